@@ -1,0 +1,1 @@
+"""From a file to a Cohort: reading, the codebook and the checks."""

@@ -1,0 +1,60 @@
+"""A cohort that is ready to learn from."""
+
+import numpy as np
+from msgspec import Struct, structs
+
+from core.arrays import Floats, Ints
+from core.cohort.codebook import Codebook, Column
+from core.cohort.source import Source
+from core.language import Message
+
+
+class Outcome(Struct, frozen=True):
+    name: str  # the column
+    title: str
+    classes: tuple[str, ...]  # as in files and on the command line: p_<class>
+    names: tuple[str, ...]  # as on screen, in the same order
+    event: int | None  # set for two classes, None for more
+
+    @property
+    def concerns(self) -> tuple[int, ...]:
+        """The classes that get a ROC curve and thresholds: the event, or else all."""
+        return tuple(range(len(self.classes))) if self.event is None else (self.event,)
+
+
+class Cohort(Struct, frozen=True):
+    source: Source
+    codebook: Codebook
+    outcome: Outcome
+    predictors: tuple[Column, ...]
+    values: Floats  # rows x predictors: a number, or an index into `levels`; NaN is unknown
+    observed: Ints  # an index into `outcome.classes`
+    groups: Ints  # equal for the rows of one patient and for copies of one record
+    rows: Ints  # each row's place among the file's data rows, counted from 1
+    others: tuple[Column, ...]  # numbers and categories left out of the model, for subgroups
+    other_values: Floats
+    fingerprint: str  # changes with anything that a run shows or depends on
+    notes: tuple[Message, ...] = ()  # what was decided for the user
+    limitations: tuple[Message, ...] = ()  # what the checks found and is still so
+
+    def __len__(self) -> int:
+        return len(self.observed)
+
+    @property
+    def simulated(self) -> bool:
+        return self.codebook.simulated
+
+    @property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.observed, minlength=len(self.outcome.classes))
+
+    def take(self, rows: Ints) -> "Cohort":
+        """The same cohort with these rows only."""
+        return structs.replace(
+            self,
+            values=self.values[rows],
+            observed=self.observed[rows],
+            groups=self.groups[rows],
+            rows=self.rows[rows],
+            other_values=self.other_values[rows],
+        )

@@ -1,0 +1,1 @@
+"""Outer folds, metrics, intervals and comparison."""

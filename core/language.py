@@ -1,0 +1,69 @@
+"""Words for people, in the language of whoever is reading.
+
+Templates name their blanks, as in `{count}`, and take no format codes: a saved file carries
+templates too, so filling one must not be able to do anything but insert text.
+"""
+
+import gettext
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
+CATALOGUES = Path(__file__).parent / "locale"
+
+_language: ContextVar[str] = ContextVar("language", default="en")
+
+
+class Message(Struct, frozen=True):
+    """Words that are kept now and translated when shown, by `str()`."""
+
+    template: str
+    values: dict[str, "str | Message"] = {}
+
+    def __str__(self) -> str:
+        words = _catalogue(_language.get()).gettext(self.template) if self.template else ""
+        return re.sub(r"\{(\w+)\}", lambda blank: str(self.values.get(blank[1], blank[0])), words)
+
+
+def message(template: str, /, **values: object) -> Message:
+    """For records, tables of choices and errors, which outlive one reader's language."""
+    return Message(template, {name: v if isinstance(v, Message) else str(v) for name, v in values.items()})
+
+
+def _(template: str, /, **values: object) -> str:
+    """For words that are shown at once."""
+    return str(message(template, **values))
+
+
+def current_language() -> str:
+    return _language.get()
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    token = _language.set(language)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+@cache
+def _catalogue(language: str) -> gettext.NullTranslations:
+    if language == "en":
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile
+
+    # Compiled in memory, so that no binary copy can fall behind its source.
+    compiled = io.BytesIO()
+    with (CATALOGUES / language / "LC_MESSAGES" / "messages.po").open("rb") as source:
+        mofile.write_mo(compiled, pofile.read_po(source))
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)

@@ -1,0 +1,55 @@
+"""From a calibrated risk to a label and a band."""
+
+from enum import IntEnum
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from core.arrays import Flags, Floats, Ints
+
+Target = Annotated[int, Meta(ge=50, le=99)]
+
+
+class Band(IntEnum):
+    """With several classes these read "unlikely", "not ruled out" and "likely"."""
+
+    WITHHELD = -1
+    LOW = 0
+    INTERMEDIATE = 1
+    HIGH = 2
+
+
+class Policy(Struct, frozen=True):
+    """The choices that can change without retraining."""
+
+    rule_out: Target = 95  # target sensitivity, in percent
+    rule_in: Target = 90  # target specificity, in percent
+    decision: Literal["prevalence", "probable"] = "prevalence"
+
+
+class Triage(Struct, frozen=True):
+    """Thresholds for every whole-percent target, from the inner out-of-fold risks."""
+
+    prevalence: Floats
+    rule_out: Floats  # classes x 101: a risk below this is ruled out
+    rule_in: Floats  # classes x 101: a risk above this is ruled in
+
+    def thresholds(self, policy: Policy) -> tuple[Floats, Floats]:
+        """Each class's lower and upper threshold. Where they cross, the one midway meets both targets."""
+        lower, upper = self.rule_out[:, policy.rule_out], self.rule_in[:, policy.rule_in]
+        midway = (lower + upper) / 2
+        return np.minimum(lower, midway), np.maximum(upper, midway)
+
+    def labels(self, risks: Floats, policy: Policy) -> Ints:
+        return labels(risks, self.prevalence, policy)
+
+    def bands(self, risks: Floats, withheld: Flags, policy: Policy) -> Ints:
+        """Rows x classes. Read the columns of `outcome.concerns` only."""
+        lower, upper = self.thresholds(policy)
+        bands = np.select([risks < lower, risks > upper], [Band.LOW, Band.HIGH], Band.INTERMEDIATE)
+        return np.where(withheld[:, None], Band.WITHHELD, bands)
+
+
+def labels(risks: Floats, prevalence: Floats, policy: Policy) -> Ints:
+    return np.argmax(risks / prevalence if policy.decision == "prevalence" else risks, axis=1)

@@ -1,0 +1,1 @@
+"""Charts, tables, print files and the report."""

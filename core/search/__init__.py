@@ -1,0 +1,1 @@
+"""Optimizers. They know a space and its scores, and nothing of patients."""

@@ -1,0 +1,1 @@
+"""A cohort with its runs: background jobs, where they execute, and saving."""

@@ -1,0 +1,1 @@
+"""From a Cohort and a Recipe to a Model."""

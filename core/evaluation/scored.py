@@ -2,7 +2,8 @@
 
 import hashlib
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Struct, structs
 
 from core.arrays import Flags, Floats, Ints
 from core.cohort.cohort import Cohort, Outcome
@@ -29,6 +30,12 @@ class Scored(Struct, frozen=True):
         """Equal for equal risks on one cohort, whatever the policy: for remembering what was computed."""
         return hashlib.sha256(self.cohort.fingerprint.encode() + self.prediction.risks.tobytes()).hexdigest()
 
+    @property
+    def fold_rows(self) -> dict[int, Ints]:
+        if self.folds is None:
+            return {}
+        return {int(number): np.flatnonzero(self.folds == number) for number in np.unique(self.folds)}
+
     def against_rest(self, concern: int) -> tuple[Flags, Floats]:
         """Who is in this class, and each row's risk of it."""
         return self.cohort.observed == concern, self.prediction.risks[:, concern]
@@ -36,6 +43,11 @@ class Scored(Struct, frozen=True):
 
 def scored(run: Run) -> Scored:
     return Scored(run.cohort, run.prediction, run.model, run.fold_numbers)
+
+
+def at_own_labels(run: Run) -> Scored:
+    """The run as the studies judged theirs: by the learner's own, uncalibrated decision."""
+    return structs.replace(scored(run), prediction=structs.replace(run.prediction, predicted=run.own_labels))
 
 
 def scored_by(model: Model, cohort: Cohort) -> Scored:

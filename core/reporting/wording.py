@@ -1,0 +1,70 @@
+"""How figures and the product's terms are written, on screen and in print."""
+
+import math
+from collections.abc import Callable
+
+from core.cohort.cohort import Outcome
+from core.evaluation.intervals import Estimate
+from core.language import _
+from core.model.triage import Band, Policy
+
+
+def undefined() -> str:
+    return _("not defined")
+
+
+def decimal(value: float, places: int = 3) -> str:
+    return undefined() if math.isnan(value) else f"{value:z.{places}f}"
+
+
+def hundredths(value: float) -> str:
+    return decimal(value, 2)
+
+
+def signed(value: float) -> str:
+    return undefined() if math.isnan(value) else f"{value:+z.3f}"
+
+
+def percent(share: float, places: int = 1) -> str:
+    """Rounding never turns "seldom" into "never", nor "nearly all" into "all"."""
+    if math.isnan(share):
+        return undefined()
+    least = 10.0 ** -(places + 2)
+    if 0 < share <= least / 2:
+        return f"<{least:.{places}%}"
+    if 1 - least / 2 <= share < 1:
+        return f">{1 - least:.{places}%}"
+    return f"{share:.{places}%}"
+
+
+def whole(count: int) -> str:
+    return f"{count:,}"
+
+
+def interval(estimate: Estimate, write: Callable[[float], str] = decimal) -> str:
+    return _("{low} to {high}", low=write(estimate.low), high=write(estimate.high)) if estimate.defined else undefined()
+
+
+def with_interval(estimate: Estimate, write: Callable[[float], str] = decimal) -> str:
+    if not estimate.defined:
+        return undefined()
+    return _("{value} ({interval})", value=write(estimate.value), interval=interval(estimate, write))
+
+
+def band_name(outcome: Outcome, band: int) -> str:
+    if band == Band.WITHHELD:
+        return _("No band given")
+    if outcome.event is None:
+        return (_("Unlikely"), _("Not ruled out"), _("Likely"))[band]
+    return (_("Low risk"), _("Intermediate risk"), _("High risk"))[band]
+
+
+def class_phrase(outcome: Outcome, index: int) -> str:
+    """A class as a sentence can name it: "1" or "yes" means nothing without its column."""
+    return _("“{outcome} = {name}”", outcome=outcome.title, name=outcome.names[index])
+
+
+def decision_name(policy: Policy) -> str:
+    if policy.decision == "prevalence":
+        return _("The class whose risk most exceeds its prevalence")
+    return _("The most probable class")

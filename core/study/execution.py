@@ -1,0 +1,66 @@
+"""Choosing where tasks run, and running one recipe to its end."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from core.cohort.cohort import Cohort
+from core.errors import Refusal
+from core.evaluation.run import Run
+from core.language import message
+from core.study.jobs import Job
+from core.study.pool import Pool
+from core.study.workers import InProcess, Subprocess
+from core.training.recipe import Recipe
+
+MOST_WORKERS = 8  # by default: each holds its own copy of the libraries and of a fold
+
+
+def make_pool(jobs: int | None = None, spark: str | None = None) -> Pool:
+    """One worker a core unless `jobs` says otherwise; `jobs=1` works in this process. Nothing starts yet."""
+    if spark:
+        from core.study.spark import spark_workers
+
+        return Pool(spark_workers(spark, jobs))
+    if jobs == 1:
+        return Pool([InProcess()])
+    from loky import cpu_count
+
+    return Pool([Subprocess() for _ in range(jobs or min(cpu_count(), MOST_WORKERS))])
+
+
+@contextmanager
+def started_pool(jobs: int | None = None, spark: str | None = None) -> Iterator[Pool]:
+    """Enter it before reading the file, and the workers load their libraries meanwhile."""
+    pool = make_pool(jobs, spark)
+    try:
+        pool.start()
+        yield pool
+    finally:
+        pool.close()
+
+
+def run_on(pool: Pool, cohort: Cohort, recipe: Recipe, on_progress: Callable[[Job], None] | None = None) -> Run:
+    """Waits for the run, passing the job to `on_progress` five times a second and once at the end."""
+    job = Job(message("Training"), [(cohort, recipe)])
+    pool.submit(job)
+    try:
+        while job.active:
+            job.ended.wait(0.2)
+            if on_progress:
+                on_progress(job)
+    finally:
+        pool.stop(job)
+    if job.errors:
+        raise Refusal(job.errors[0])
+    return job.runs[0]
+
+
+def run_recipe(
+    cohort: Cohort,
+    recipe: Recipe,
+    jobs: int | None = None,
+    spark: str | None = None,
+    on_progress: Callable[[Job], None] | None = None,
+) -> Run:
+    with started_pool(jobs, spark) as pool:
+        return run_on(pool, cohort, recipe, on_progress)

@@ -1,0 +1,57 @@
+"""A job's progress, with Stop. The sidebar shows it on every page, and redraws the page when a run lands."""
+
+import math
+
+import streamlit as st
+
+from core.language import _
+from core.study.jobs import Job
+from core.study.workspace import Workspace
+from pages.widgets.session import workspace
+from pages.widgets.text import fail, plain
+
+
+def show_jobs() -> None:
+    work = workspace()
+    if work.active_jobs:
+        _follow_jobs(_standing(work))
+    elif work.jobs and work.jobs[-1].state == "failed":
+        fail(work.jobs[-1].errors[0])
+
+
+@st.fragment(run_every=0.5)
+def _follow_jobs(drawn: object) -> None:
+    work = workspace()
+    if _standing(work) != drawn:
+        st.rerun()
+    for job in work.active_jobs:
+        title = str(job.title) if work.is_current(job) else _("For the cohort as it was before")
+        st.progress(job.share, plain(title))
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            st.caption(plain(status_of(job)))
+            stop_button(job, "sidebar")
+
+
+def _standing(work: Workspace) -> object:
+    return work.revision, [id(job) for job in work.active_jobs]
+
+
+def stop_button(job: Job, place: str) -> None:
+    key = f"stop-{place}-{id(job)}"
+    st.button(_("Stop"), key, icon=":material/stop_circle:", on_click=workspace().stop, args=(job,))
+
+
+def status_of(job: Job) -> str:
+    pool = workspace().pool
+    if job.state != "waiting":
+        return _("About {time} left", time=duration(job.seconds_left(len(pool.workers))))
+    ahead = pool.ahead_of(job)
+    return _("Waiting. Jobs ahead: {count}", count=ahead) if ahead else _("Starting")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return _("{count} s", count=max(1, round(seconds)))
+    if seconds < 5400:
+        return _("{count} min", count=math.ceil(seconds / 60))
+    return _("{count} h", count=f"{seconds / 3600:.1f}")

@@ -1,0 +1,90 @@
+"""Starting the dashboard and driving it in Chromium, for tests and benchmarks."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+LAPTOP = {"width": 1366, "height": 768}
+TABLET = {"width": 820, "height": 1180}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    """`streamlit run app.py`, with a home, a working folder and a temporary folder of its own under `folder`."""
+
+    def __init__(self, folder, **environment):
+        self.folder, self.port = Path(folder), free_port()
+        self.url, self.log = f"http://127.0.0.1:{self.port}", self.folder / "server.log"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        environment = os.environ | dict.fromkeys(("HOME", "TMPDIR"), str(self.folder)) | environment
+        command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+        options = ["--server.port", str(self.port), "--server.headless", "true"]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command + options, cwd=self.folder, env=environment, stdout=log, stderr=log)
+
+    def __enter__(self):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline and self.process.poll() is None:
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 1):
+                return self
+            time.sleep(0.05)
+        self.process.kill()
+        raise RuntimeError(f"The dashboard did not start:\n{self.log.read_text()}")
+
+    def __exit__(self, *error):
+        self.process.terminate()
+        try:
+            self.process.wait(10)
+        finally:
+            self.process.kill()
+
+
+def launch_chromium(playwright):
+    """Playwright's own Chromium if it is installed, or else the system's; None without either."""
+    own = playwright.chromium.executable_path
+    path = own if Path(own).exists() else shutil.which("chromium") or shutil.which("google-chrome")
+    return playwright.chromium.launch(executable_path=path) if path else None
+
+
+def visit(browser, url, viewport=LAPTOP, **options):
+    """A new visitor, with cookies of their own, once the first page is drawn."""
+    page = browser.new_context(viewport=viewport, **options).new_page()
+    page.set_default_timeout(60_000)
+    page.goto(url)
+    page.get_by_role("heading").first.wait_for()
+    settle(page)
+    return page
+
+
+def settle(page):
+    """Waits until the page has been drawn, and fails if any part of it raised."""
+    page.wait_for_timeout(150)
+    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    faults = page.locator('[class*="st-key-fault-"], [data-testid="stException"]')
+    assert not faults.count(), faults.first.inner_text()
+
+
+def go_to(page, name):
+    """Switches page as a user does, by the link with this title."""
+    page.locator('[data-testid="stSidebarNav"]').get_by_role("link", name=name).dispatch_event("click")
+    page.wait_for_function("name => document.title.startsWith(name)", arg=name)
+    settle(page)
+
+
+def upload(page, name, content):
+    """Gives the page's first uploader a file."""
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    with page.expect_response(lambda response: "upload_file" in response.url):
+        page.locator('input[type="file"]').first.set_input_files(file)
+    settle(page)

@@ -1,0 +1,40 @@
+"""Pages under Streamlit's AppTest, on a workspace that the test can reach."""
+
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """The workspace that every page of this test sees. Its jobs run in this process."""
+    from core.study.execution import make_pool
+    from core.study.workspaces import Workspaces
+    from pages.widgets import session
+
+    workspaces = Workspaces(make_pool(jobs=1))
+    monkeypatch.setattr(session, "WORKSPACES", workspaces)
+    monkeypatch.setattr(session, "_token", lambda: "test")
+    yield workspaces.open("test")
+    workspaces.close()
+
+
+@pytest.fixture
+def open_page(work, monkeypatch):
+    """`open_page("train")` is an AppTest that has run that page inside the whole app."""
+    import streamlit as st
+    from streamlit.testing.v1 import AppTest
+
+    make_page = st.Page
+    monkeypatch.setattr(st, "App", lambda main, **_options: main())
+
+    def run(name):
+        def page(path, **options):
+            return make_page(path, **options | {"default": path == f"pages/{name}.py"})
+
+        monkeypatch.setattr(st, "Page", page)
+        test = AppTest.from_file(str(Path(__file__).parents[1] / "app.py"), default_timeout=60).run()
+        assert not test.exception, test.exception[0].value
+        return test
+
+    return run

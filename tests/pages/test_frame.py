@@ -1,0 +1,14 @@
+from core.language import current_language
+
+
+def test_a_page_that_needs_a_cohort_says_so_and_links_to_it(open_page):
+    page = open_page("train")
+    assert page.info[0].value == "Load a cohort first."
+    assert [link.proto.label for link in page.get("page_link")] == ["Go to Cohort"]
+
+
+def test_the_language_switch_changes_the_workspace_and_nothing_outside_it(open_page, work):
+    page = open_page("train")
+    page.segmented_control(key="language").set_value("zh_CN").run()
+    assert work.language == "zh_CN"
+    assert current_language() == "en"

@@ -1,5 +1,7 @@
 """ROC and precision-recall curves, thinned so that their size does not grow with the cohort."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import Struct
 
@@ -24,6 +26,15 @@ def roc_curve(is_event: Flags, risks: Floats, points: int = 200) -> Curve:
     x, y = alarms[corners] / alarms[-1], caught[corners] / caught[-1]
     kept = _spaced((x + y) / 2, points)
     return Curve(x[kept], y[kept])
+
+
+def mean_roc_curve(classes: Sequence[tuple[Flags, Floats]]) -> Curve:
+    """The classes' mean sensitivity at each specificity. The area under it is their mean AUC."""
+    curves = [roc_curve(*one) for one in classes]
+    if len(curves) == 1:
+        return curves[0]
+    x = np.linspace(0, 1, 101) ** 2  # finest where a good curve is steepest
+    return Curve(np.append(0, x), np.append(0, np.mean([np.interp(x, c.x, c.y) for c in curves], axis=0)))
 
 
 def precision_curve(is_event: Flags, risks: Floats, points: int = 100) -> Curve:

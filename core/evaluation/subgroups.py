@@ -38,10 +38,15 @@ class Subgroup(Struct, frozen=True):
 def grouping_columns(cohort: Cohort) -> dict[str, Column]:
     """By name, those that reviewers usually ask about first."""
     columns = [column for column in (*cohort.predictors, *cohort.others) if len(column.levels) <= MOST_LEVELS]
-    return {column.name: column for column in sorted(columns, key=lambda column: not is_usual(column))}
+    return {column.name: column for column in sorted(columns, key=lambda column: not _is_usual(column))}
 
 
-def is_usual(column: Column) -> bool:
+def usual_columns(cohort: Cohort) -> list[str]:
+    """Sex, age and site, as far as their names show them: the subgroups that go into a report unasked."""
+    return [name for name, column in grouping_columns(cohort).items() if _is_usual(column)][:3]
+
+
+def _is_usual(column: Column) -> bool:
     return any(USUAL.fullmatch(text.strip()) for text in (column.name, column.label))
 
 

@@ -1,7 +1,7 @@
 """How figures and the product's terms are written, on screen and in print."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from core.cohort.cohort import Outcome
 from core.evaluation.intervals import Estimate
@@ -64,7 +64,23 @@ def class_phrase(outcome: Outcome, index: int) -> str:
     return _("“{outcome} = {name}”", outcome=outcome.title, name=outcome.names[index])
 
 
-def decision_name(policy: Policy) -> str:
+def decision_sentence(policy: Policy) -> str:
     if policy.decision == "prevalence":
-        return _("The class whose risk most exceeds its prevalence")
-    return _("The most probable class")
+        return _("Each patient is labelled with the class whose risk most exceeds its prevalence, in ratio.")
+    return _("Each patient is labelled with the most probable class.")
+
+
+def own_decision_sentence() -> str:
+    return _(
+        "Labels are the learner's own, at its uncalibrated 0.5 (or its highest score), as the studies judged them."
+    )
+
+
+def name_for(stem: str, outcome: Outcome, concern: int | None) -> str:
+    """The file name of a chart or table, numbered when it shows one class of several."""
+    return stem if concern is None or outcome.event is not None else f"{stem}_class_{concern + 1}"
+
+
+def distinct(headers: Sequence[str]) -> list[str]:
+    """A user's class may be called the same as another column of a table."""
+    return [f"{header} ({place + 1})" if header in headers[:place] else header for place, header in enumerate(headers)]

@@ -1,0 +1,59 @@
+"""Strokes that the charts of performance share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.evaluation.curves import Curve
+from core.evaluation.intervals import Estimate
+from core.evaluation.scored import Scored
+from core.language import _
+from core.reporting.theme import REFERENCE, new_figure, stamp, wrapped
+
+LEGEND_WIDTH = 56
+SHARES = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2}  # an axis from 0 to 100%
+
+
+def figure_for(scored: Scored, x_title: str = "", y_title: str = "", height: int = 440) -> go.Figure:
+    return new_figure(stamp(scored.outcome, scored.simulated), x_title, y_title, height)
+
+
+def shown_classes(scored: Scored, concern: int | None) -> tuple[int, ...]:
+    return scored.outcome.concerns if concern is None else (concern,)
+
+
+def legend(text: str) -> str:
+    return wrapped(text, LEGEND_WIDTH)
+
+
+def add_line(figure: go.Figure, curve: Curve, name: str, line: dict[str, Any], **more: Any) -> None:
+    figure.add_scatter(x=curve.x, y=curve.y, mode="lines", name=legend(name), line=line, **more)
+
+
+def add_reference(figure: go.Figure, x: Sequence[float], y: Sequence[float], name: str, **line: Any) -> None:
+    figure.add_scatter(x=x, y=y, mode="lines", name=legend(name), line=REFERENCE | line, hoverinfo="name")
+
+
+def error_bars(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
+    above, below = [e.high - e.value for e in estimates], [e.value - e.low for e in estimates]
+    return {"array": above, "arrayminus": below, "color": colour, "thickness": 1.3, "width": 3}
+
+
+def interval_columns(name: str, estimates: Sequence[Estimate]) -> dict[str, list[float]]:
+    return {
+        name: [estimate.value for estimate in estimates],
+        _("Lower 95% limit"): [estimate.low for estimate in estimates],
+        _("Upper 95% limit"): [estimate.high for estimate in estimates],
+    }
+
+
+def curve_numbers(curves: Sequence[tuple[str, Curve]], x_name: str, y_name: str) -> pd.DataFrame:
+    rows = [(name, x, y) for name, curve in curves for x, y in zip(curve.x, curve.y, strict=True)]
+    return pd.DataFrame(rows, columns=[_("Curve"), x_name, y_name])
+
+
+def rows_height(rows: int, each: int = 34) -> int:
+    """For a chart with one row for each predictor, subgroup or run."""
+    return max(150 + each * rows, 260)

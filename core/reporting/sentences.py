@@ -1,0 +1,181 @@
+"""What the figures mean, in plain sentences, for the pages and the report."""
+
+from core.evaluation.bands import BandCount, band_counts
+from core.evaluation.classification import confusion
+from core.evaluation.comparison import Leaderboard, Standing, auc_gap
+from core.evaluation.discrimination import auc_estimate
+from core.evaluation.intervals import Estimate
+from core.evaluation.reliability import Reliability
+from core.evaluation.run import Run
+from core.evaluation.scored import Scored, scored
+from core.language import _
+from core.model.triage import Band
+from core.reporting.wording import class_phrase, decimal, interval, percent, signed, whole, with_interval
+from core.training.catalogue import recipe_title
+
+
+def verdict(scored: Scored) -> str:
+    auc, outcome = auc_estimate(scored), scored.outcome
+    if not auc.defined:
+        return _("All of these patients are in one class, so the AUC is not defined.")
+    if auc.high < 0.5:
+        return _(
+            "The model ranks these patients worse than chance would (AUC {auc}). Do not rely on it.",
+            auc=with_interval(auc),
+        )
+    if auc.low <= 0.5:
+        return _(
+            "The model has not been shown to do better than chance: the AUC's interval, {interval}, includes 0.5.",
+            interval=interval(auc),
+        )
+    if outcome.event is None:
+        return _(
+            "Given one patient in a class and one outside it, the model gives the first the higher risk of that "
+            "class {share} of the time, averaged over the classes; a coin would manage 50%.",
+            share=percent(auc.value, 0),
+        )
+    return _(
+        "Given one patient with {event} and one without, the model gives the first the higher risk {share} of the "
+        "time; a coin would manage 50%.",
+        event=class_phrase(outcome, outcome.event),
+        share=percent(auc.value, 0),
+    )
+
+
+def absent_classes(scored: Scored) -> list[str]:
+    """Only an external cohort can lack a class."""
+    return [
+        _("No patient here has {event}, so the averages leave that class out.", event=class_phrase(scored.outcome, c))
+        for c in scored.outcome.concerns
+        if scored.outcome.event is None and not scored.cohort.class_counts[c]
+    ]
+
+
+def accuracy_sentence(scored: Scored) -> str:
+    return _(
+        "Always answering {commonest} would have an accuracy of {chance} and find no one else. Catching a rare class "
+        "costs plain accuracy, so judge by balanced accuracy, which counts each class equally.",
+        commonest=class_phrase(scored.outcome, int(scored.cohort.class_counts.argmax())),
+        chance=percent(confusion(scored).chance_accuracy),
+    )
+
+
+def band_sentences(scored: Scored, concern: int | None = None) -> list[str]:
+    """For one class, or else for every concern."""
+    concerns = scored.outcome.concerns if concern is None else (concern,)
+    sentences = [sentence for index in concerns for sentence in _band_sentences(scored, index)]
+    if withheld := int(scored.prediction.withheld.sum()):
+        count = _per_thousand(withheld, len(scored.cohort))
+        sentences.append(_("Of 1,000 patients, {count} get no band, because too much is unknown.", count=count))
+    return sentences
+
+
+def _band_sentences(scored: Scored, concern: int) -> list[str]:
+    counts, event = band_counts(scored, concern), class_phrase(scored.outcome, concern)
+
+    def blanks(count: BandCount) -> dict[str, str]:
+        total = len(scored.cohort)
+        return {"count": _per_thousand(count.patients, total), "events": _per_thousand(count.events, total)}
+
+    low, middle, high = (blanks(counts[band]) for band in (Band.LOW, Band.INTERMEDIATE, Band.HIGH))
+    return [
+        _("Of 1,000 patients, {count} are ruled out, and {events} of those have {event}.", event=event, **low),
+        _("{count} are ruled in, and {events} of those have it.", **high),
+        _("{count} are left in between, and {events} of those have it.", **middle),
+    ]
+
+
+def _per_thousand(count: int, total: int) -> str:
+    """A missed patient is never rounded away."""
+    rate = 1000 * count / total
+    return f"{rate:.1g}" if 0 < rate < 0.95 else whole(round(rate))
+
+
+def calibration_sentence(reliable: Reliability) -> str:
+    blanks = {"risk": percent(reliable.mean_risk), "observed": percent(reliable.prevalence)}
+    if reliable.intercept.high < 0:
+        return _("The risks are too high: they average {risk}, against {observed} observed.", **blanks)
+    if reliable.intercept.low > 0:
+        return _("The risks are too low: they average {risk}, against {observed} observed.", **blanks)
+    if reliable.slope.high < 1:
+        return _("The risks average {risk}, against {observed} observed, but they are too extreme.", **blanks)
+    if reliable.slope.low > 1:
+        return _("The risks average {risk}, against {observed} observed, but they are too cautious.", **blanks)
+    return _("The risks average {risk}, against {observed} observed.", **blanks)
+
+
+def resampling_sentence(run: Run, twin: Run) -> str:
+    """`twin` is the same recipe with no resampling."""
+    gap = auc_gap(run, twin)
+    blanks = {"without": decimal(auc_estimate(scored(twin)).value), "gap": with_interval(gap, signed)}
+    if gap.low > 0:
+        return _("With no resampling the AUC is {without}. Resampling raised it: {gap}.", **blanks)
+    if gap.high < 0:
+        return _(
+            "With no resampling the AUC is {without}. Resampling lowered it: {gap}. It adds no new patients, and it "
+            "can blur the border between the classes.",
+            **blanks,
+        )
+    return _(
+        "With no resampling the AUC is {without}. The change, {gap}, is within chance. That is usual: resampling "
+        "mostly moves the cut-off, which the thresholds here do anyway.",
+        **blanks,
+    )
+
+
+def run_label(standing: Standing) -> str:
+    return _("Run {number}: {recipe}", number=standing.number, recipe=recipe_title(standing.run.recipe))
+
+
+def comparison_sentences(board: Leaderboard) -> list[str]:
+    leader, *others = board.standings
+    if not others:
+        sentences = [_("There is only one run on these folds, so there is nothing to compare it with yet.")]
+    else:
+        sentences = [
+            _("The highest AUC is {auc}, from {run}.", auc=with_interval(leader.auc), run=run_label(leader)),
+            _lead_sentence(others),
+            *_baseline_sentences(board),
+            *_correction_sentences(board.corrected, len(board.standings)),
+        ]
+    if board.left_out:
+        sentences.append(
+            _(
+                "Runs left out because another seed or number of folds split the patients differently: {count}.",
+                count=board.left_out,
+            )
+        )
+    return sentences
+
+
+def _lead_sentence(others: list[Standing]) -> str:
+    close = sum(standing.within_chance for standing in others)
+    if not close:
+        return _("Its lead over every other run is more than chance would explain.")
+    if close == len(others):
+        return _("Its lead over every other run is within chance: these patients do not show that it is better.")
+    return _("Its lead is within chance for {count} of the {total} other runs.", count=close, total=len(others))
+
+
+def _baseline_sentences(board: Leaderboard) -> list[str]:
+    baseline = board.baseline
+    if baseline is None:
+        return []
+    if baseline is board.standings[0]:
+        return [_("Nothing here beats the baseline, logistic regression with no resampling.")]
+    lead = with_interval(Estimate(-baseline.gap.value, -baseline.gap.high, -baseline.gap.low), signed)
+    if baseline.within_chance:
+        return [_("Its lead over plain logistic regression, {lead}, is within chance.", lead=lead)]
+    return [_("It beats plain logistic regression by {lead}.", lead=lead)]
+
+
+def _correction_sentences(corrected: Estimate, runs: int) -> list[str]:
+    if not corrected.defined:
+        return []
+    return [
+        _(
+            "Picking the best of {runs} runs flatters it. Corrected for that (BBC-CV), its AUC is {auc}.",
+            runs=runs,
+            auc=with_interval(corrected),
+        )
+    ]

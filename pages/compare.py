@@ -1,1 +1,25 @@
-"""Not built yet."""
+"""Is it really better than the alternatives?"""
+
+from functools import partial
+
+import streamlit as st
+
+from core.language import _
+from pages.widgets.compare_board import show_board
+from pages.widgets.compare_studies import show_study
+from pages.widgets.frame import needs_cohort, simulated_badge
+from pages.widgets.results_parts import show_tabs
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title(_("Compare"), width="content")
+cohort = needs_cohort()
+with heading:
+    simulated_badge(cohort.simulated)
+
+tabs = {
+    "board": (_("Leaderboard"), show_board),
+    "chest_pain": (_("Optimizers: chest-pain study"), partial(show_study, "chest_pain")),
+    "copd": (_("Resampling: COPD study"), partial(show_study, "copd")),
+    "diabetes": (_("Learners: diabetes study"), partial(show_study, "diabetes")),
+}
+show_tabs(tabs, "compare-tab")

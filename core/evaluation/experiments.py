@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from core.cohort.cohort import Cohort
+from core.evaluation.comparison import Leaderboard, leaderboard
 from core.evaluation.run import Run
 from core.language import Message, message
 from core.training.recipe import Recipe
@@ -45,6 +46,9 @@ class Experiment(Struct, frozen=True):
     def main_runs(self) -> tuple[Run, ...]:
         """Those of the study's main table. They are on the whole cohort, so they belong on its leaderboard."""
         return tuple(run for _arm, run in self.of_part("main"))
+
+    def board(self) -> Leaderboard:
+        return leaderboard(self.main_runs, self.main_runs[0])
 
 
 class Plan(Struct, frozen=True):

@@ -30,7 +30,7 @@ def leading_entries(board: Leaderboard) -> Entries:
     """The best few, and the baseline wherever it stands."""
     best = [standing for standing in board.standings if standing is not board.baseline][: MOST_LINES - 1]
     shown = [standing for standing in board.standings if standing is board.baseline or any(standing is b for b in best)]
-    return [(run_label(standing), standing.run) for standing in shown]
+    return [(run_label(standing.number, standing.run), standing.run) for standing in shown]
 
 
 def comparison_exhibits(entries: Entries) -> list[Exhibit]:

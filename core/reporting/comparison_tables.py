@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.evaluation.classification import confusion
-from core.evaluation.comparison import Leaderboard, Standing, leaderboard
+from core.evaluation.comparison import Leaderboard, Standing
 from core.evaluation.discrimination import auc_estimate
 from core.evaluation.experiments import Experiment
 from core.evaluation.reliability import brier_score
@@ -29,7 +29,7 @@ from core.reporting.wording import (
 def leaderboard_table(board: Leaderboard) -> Sheet:
     rows = []
     for standing in board.standings:
-        result, label = scored(standing.run), run_label(standing)
+        result, label = scored(standing.run), run_label(standing.number, standing.run)
         rates = _label_figures(result)
         rows.append(
             {
@@ -63,7 +63,7 @@ def experiment_tables(experiment: Experiment) -> list[Sheet]:
 
 def _ranking_table(experiment: Experiment) -> Sheet:
     runs = experiment.main_runs
-    board = leaderboard(runs, runs[0])
+    board = experiment.board()
     standings = sorted(board.standings, key=lambda standing: standing.number)
     rows = [
         {

@@ -4,6 +4,7 @@ from core.evaluation.bands import BandCount, band_counts
 from core.evaluation.classification import confusion
 from core.evaluation.comparison import Leaderboard, Standing, auc_gap
 from core.evaluation.discrimination import auc_estimate
+from core.evaluation.experiments import Experiment
 from core.evaluation.intervals import Estimate
 from core.evaluation.reliability import Reliability
 from core.evaluation.run import Run
@@ -123,8 +124,15 @@ def resampling_sentence(run: Run, twin: Run) -> str:
     )
 
 
-def run_label(standing: Standing) -> str:
-    return _("Run {number}: {recipe}", number=standing.number, recipe=recipe_title(standing.run.recipe))
+def run_label(number: int, run: Run) -> str:
+    return _("Run {number}: {recipe}", number=number, recipe=recipe_title(run.recipe))
+
+
+def experiment_sentences(experiment: Experiment) -> list[str]:
+    board = experiment.board()
+    leader, *others = board.standings
+    method = experiment.of_part("main")[leader.number - 1][0].label
+    return [_winner_sentence(leader, str(method)), _lead_sentence(others)]
 
 
 def comparison_sentences(board: Leaderboard) -> list[str]:
@@ -133,7 +141,7 @@ def comparison_sentences(board: Leaderboard) -> list[str]:
         sentences = [_("There is only one run on these folds, so there is nothing to compare it with yet.")]
     else:
         sentences = [
-            _("The highest AUC is {auc}, from {run}.", auc=with_interval(leader.auc), run=run_label(leader)),
+            _winner_sentence(leader, run_label(leader.number, leader.run)),
             _lead_sentence(others),
             *_baseline_sentences(board),
             *_correction_sentences(board.corrected, len(board.standings)),
@@ -146,6 +154,10 @@ def comparison_sentences(board: Leaderboard) -> list[str]:
             )
         )
     return sentences
+
+
+def _winner_sentence(leader: Standing, label: str) -> str:
+    return _("The highest AUC is {auc}, from {run}.", auc=with_interval(leader.auc), run=label)
 
 
 def _lead_sentence(others: list[Standing]) -> str:

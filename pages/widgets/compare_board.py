@@ -1,0 +1,53 @@
+"""The leaderboard of the cohort's runs, and their charts."""
+
+import streamlit as st
+from msgspec import structs
+
+from core.evaluation.comparison import Leaderboard, baseline_for, leaderboard
+from core.evaluation.run import Run
+from core.language import _
+from core.reporting.comparison_charts import MOST_LINES, comparison_exhibits, leading_entries
+from core.reporting.comparison_tables import leaderboard_table
+from core.reporting.sentences import comparison_sentences
+from core.training.catalogue import BLEND
+from pages.widgets.results_parts import of_runs, show_answer, show_sheet, show_side_by_side
+from pages.widgets.results_run import show_run_choice, show_start_button
+from pages.widgets.session import workspace
+from pages.widgets.text import inform, note
+
+
+def show_board() -> None:
+    work = workspace()
+    runs, run = work.runs, work.run
+    if run is None:
+        inform(_("There are no runs on this cohort yet. Train a model, or run one of the studies in the other tabs."))
+        st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
+        return
+    split = (run.recipe.folds, run.recipe.seed)
+    board = of_runs(("board", split), runs, lambda: leaderboard(runs, run))
+    show_answer(comparison_sentences(board))
+    show_sheet(of_runs(("leaderboard", split), runs, lambda: leaderboard_table(board)), "compare")
+    _show_actions(board, run)
+    if len(board.standings) > 1:
+        entries = leading_entries(board)
+        if len(entries) < len(board.standings):
+            note(_("The charts show the best {count} runs and the baseline.", count=MOST_LINES - 1))
+        show_side_by_side(of_runs(("charts", split), runs, lambda: comparison_exhibits(entries)), "compare")
+
+
+def _show_actions(board: Leaderboard, run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        show_run_choice(run, _("Run to use on the Results, Patient and Report pages"), "compare-run")
+        if board.baseline is None:
+            about = _("Logistic regression with no resampling, on the same folds.")
+            show_start_button(_("Add the baseline"), [baseline_for(run.recipe)], "add-baseline", about)
+        if all(standing.run.recipe.learner != BLEND.learner for standing in board.standings):
+            blend = structs.replace(BLEND, folds=run.recipe.folds, seed=run.recipe.seed)
+            about = _("A calibrated combination of the learners, on the same folds. It is often the best.")
+            show_start_button(_("Add the blend"), [blend], "add-blend", about)
+        st.page_link("pages/train.py", label=_("Train another"), icon=":material/add:")
+    if board.left_out:
+        note(_("Choose one of the runs left out to see the leaderboard of its folds."))
+    if workspace().opened is not None:
+        note(_("The Patient page is using a model file that you opened."))
+        st.button(_("Use this run there instead"), "use-run", on_click=workspace().choose, args=(run,))

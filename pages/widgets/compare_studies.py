@@ -1,0 +1,41 @@
+"""One study's experiment: a button that runs it on the current cohort, then its tables and figures."""
+
+import streamlit as st
+
+from core.evaluation.experiments import STUDIES, Experiment
+from core.language import _
+from core.reporting.comparison_tables import experiment_tables
+from core.reporting.experiment_charts import experiment_exhibits
+from core.reporting.sentences import experiment_sentences
+from pages.widgets.progress import stop_button
+from pages.widgets.results_parts import of_runs, show_answer, show_folded, show_sheet, show_side_by_side
+from pages.widgets.session import workspace
+from pages.widgets.text import inform, note, plain, refusals, say
+
+
+def show_study(name: str) -> None:
+    work, study = workspace(), STUDIES[name]
+    st.subheader(plain(study.title), anchor=False)
+    experiment = next((experiment for experiment in work.experiments if experiment.name == name), None)
+    if experiment is not None:
+        _show_experiment(experiment)
+        return
+    say(study.about)
+    job = next((job for job in work.active_jobs if work.is_current(job) and job.title == study.title), None)
+    if job is not None:
+        inform(_("The experiment is running; the sidebar shows its progress. You can use the other pages meanwhile."))
+        stop_button(job, name)
+    elif st.button(_("Run it on this cohort"), f"study-{name}", type="primary", icon=":material/play_arrow:"):
+        with refusals():
+            work.start_experiment(name)
+            st.rerun()
+
+
+def _show_experiment(experiment: Experiment) -> None:
+    name, runs = experiment.name, experiment.runs
+    show_answer(of_runs((name, "sentences"), runs, lambda: experiment_sentences(experiment)))
+    note(STUDIES[name].about)
+    for sheet in of_runs((name, "tables"), runs, lambda: experiment_tables(experiment)):
+        show_sheet(sheet, "study")
+    show_side_by_side(of_runs((name, "charts"), runs, lambda: experiment_exhibits(experiment)), "study")
+    show_folded(_("What was decided for you"), (one for run in runs for one in run.notes))

@@ -1,0 +1,93 @@
+"""The parts of the Results page that need the run itself, not only its predictions."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.evaluation.comparison import unresampled_twin, without_resampling
+from core.evaluation.run import Run
+from core.evaluation.scored import Scored
+from core.language import _, message
+from core.reporting.fold_charts import fold_accuracy_chart, resampling_chart
+from core.reporting.predictor_charts import importance_chart, selection_exhibits
+from core.reporting.search_charts import search_exhibits
+from core.reporting.sentences import resampling_sentence, run_label
+from core.reporting.training_tables import folds_table, resampling_table, settings_table
+from core.training.recipe import Recipe
+from pages.widgets.chart import show_chart
+from pages.widgets.results_parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
+from pages.widgets.session import workspace
+from pages.widgets.text import note, refusals
+
+
+def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> None:
+    """The chosen run is the one on the Results, Patient and Report pages."""
+    work = workspace()
+    runs = work.runs
+    labels = [run_label(number, other) for number, other in enumerate(runs, 1)]
+    st.session_state[key] = [other.recipe for other in runs].index(run.recipe)
+    st.selectbox(
+        label,
+        range(len(runs)),
+        format_func=labels.__getitem__,
+        key=key,
+        on_change=lambda: work.choose(runs[st.session_state[key]]),
+        label_visibility="visible" if labelled else "collapsed",
+        width=560,
+    )
+
+
+def show_resampling_check(run: Run) -> None:
+    if run.recipe.resampling == "none":
+        return
+    twin = unresampled_twin(run, workspace().runs)
+    if twin is not None:
+        note(of_runs("resampling", [run, twin], lambda: resampling_sentence(run, twin)))
+    else:
+        about = _("Resampling and class weights seldom raise the AUC. This trains the same recipe without them.")
+        label = _("Compare with no resampling")
+        show_start_button(label, [without_resampling(run.recipe)], "no-resampling", about)
+
+
+def show_start_button(label: str, recipes: list[Recipe], key: str, about: str) -> None:
+    """Trains these in the background, and leaves the chosen run as it is."""
+    work = workspace()
+    queued = {trial.recipe for job in work.active_jobs if work.is_current(job) for trial in job.trials}
+    waiting = queued.issuperset(recipes)
+    icon = ":material/hourglass_top:" if waiting else ":material/compare_arrows:"
+    if st.button(label, key, help=about, icon=icon, disabled=waiting):
+        with refusals():
+            work.start(recipes, choose=False, title=message("Training for comparison"))
+            st.rerun()
+
+
+def run_tabs(run: Run, scored: Scored) -> Tabs:
+    return {
+        "predictors": (_("Predictors"), partial(_show_predictors, run)),
+        "training": (_("Folds and settings"), partial(_show_training, run, scored)),
+        "validation": (_("External validation"), partial(_show_validation, run)),
+    }
+
+
+def _show_predictors(run: Run) -> None:
+    show_chart(of_runs("importance", [run], lambda: importance_chart(run)), "results-importance")
+    show_side_by_side(of_runs("selection", [run], lambda: selection_exhibits(run)), "results")
+
+
+def _show_training(run: Run, scored: Scored) -> None:
+    sheets = of_runs("training", [run], lambda: (folds_table(run), settings_table(run), resampling_table(run)))
+    show_side_by_side([of_scored(fold_accuracy_chart, scored), sheets[0]], "results")
+    show_sheet(sheets[1], "results")
+    show_side_by_side(of_runs("search", [run], lambda: search_exhibits(run)), "results")
+    show_side_by_side([of_runs("resampled", [run], lambda: resampling_chart(run)), sheets[2]], "results")
+
+
+def _show_validation(run: Run) -> None:
+    from pages.widgets.validation import show_validation  # it brings the file reader, which the other tabs can spare
+
+    show_validation(run)
+
+
+def show_notes(run: Run) -> None:
+    show_folded(_("Limitations of this cohort"), run.cohort.limitations)
+    show_folded(_("What was decided for you"), (*run.cohort.notes, *run.notes))

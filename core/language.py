@@ -7,7 +7,7 @@ templates too, so filling one must not be able to do anything but insert text.
 import gettext
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -18,7 +18,8 @@ from msgspec import Struct
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 CATALOGUES = Path(__file__).parent / "locale"
 
-_language: ContextVar[str] = ContextVar("language", default="en")
+_language: ContextVar[str | None] = ContextVar("language", default=None)
+_asked: Callable[[], str] = lambda: "en"  # noqa: E731
 
 
 class Message(Struct, frozen=True):
@@ -28,7 +29,7 @@ class Message(Struct, frozen=True):
     values: dict[str, "str | Message"] = {}
 
     def __str__(self) -> str:
-        words = _catalogue(_language.get()).gettext(self.template) if self.template else ""
+        words = _catalogue(current_language()).gettext(self.template) if self.template else ""
         return re.sub(r"\{(\w+)\}", lambda blank: str(self.values.get(blank[1], blank[0])), words)
 
 
@@ -43,7 +44,13 @@ def _(template: str, /, **values: object) -> str:
 
 
 def current_language() -> str:
-    return _language.get()
+    return _language.get() or _asked()
+
+
+def ask_language_of(ask: Callable[[], str]) -> None:
+    """Sets how the reader's language is found outside `speaking`: the dashboard has many readers at once."""
+    global _asked
+    _asked = ask
 
 
 @contextmanager

@@ -32,6 +32,11 @@ class Dimension(Struct, frozen=True):
             values = self.low + share * (self.high - self.low)
         return np.round(values) if self.whole else values
 
+    def share(self, values: Floats) -> Floats:
+        """How far along the dimension each value lies, from 0 to 1."""
+        low, high, at = (np.log(v) if self.scale == "log" else v for v in (self.low, self.high, values))
+        return np.asarray((at - low) / ((high - low) or 1.0))
+
 
 Space = tuple[Dimension, ...]
 

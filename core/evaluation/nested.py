@@ -1,0 +1,119 @@
+"""Nested cross-validation as independent tasks: one for each outer fold, and one for the final model."""
+
+import platform
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib import metadata
+
+import numpy as np
+from msgspec import Struct
+
+from core.arrays import Flags, Floats, Ints
+from core.cohort.cohort import Cohort
+from core.evaluation.importance import permutation_importance
+from core.evaluation.run import Fold, Run
+from core.language import Message, message
+from core.model.model import Model
+from core.training.folds import assign_folds
+from core.training.history import Watcher
+from core.training.limits import check_recipe
+from core.training.recipe import Recipe
+from core.training.train import Trained, train
+
+FINAL = 0
+LIBRARIES = ("cuckoo-triage", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "numba")
+
+
+class Task(Struct, frozen=True):
+    number: int  # of the outer fold, or FINAL
+    cohort: Cohort
+    recipe: Recipe
+    held_out: Flags
+
+    def run(self, watch: Watcher = lambda progress: None) -> Fold | Trained:
+        with _repeatable():
+            trained = train(self.cohort.take(np.flatnonzero(~self.held_out)), self.recipe, watch)
+            return trained if self.number == FINAL else self._test(trained)
+
+    def _test(self, trained: Trained) -> Fold:
+        rows, model = np.flatnonzero(self.held_out), trained.model
+        unseen = self.cohort.take(rows)
+        prediction = model.predict(unseen.values)
+        return Fold(
+            number=self.number,
+            rows=rows,
+            risks=prediction.risks,
+            withheld=prediction.withheld,
+            own_labels=_own_labels(model, unseen.values, prediction.risks),
+            triage=model.triage,
+            importance=permutation_importance(model, unseen, self.recipe.seed),
+            training=trained.training,
+        )
+
+
+def plan(cohort: Cohort, recipe: Recipe, folds: Ints | None = None) -> tuple[Task, ...]:
+    """The outer folds depend on the cohort, their number and the seed alone, so recipes share them."""
+    check_recipe(recipe)
+    if folds is None:
+        folds = assign_folds(cohort, recipe.folds, recipe.seed, fewest=min(recipe.folds, 3))
+    tasks = [Task(fold + 1, cohort, recipe, folds == fold) for fold in range(int(folds.max()) + 1)]
+    return (*tasks, Task(FINAL, cohort, recipe, np.zeros(len(cohort), bool)))
+
+
+def assemble(cohort: Cohort, recipe: Recipe, results: Sequence[Fold | Trained], seconds: float) -> Run:
+    folds = tuple(result for result in results if isinstance(result, Fold))
+    (final,) = (result for result in results if isinstance(result, Trained))
+    notes: list[Message] = []
+    if len(folds) < recipe.folds:
+        notes.append(message("A small class allowed only {count} outer folds.", count=len(folds)))
+    for result in results:
+        notes += [note for note in result.training.notes if note not in notes]
+    return Run(cohort, recipe, folds, final.model, final.training, seconds, tuple(notes), _versions())
+
+
+def evaluate(cohort: Cohort, recipe: Recipe, watch: Watcher | None = None) -> Run:
+    """Runs every task in this process."""
+    started = time.perf_counter()
+    results = [task.run(watch) if watch else task.run() for task in plan(cohort, recipe)]
+    return assemble(cohort, recipe, results, time.perf_counter() - started)
+
+
+def warm_up() -> None:
+    """Imports and compiles what a default run needs, so that a waiting worker starts at once."""
+    from core.training.learners.contract import Context
+    from core.training.learners.svm import SVM
+    from core.training.resampling import Sample
+
+    sample = Sample(np.eye(2), np.arange(2))
+    with _repeatable():
+        SVM.trial(sample, sample.features, Context())([SVM.standard])
+        SVM.scorer(sample, SVM.standard, Context())
+
+
+def _own_labels(model: Model, values: Floats, risks: Floats) -> Ints:
+    ensemble = model.ensemble
+    if len(ensemble.members) > 1:
+        return risks.argmax(axis=1)  # a blend has no decision but its calibrated one
+    return ensemble.members[0].fitted.own_scores(ensemble.encoder.features(values)).argmax(axis=1)
+
+
+@contextmanager
+def _repeatable() -> Iterator[None]:
+    """One thread, because sums split over several round differently. Iteration caps are deliberate, so quiet."""
+    import sklearn  # before the limit is set, which reaches loaded libraries only
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    unchecked = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
+    with threadpool_limits(1), unchecked, warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        yield
+
+
+@cache
+def _versions() -> dict[str, str]:
+    installed = {name: found.version for name in LIBRARIES for found in metadata.distributions(name=name)}
+    return {"python": platform.python_version()} | installed

@@ -1,0 +1,27 @@
+"""Calibrates each learner on its inner out-of-fold scores and, for a blend, combines them."""
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.model.encoder import Encoder
+from core.model.ensemble import Ensemble, Fitted, Member, mixture
+from core.training.calibrating import calibrate
+
+
+def combine(
+    encoder: Encoder, fitted: dict[str, Fitted], scores: dict[str, Floats], observed: Ints
+) -> tuple[Ensemble, Floats]:
+    """The ensemble, and its inner out-of-fold risks."""
+    calibrations = [calibrate(scores[name], observed) for name in fitted]
+    risks = [calibration.risks(scores[name]) for name, calibration in zip(fitted, calibrations, strict=True)]
+    shares = blend_shares(risks, observed)
+    members = tuple(map(Member, fitted, fitted.values(), calibrations, shares))
+    if len(members) == 1:
+        return Ensemble(encoder, members, None), risks[0]
+    mixed = mixture(risks, shares)
+    calibration = calibrate(mixed, observed)
+    return Ensemble(encoder, members, calibration), calibration.risks(mixed)
+
+
+def blend_shares(risks: list[Floats], observed: Ints) -> list[float]:
+    return np.full(len(risks), 1 / len(risks)).tolist()

@@ -1,0 +1,41 @@
+"""The risks that a model gives when one predictor at a time is shuffled among the patients."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.cohort.cohort import Cohort
+from core.model.ensemble import Ensemble
+from core.training.folds import subsample
+
+SCORED_ROWS = 6000  # over all predictors together
+
+
+def shuffled_risks(ensemble: Ensemble, values: Floats, repeats: int, seed: int) -> Iterator[tuple[int, Floats]]:
+    """For each predictor in use: its index, and repeats x rows x classes."""
+    rng = np.random.default_rng(seed)
+    donors = np.concatenate([rng.permutation(len(values)) for _repeat in range(repeats)])
+    stacked, unchanged = np.tile(values, (repeats, 1)), np.tile(ensemble.risks(values), (repeats, 1))
+    for predictor in used_predictors(ensemble).tolist():
+        own, given = stacked[:, predictor], values[donors, predictor]
+        changed = (own != given) & ~(np.isnan(own) & np.isnan(given))
+        rows, risks = stacked[changed], unchanged.copy()
+        rows[:, predictor] = given[changed]
+        risks[changed] = ensemble.risks(rows)
+        yield predictor, risks.reshape(repeats, len(values), -1)
+
+
+def used_predictors(ensemble: Ensemble) -> Ints:
+    return np.unique(ensemble.encoder.sources)
+
+
+def influence_of(ensemble: Ensemble, cohort: Cohort, seed: int) -> Floats:
+    """Each predictor's share of the mean squared change in risk. It needs no outcomes, so no held-out rows."""
+    used = used_predictors(ensemble)
+    values = cohort.values[subsample(cohort.observed, int(np.clip(SCORED_ROWS / len(used), 24, 400)), seed)]
+    before, change = ensemble.risks(values), np.zeros(len(cohort.predictors))
+    change[used] = 1e-15  # a model that ignores everything weighs its predictors alike
+    for predictor, after in shuffled_risks(ensemble, values, 1, seed):
+        change[predictor] += np.mean((after - before) ** 2)
+    return change / change.sum()

@@ -1,0 +1,49 @@
+"""Predictions made up for tests, with no training behind them."""
+
+from functools import cache
+
+import numpy as np
+from msgspec import structs
+
+from core.evaluation.nested import evaluate
+from core.evaluation.scored import Scored
+from core.model.model import Model, Prediction
+from core.model.triage import Policy, Triage
+from core.training.recipe import Recipe
+from tests.cohorts import cohort_of, simulated_cohort
+
+
+def scored_of(observed, risks, groups=None, withheld=None, limits=(0.2, 0.6), cohort=None):
+    """`risks` are the event's, or a column for each class. `limits` are the rule-out and rule-in thresholds."""
+    risks = np.asarray(risks, float)
+    risks = np.column_stack([1 - risks, risks]) if risks.ndim == 1 else risks
+    rows, classes = risks.shape
+    if cohort is None:
+        every_class = cohort_of(np.zeros((classes, 1)), np.arange(classes))
+        cohort = cohort_of(np.zeros((rows, 1)), observed, groups=groups)
+        cohort = structs.replace(cohort, outcome=every_class.outcome)
+    triage = Triage(np.full(classes, 1 / classes), *(np.full((classes, 101), limit) for limit in limits))
+    withheld = np.zeros(rows, bool) if withheld is None else np.asarray(withheld)
+    prediction = Prediction(risks, triage.labels(risks, Policy()), triage.bands(risks, withheld, Policy()), withheld)
+    return Scored(cohort, prediction, Model(cohort.outcome, cohort.predictors, (), np.ones(1), None, triage))
+
+
+def calibrated(rows=400, classes=2, seed=0, spread=1.5):
+    """Outcomes drawn from their own risks."""
+    rng = np.random.default_rng(seed)
+    odds = np.exp(spread * rng.normal(size=(rows, classes)) / np.sqrt(2) - 0.7 * np.arange(classes))
+    risks = odds / odds.sum(axis=1, keepdims=True)
+    return (rng.random((rows, 1)) > risks.cumsum(axis=1)).sum(axis=1), risks
+
+
+def repeated(observed, risks, times):
+    """Every patient's row so many times over."""
+    rows = np.repeat(np.arange(len(observed)), times)
+    return scored_of(observed[rows], risks[rows], groups=rows)
+
+
+@cache
+def quick_run(counts=(150, 50), **choices):
+    """A real run, made once for all the tests that only read it."""
+    recipe = Recipe(**{"learner": "logistic", "optimizer": "none", "folds": 3, "inner_folds": 3} | choices)
+    return evaluate(simulated_cohort(counts), recipe)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from msgspec import structs
 
+from core.cohort.source import Upload
 from core.evaluation.nested import evaluate
 from core.evaluation.scored import Scored
 from core.model.model import Model, Prediction
@@ -47,3 +48,11 @@ def quick_run(counts=(150, 50), **choices):
     """A real run, made once for all the tests that only read it."""
     recipe = Recipe(**{"learner": "logistic", "optimizer": "none", "folds": 3, "inner_folds": 3} | choices)
     return evaluate(simulated_cohort(counts), recipe)
+
+
+def show_runs(work, *runs):
+    """Puts these runs in a workspace, and returns the first, which is the chosen one."""
+    cohort = runs[0].cohort
+    work.set_cohort(Upload("simulated.csv", b""), None, cohort.codebook, cohort)
+    work.restore(runs)
+    return work.run

@@ -177,8 +177,8 @@ def _baseline_sentences(board: Leaderboard) -> list[str]:
         return [_("Nothing here beats the baseline, logistic regression with no resampling.")]
     lead = with_interval(Estimate(-baseline.gap.value, -baseline.gap.high, -baseline.gap.low), signed)
     if baseline.within_chance:
-        return [_("Its lead over plain logistic regression, {lead}, is within chance.", lead=lead)]
-    return [_("It beats plain logistic regression by {lead}.", lead=lead)]
+        return [_("Its lead over the baseline, logistic regression, is {lead}: within chance.", lead=lead)]
+    return [_("It beats the baseline, logistic regression, by {lead}.", lead=lead)]
 
 
 def _correction_sentences(corrected: Estimate, runs: int) -> list[str]:

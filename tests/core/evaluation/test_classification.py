@@ -22,9 +22,16 @@ def test_several_classes_agree_with_scikit_learn():
     found, predicted = classification(scored_of(observed, risks)), risks.argmax(axis=1)
     assert (found.confusion.counts == metrics.confusion_matrix(observed, predicted)).all()
     assert found.confusion.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(observed, predicted))
-    assert found.confusion.overall("f", (0, 1, 2, 3)) == pytest.approx(metrics.f1_score(observed, predicted, average="macro"))
+    assert found.confusion.overall("f", (0, 1, 2, 3)) == pytest.approx(
+        metrics.f1_score(observed, predicted, average="macro")
+    )
     for concern, ((tn, fp), (fn, tp)) in enumerate(metrics.multilabel_confusion_matrix(observed, predicted)):
-        expected = {"sensitivity": tp / (tp + fn), "specificity": tn / (tn + fp), "ppv": tp / (tp + fp), "npv": tn / (tn + fn)}
+        expected = {
+            "sensitivity": tp / (tp + fn),
+            "specificity": tn / (tn + fp),
+            "ppv": tp / (tp + fp),
+            "npv": tn / (tn + fn),
+        }
         for rate, value in expected.items():
             assert getattr(found.rates[concern], rate).value == getattr(found.confusion, rate)[concern] == value
 

@@ -19,7 +19,9 @@ def test_the_correction_equals_a_plain_loop_over_the_same_resamples(monkeypatch)
     for drawn in bootstrap(groups, lambda drawn: drawn).T:
         winner = max(models, key=lambda model, drawn=drawn: roc_auc_score(observed, model, sample_weight=drawn))
         expected.append(roc_auc_score(observed[drawn == 0], winner[drawn == 0]))
-    assert corrected_auc([scored_of(observed, model, groups) for model in models]).value == pytest.approx(np.mean(expected))
+    assert corrected_auc([scored_of(observed, model, groups) for model in models]).value == pytest.approx(
+        np.mean(expected)
+    )
 
 
 def test_the_best_of_many_useless_models_is_corrected_back_to_chance():
@@ -36,7 +38,11 @@ def test_a_leaderboard_ranks_the_runs_on_the_same_folds_only():
     good, reseeded = quick_run(), quick_run(seed=1)
     folds = tuple(structs.replace(fold, risks=fold.risks[:, ::-1]) for fold in good.folds)
     board = leaderboard([structs.replace(good, folds=folds), reseeded, good, good], good)
-    assert [(standing.number, standing.within_chance) for standing in board.standings] == [(3, True), (4, True), (1, False)]
+    assert [(standing.number, standing.within_chance) for standing in board.standings] == [
+        (3, True),
+        (4, True),
+        (1, False),
+    ]
     assert board.standings[2].gap.value == pytest.approx(1 - 2 * board.standings[0].auc.value)
     assert board.left_out == 1
     assert not leaderboard([good, reseeded], reseeded).corrected.defined

@@ -46,7 +46,9 @@ def test_separated_or_constant_risks_have_no_slope(risks):
 
 @pytest.mark.filterwarnings("error")
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 1e-12, 0.01, 0.5, 0.5, 0.9, 1])), min_size=1, max_size=90))
+@given(
+    st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 1e-12, 0.01, 0.5, 0.5, 0.9, 1])), min_size=1, max_size=90)
+)
 def test_awkward_risks_give_groups_that_hold_everyone_and_no_infinite_figure(rows):
     observed, risks = zip(*rows, strict=True)
     result = scored_of(observed, risks)

@@ -37,7 +37,9 @@ def test_age_and_sex_are_reported_unasked_and_age_is_cut_at_whole_years():
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
-@given(st.lists(st.sampled_from([0.0, np.nan]) | st.floats(-1e9, 1e9).map(lambda x: round(x, 6)), min_size=2, max_size=40))
+@given(
+    st.lists(st.sampled_from([0.0, np.nan]) | st.floats(-1e9, 1e9).map(lambda x: round(x, 6)), min_size=2, max_size=40)
+)
 def test_every_patient_is_in_exactly_one_subgroup(values):
     observed = np.arange(len(values)) % 2
     result = scored_of(observed, observed / 2, cohort=cohort_of(np.array(values)[:, None], observed))

@@ -1,0 +1,54 @@
+import pytest
+
+from core.cohort.source import Upload
+from core.evaluation.bands import band_counts
+from core.evaluation.classification import confusion
+from core.evaluation.discrimination import auc_estimate
+from core.evaluation.scored import scored
+from core.model.triage import Band
+from tests.scores import quick_run, show_runs
+
+TABS = ("overview", "thresholds", "calibration", "usefulness", "subgroups", "predictors", "training")
+
+
+def words(page):
+    return " ".join(element.value for element in (*page.markdown, *page.caption)).replace("\\", "")
+
+
+@pytest.mark.parametrize("counts", [(150, 50), (90, 60, 30)])
+def test_every_tab_draws_its_charts_under_the_headline(work, open_page, counts):
+    run = show_runs(work, quick_run(counts))
+    for tab in TABS:
+        work.form["results-tab"] = tab
+        page = open_page("results")
+        assert page.metric[0].value == f"{auc_estimate(scored(run)).value:.3f}"
+        assert page.get("plotly_chart"), tab
+
+
+def test_the_decision_rule_changes_every_figure_from_one_matrix(work, open_page):
+    before = confusion(scored(show_runs(work, quick_run())))
+    page = open_page("results")
+    page.radio("policy-decision").set_value("probable").run()
+    after = confusion(scored(work.run))
+    assert after.sensitivity[1] < before.sensitivity[1]
+    assert page.metric[1].value == f"{after.sensitivity[1]:.1%}"
+    assert page.table[0].value.iloc[1, 1].startswith(f"{after.sensitivity[1]:.1%}")
+
+
+def test_a_new_target_moves_the_bands_without_training(work, open_page):
+    before = band_counts(scored(show_runs(work, quick_run())), 1)[Band.LOW]
+    work.form["results-tab"] = "thresholds"
+    page = open_page("results")
+    page.slider("policy-rule_out").set_value(80).run()
+    after = band_counts(scored(work.run), 1)[Band.LOW]
+    assert after.patients > before.patients
+    assert f"{5 * after.patients} are ruled out, and {5 * after.events} of those" in words(page)
+    assert (work.model.model.policy.rule_out, work.jobs) == (80, ())
+
+
+def test_one_click_compares_with_no_resampling_and_keeps_the_chosen_run(work, open_page):
+    run = show_runs(work, quick_run())
+    open_page("results").button("no-resampling").click().run()
+    assert work.jobs[-1].ended.wait(60)
+    assert "With no resampling the AUC is" in words(open_page("results"))
+    assert work.run.recipe == run.recipe

@@ -3,7 +3,22 @@
 import streamlit as st
 
 from core.language import _
-from pages.widgets.frame import needs_cohort
+from pages.widgets.frame import needs_cohort, simulated_badge
+from pages.widgets.live_board import load_plotly
+from pages.widgets.live_view import choose_view, show_search
+from pages.widgets.train_recipe import show_recipe
 
-st.title(_("Train"))
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title(_("Train"), width="content")
 cohort = needs_cohort()
+
+with heading:
+    simulated_badge(cohort.simulated)
+    st.space("stretch")
+    view = choose_view()
+load_plotly()
+
+if view == "search":
+    show_search()
+else:
+    show_recipe(cohort)

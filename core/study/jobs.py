@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from core.cohort.cohort import Cohort
+from core.evaluation.nested import Task, assemble, plan
 from core.evaluation.run import Fold, Run
 from core.language import Message, message
 from core.search.history import Generation
 from core.search.space import Space
 from core.training.history import Progress
 from core.training.recipe import Recipe
+from core.training.scale import estimate_seconds
 
 State = Literal["waiting", "running", "done", "failed", "stopped"]
 
@@ -19,7 +21,7 @@ State = Literal["waiting", "running", "done", "failed", "stopped"]
 class Step:
     """One task of a trial: an outer fold, or the final model."""
 
-    def __init__(self, task: Any) -> None:
+    def __init__(self, task: Task) -> None:
         self.task = task
         self.number: int = task.number  # 0 is the final model
         self.started: float | None = None
@@ -39,16 +41,13 @@ class Step:
         # From the result, since a cluster reports nothing on the way.
         search = result.training.search
         self.space, self.generations = search.space, list(search.generations)
-        self.share, self.stage, self.result, self.task = 1.0, message("Done"), result, None
+        self.share, self.stage, self.result = 1.0, message("Done"), result
 
 
 class Trial:
     """One recipe on one cohort, on its way to being a Run."""
 
     def __init__(self, cohort: Cohort, recipe: Recipe) -> None:
-        from core.evaluation.nested import plan
-        from core.training.catalogue import estimate_seconds
-
         self.cohort, self.recipe = cohort, recipe
         self.steps = tuple(Step(task) for task in plan(cohort, recipe))
         self.cost = estimate_seconds(cohort, recipe, 1)
@@ -69,8 +68,6 @@ class Trial:
         return tuple(step.result for step in self.steps if step.number and step.result is not None)
 
     def assemble(self) -> Run:
-        from core.evaluation.nested import assemble
-
         seconds = time.monotonic() - min(step.started for step in self.steps if step.started is not None)
         return assemble(self.cohort, self.recipe, tuple(step.result for step in self.steps), seconds)
 
@@ -103,6 +100,11 @@ class Job:
     @property
     def active(self) -> bool:
         return not self.ended.is_set()
+
+    @property
+    def answered(self) -> bool:
+        """Nothing is left but the extras."""
+        return all(trial.ended for trial in self.asked)
 
     @property
     def errors(self) -> tuple[Message, ...]:

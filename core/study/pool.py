@@ -17,6 +17,11 @@ class Pool:
         self._changed = threading.Condition()
         self._started = self._closed = False
 
+    @property
+    def size(self) -> int:
+        """How many tasks can run at once."""
+        return sum(worker.in_service for worker in self.workers)
+
     def start(self) -> None:
         """Warms the workers in the background. Calling it again does nothing."""
         with self._changed:

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 from core.errors import Refusal
+from core.evaluation.nested import warm_up
 from core.language import Message, message
 from core.study.faults import without_values
 from core.training.history import Progress, Watcher
@@ -34,8 +35,11 @@ class Stopped(Exception):
 
 
 class Worker(Protocol):
+    @property
+    def in_service(self) -> bool: ...
+
     def prepare(self) -> None:
-        """Gets ready for a task, without waiting for it."""
+        """Gets ready for a task. It returns when the worker is in service."""
 
     def run(self, task: Any, watch: Watcher, wanted: Callable[[], bool]) -> Any:
         """The task's result. Raises Stopped soon after `wanted()` turns false, or a Refusal."""
@@ -57,6 +61,8 @@ def reason_for(error: Exception) -> Message:
 
 
 class InProcess:
+    in_service = True
+
     def prepare(self) -> None:
         """There is nothing to start."""
 
@@ -74,6 +80,8 @@ class InProcess:
 
 class Subprocess:
     """Tasks and results go through pipes, so no patient's row touches the disk."""
+
+    in_service = True
 
     def __init__(self) -> None:
         self.process: Any = None
@@ -134,8 +142,6 @@ def _serve(orders: Connection, news: Connection) -> None:
         os.nice(10)  # pages come before training
     tasks: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
     threading.Thread(target=_take_orders, args=(orders, tasks), daemon=True).start()
-    from core.evaluation.nested import warm_up
-
     warm_up()
     while True:
         news.send(_answer(*tasks.get(), news.send))

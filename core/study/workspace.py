@@ -9,6 +9,7 @@ from core.cohort.codebook import Codebook
 from core.cohort.cohort import Cohort
 from core.cohort.source import Upload
 from core.errors import Refusal
+from core.evaluation.comparison import missing_baselines
 from core.evaluation.experiments import STUDIES, Experiment, plan_experiment
 from core.evaluation.run import Run
 from core.evaluation.validation import Validation
@@ -33,7 +34,9 @@ EARLIER_COHORTS = 3  # whose runs are kept out of sight, so that undoing a chang
 
 
 class Workspace:
-    def __init__(self, pool: Pool, language: str = "en", admit: "Callable[[Workspace, int], None] | None" = None):
+    def __init__(
+        self, pool: Pool, language: str = "en", admit: "Callable[[Workspace, int], None] | None" = None
+    ) -> None:
         """`admit` may refuse to let this workspace hold a cohort of so many bytes."""
         self.pool, self.language, self._admit = pool, language, admit
         self.used = time.monotonic()
@@ -100,6 +103,10 @@ class Workspace:
     @validation.setter
     def validation(self, validation: Validation | None) -> None:
         self._shelf.validation, self._shelf.saved = validation, False
+
+    @property
+    def policy(self) -> Policy:
+        return self._shelf.policy
 
     @property
     def has_earlier_runs(self) -> bool:
@@ -195,8 +202,6 @@ class Workspace:
         conclude: Callable[[tuple[Run, ...]], None] = lambda runs: None,
     ) -> Job:
         """The runs of `shown` on the whole cohort go on its leaderboard, with the baseline if that is missing."""
-        from core.evaluation.comparison import missing_baselines
-
         cohort, shelf, opened = self._needed_cohort(), self._shelf, self.opened
         mine = [job for job in self.active_jobs if self.is_current(job)]
         for job in mine:

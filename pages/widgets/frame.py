@@ -13,15 +13,16 @@ from pages.widgets.progress import show_jobs
 from pages.widgets.session import workspace
 from pages.widgets.text import fail, inform, note, plain
 
-LOGO = str(Path(__file__).with_name("logo.svg"))
+LOGO, WORDMARK, STYLE = (Path(__file__).with_name(name) for name in ("logo.svg", "wordmark.svg", "frame.css"))
 
 
 def show_page(pages: list["st.Page"]) -> None:
     # Our own icon comes first, or the browser would fetch the page's from Google.
-    st.set_page_config(page_icon=LOGO, layout="wide", initial_sidebar_state=230)
+    st.set_page_config(page_icon=str(LOGO), layout="wide", initial_sidebar_state=230)
     page = st.navigation(pages)
     st.set_page_config(f"{page.title} · Cuckoo Triage")
-    st.logo(LOGO, size="large")
+    st.logo(str(WORDMARK), size="large", icon_image=str(LOGO))
+    st.html(STYLE)
     with st.sidebar:
         _show_sidebar()
     page.run()
@@ -52,29 +53,31 @@ def _show_sidebar() -> None:
 def needs_cohort() -> Cohort:
     """The cohort; or else says where to get one, and ends the page."""
     work = workspace()
-    if work.cohort is not None:
-        return work.cohort
-    inform(_("Load a cohort first.") if work.upload is None else _("Choose the cohort's outcome first."))
-    st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
-    st.stop()
+    if work.cohort is None:
+        inform(_("Load a cohort first.") if work.upload is None else _("Choose the cohort's outcome first."))
+        st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
+        st.stop()
+    return work.cohort
 
 
 def needs_run() -> Run:
     """The chosen run; or else says how to get one, and ends the page."""
     needs_cohort()
+    run = workspace().run
+    if run is None:
+        inform(_why_no_run())
+        st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
+        st.stop()
+    return run
+
+
+def _why_no_run() -> str:
     work = workspace()
-    if (run := work.run) is not None:
-        return run
     if any(map(work.is_current, work.active_jobs)):
-        inform(_("A model is being trained. This page fills in as soon as it is ready."))
-    elif work.has_earlier_runs:
-        inform(
-            _("The cohort has changed since the last training. Train again, or undo the change to get those runs back.")
-        )
-    else:
-        inform(_("Train a model first."))
-    st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
-    st.stop()
+        return _("A model is being trained. This page fills in as soon as it is ready.")
+    if work.has_earlier_runs:
+        return _("The cohort has changed since the last training. Train again, or undo the change to get it back.")
+    return _("Train a model first.")
 
 
 def simulated_badge(simulated: bool) -> None:
@@ -95,7 +98,7 @@ def show_fault(error: Exception) -> bool:
         with st.container(key=f"fault-{id(error)}"):
             fail(
                 _(
-                    "This part of the page failed because of a fault in this program ({fault}). Your work is still here.",
+                    "A fault in this program ({fault}) broke this part of the page. Your work is still here.",
                     fault=type(error).__name__,
                 )
             )

@@ -25,15 +25,15 @@ def _follow_jobs(drawn: object) -> None:
     if _standing(work) != drawn:
         st.rerun()
     for job in work.active_jobs:
-        title = str(job.title) if work.is_current(job) else _("For the cohort as it was before")
-        st.progress(job.share, plain(title))
+        title = _("Adding the baseline") if job.answered else str(job.title)
+        st.progress(job.share, plain(title if work.is_current(job) else _("For the cohort as it was before")))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.caption(plain(status_of(job)))
             stop_button(job, "sidebar")
 
 
 def _standing(work: Workspace) -> object:
-    return work.revision, [id(job) for job in work.active_jobs]
+    return work.revision, [(id(job), job.answered) for job in work.active_jobs]
 
 
 def stop_button(job: Job, place: str) -> None:
@@ -44,7 +44,7 @@ def stop_button(job: Job, place: str) -> None:
 def status_of(job: Job) -> str:
     pool = workspace().pool
     if job.state != "waiting":
-        return _("About {time} left", time=duration(job.seconds_left(len(pool.workers))))
+        return _("About {time} left", time=duration(job.seconds_left(pool.size)))
     ahead = pool.ahead_of(job)
     return _("Waiting. Jobs ahead: {count}", count=ahead) if ahead else _("Starting")
 

@@ -1,0 +1,95 @@
+"""The board on which a search is watched: a card for each fold, the convergence curves and the landscape."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.cohort.cohort import Cohort
+from core.evaluation.classification import confusion_of
+from core.evaluation.discrimination import Ranking, mean_auc
+from core.evaluation.run import Fold
+from core.language import _
+from core.model.triage import Policy
+from core.reporting import search_charts
+from core.reporting.search_charts import Searches, search_colour, search_name
+from core.reporting.wording import decimal, percent
+from core.search.space import Space
+from core.training.recipe import Recipe
+from pages.widgets.chart import CONFIG
+from pages.widgets.text import note
+
+Card = dict[str, Any]
+
+FRAME = 0.4  # seconds; live_board.css glides for as long
+_PARTS = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("css", "js")}
+
+
+def load_plotly() -> None:
+    """The board draws with Streamlit's own copy of Plotly, which the browser fetches for its first chart."""
+    with st.container(key="plotly-loader"):
+        st.plotly_chart({"data": [{"type": "scatter"}], "layout": {"template": {}}}, config=CONFIG, theme=None)
+
+
+def show_board(cards: Sequence[Card], charts: Sequence[dict[str, str]]) -> None:
+    html = '<div class="live-board"></div>'
+    board = st.components.v2.component(
+        "live_board", html=html, css=_PARTS["css"], js=_PARTS["js"], isolate_styles=False
+    )
+    board(key="live-board", data={"cards": cards, "charts": charts})
+
+
+def explain_cards(cohort: Cohort) -> None:
+    note(
+        _(
+            "Each fold is scored on patients that its model never saw. Chance is 0.5 for AUC, {balanced} for balanced "
+            "accuracy, and {accuracy} for accuracy (always naming the commonest class).",
+            balanced=percent(1 / len(cohort.outcome.classes), 0),
+            accuracy=percent(cohort.class_counts.max() / len(cohort), 0),
+        )
+    )
+
+
+def card(number: int, state: str, share: float, headline: str, details: Sequence[str]) -> Card:
+    look = {"state": state, "colour": search_colour(number), "share": share}
+    return look | {"name": search_name(number), "headline": headline, "details": list(details)}
+
+
+def fold_card(cohort: Cohort, fold: Fold, policy: Policy) -> Card:
+    observed, outcome = cohort.observed[fold.rows], cohort.outcome
+    rankings = [Ranking(observed == concern, fold.risks[:, concern]) for concern in outcome.concerns]
+    auc = mean_auc([ranking for ranking in rankings if len(ranking.events) and len(ranking.others)])
+    matrix = confusion_of(observed, fold.triage.labels(fold.risks, policy), len(outcome.classes))
+    details = [
+        _("Accuracy {share}", share=percent(matrix.accuracy)),
+        _("Balanced {share}", share=percent(matrix.balanced_accuracy)),
+    ]
+    return card(fold.number, "done", 1, _("AUC {auc}", auc=decimal(auc)), details)
+
+
+def final_card(cohort: Cohort) -> Card:
+    return card(0, "done", 1, _("Ready"), [_("Trained on all {count} rows", count=f"{len(cohort):,}")])
+
+
+def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searches, shown: int) -> list[dict[str, str]]:
+    """The curves of every search, and the landscape of the one that is shown."""
+    generations = searches[shown]
+    if not generations:
+        return []
+    last = generations[-1]
+    chosen = ", ".join(f"{each.name} = {value:.3g}" for each, value in zip(space, last.best_point, strict=True))
+    curves = search_charts.convergence_figure(cohort, recipe, searches)
+    landscape = search_charts.landscape_figure(cohort, recipe, space, generations)
+    return [
+        {
+            "title": _("Convergence of the search"),
+            "figure": curves.to_json(),
+            "caption": _("Solid: the best so far. Dotted: the population's mean."),
+        },
+        {
+            "title": _("The landscape: {search}, generation {number}", search=search_name(shown), number=last.number),
+            "figure": landscape.to_json(),
+            "caption": _("Best of {count} candidates: {settings}", count=f"{last.candidates:,}", settings=chosen),
+        },
+    ]

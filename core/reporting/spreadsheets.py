@@ -3,20 +3,21 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-# A spreadsheet runs a CSV cell that starts with one of these, unless it is a plain number or a grade such as "++".
-FORMULA = re.compile(r"(?![+-]+\Z|[+-]?[\d.,]+(?:[eE][+-]?\d+)?%?\Z)(?:\s*[=+\-@]|[\t\r])")
+from core.cohort.formulas import guard
+
+HARMLESS = re.compile(r"[+-]+|[+-][\d.,]+%?")  # a grade such as "++", or a number
 SHEET_NAME_LENGTH = 31
 WIDEST_COLUMN = 60
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """With a byte-order mark, without which Excel garbles Chinese. An index of names is written, one of numbers is not."""
+    """With a byte-order mark, without which Excel garbles Chinese. An index is written unless it only counts."""
     table = _flat(frame)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
@@ -27,14 +28,23 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 def to_xlsx(frames: Mapping[str, pd.DataFrame]) -> bytes:
     """One sheet for each frame."""
+    return to_workbook([(name, frame, ()) for name, frame in frames.items()])
+
+
+def to_workbook(sheets: Sequence[tuple[str, pd.DataFrame, Sequence[str]]]) -> bytes:
+    """From each sheet's name, its table and the notes that go under it."""
     import xlsxwriter
 
     file = io.BytesIO()
     # In memory, or each sheet would pass through a temporary file.
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True, "bottom": 1})
-        for name, frame in zip(_sheet_names(frames), frames.values(), strict=True):
-            _fill(book.add_worksheet(name), _flat(frame), bold)
+        names = _sheet_names(title for title, _frame, _notes in sheets)
+        for name, (_title, frame, notes) in zip(names, sheets, strict=True):
+            sheet = book.add_worksheet(name)
+            _fill(sheet, _flat(frame), bold)
+            for row, note in enumerate(notes, start=len(frame) + 2):
+                _write(sheet, row, 0, note)
     return file.getvalue()
 
 
@@ -44,7 +54,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _defused(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+    return guard(cell) if isinstance(cell, str) and not HARMLESS.fullmatch(cell) else cell
 
 
 def _sheet_names(titles: Iterable[str]) -> list[str]:

@@ -1,14 +1,19 @@
 """The one way to put a chart on a page, with its downloads."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
+from msgspec import structs
 
 from core.language import _, current_language, speaking
 from core.reporting.exhibit import Exhibit
-from core.reporting.print_style import DPIS, MEDIA_TYPES, WIDTHS_MM, PrintStyle
+from core.reporting.plates import Plate, plate_of
+from core.reporting.print_style import DPIS, MEDIA_TYPES, PrintStyle
 from core.reporting.spreadsheets import to_csv
-from pages.widgets.text import plain
+from pages.widgets.session import bind, workspace
+from pages.widgets.text import note, plain
 
 # No button of Plotly's may send a chart away, and its own screenshot is no journal figure.
 CONFIG = {"displayModeBar": False, "showSendToCloud": False}
@@ -16,23 +21,53 @@ CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
 def show_chart(exhibit: Exhibit, key: str) -> None:
     """Its title, the chart, its caption and a download menu. No file is made until it is asked for."""
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        st.markdown(f"**{plain(str(exhibit.title))}**")
-        with st.popover(_("Download"), type="tertiary", icon=":material/download:"):
-            show_downloads(exhibit, choose_style(key), key)
-    st.plotly_chart(exhibit.figure, key=key, config=CONFIG, alt=str(exhibit.title))
-    st.caption(plain(str(exhibit.caption)))
+    title, menu = st.columns([4, 1], vertical_alignment="center", gap="xxsmall")
+    title.markdown(f"**{plain(exhibit.title)}**")
+    with menu.container(horizontal_alignment="right"):
+        _menu(plate_of(exhibit), key)
+    st.plotly_chart(exhibit.figure, key=key, config=CONFIG, alt=exhibit.title)
+    note(exhibit.caption)
+
+
+@st.fragment
+def _menu(plate: Plate, key: str) -> None:
+    menu = st.popover(_("Download"), type="tertiary", icon=":material/download:", key=f"{key}-menu", on_change="rerun")
+    if menu.open:
+        with menu:
+            show_downloads(plate, choose_style(key), key)
 
 
 def choose_style(key: str) -> PrintStyle:
-    return PrintStyle()
+    """One choice serves every figure, so that those of a paper match."""
+    work = workspace()
+    style: PrintStyle = work.form.get("print_style", PrintStyle())
+
+    def choose(label: str, field: str, names: dict[Any, str], **more: Any) -> None:
+        def keep(value: Any) -> None:
+            work.form["print_style"] = structs.replace(work.form.get("print_style", style), **{field: value})
+
+        bound = bind(f"{key}-{field}", getattr(style, field), keep)
+        st.segmented_control(label, list(names), format_func=names.__getitem__, required=True, **bound, **more)
+
+    vector = style.format in ("svg", "pdf")
+    about = _("SVG and PDF are vectors, which stay sharp at any size.")
+    choose(_("Format"), "format", {name: name.upper() for name in MEDIA_TYPES}, help=about)
+    choose(_("Resolution"), "dpi", {dpi: f"{dpi} dpi" for dpi in DPIS}, disabled=vector)
+    widths = {"single": _("One column"), "double": _("Two columns")}
+    choose(_("Width"), "width", widths, help=_("A journal's column is 89 mm wide, and two are 183 mm."))
+    choose(_("Ink"), "greyscale", {False: _("Colour"), True: _("Greyscale")})
+    return style
 
 
-def show_downloads(exhibit: Exhibit, style: PrintStyle, key: str) -> None:
-    offer(_("Numbers (CSV)"), lambda: to_csv(exhibit.numbers), f"{exhibit.name}.csv", "text/csv", f"{key}-numbers")
+def show_downloads(plate: Plate, style: PrintStyle, key: str) -> None:
+    label, file = _("Figure ({format})", format=style.format.upper()), f"{plate.name}.{style.format}"
+    offer(label, partial(plate.printed, style), file, MEDIA_TYPES[style.format], f"{key}-figure")
+    offer(_("Its numbers (CSV)"), partial(to_csv, plate.numbers), f"{plate.name}.csv", "text/csv", f"{key}-numbers")
+    caption = f"{plate.title}\n{plate.caption}\n".encode("utf-8-sig")
+    offer(_("Its caption"), lambda: caption, f"{plate.name}.txt", "text/plain", f"{key}-caption")
 
 
-def offer(label: str, make: Callable[[], bytes], filename: str, mime: str, key: str) -> None:
+def offer(label: str, make: Callable[[], bytes], filename: str, mime: str, key: str, **look: Any) -> None:
     """A download that is made on the click, in another thread, which must be told the language."""
     language = current_language()
 
@@ -40,4 +75,4 @@ def offer(label: str, make: Callable[[], bytes], filename: str, mime: str, key: 
         with speaking(language):
             return make()
 
-    st.download_button(label, spoken, filename, mime, key=key, on_click="ignore", width="stretch")
+    st.download_button(label, spoken, filename, mime, key=key, on_click="ignore", **{"width": "stretch"} | look)

@@ -25,11 +25,11 @@ def flow_chart(run: Run) -> Exhibit:
     in_file, left_out, analysed = [(_("Rows in the file"), cohort.source.rows)], _left_out(cohort), _analysed(cohort)
     validated = [
         _("Cross-validation in {count} folds", count=len(sizes)),
-        _("Each row held out once: n = {count}", count=whole(sum(sizes))),
+        _counted(_("Each held out once"), sum(sizes)),
     ]
-    final = [_("Final model"), _("Trained on the whole cohort: n = {count}", count=whole(len(cohort)))]
+    final = [_("Final model"), _counted(_("Whole cohort"), len(cohort))]
     if outliers := run.training.resampled.outliers:
-        final.append(_("Outliers left out of its training: n = {count}", count=whole(outliers)))
+        final.append(_counted(_("Outliers not trained on"), outliers))
 
     figure = new_figure(stamp(cohort.outcome, cohort.simulated))
     depth = _box(figure, MIDDLE, 0, _lines(in_file))
@@ -65,10 +65,13 @@ def _analysed(cohort: Cohort) -> Counts:
 
 
 def _lines(counts: Counts) -> list[str]:
+    return [_counted(name, count) for name, count in counts]
+
+
+def _counted(name: str, count: int) -> str:
     """A long name is shortened here, so that its count never is."""
-    names = [name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…" for name, _count in counts]
-    lines = zip(names, counts, strict=True)
-    return [_("{name}: n = {count}", name=name, count=whole(count)) for name, (_name, count) in lines]
+    short = name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…"
+    return _("{name}: {count}", name=short, count=f"n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{whole(count)}")
 
 
 def _box(figure: go.Figure, sides: tuple[float, float], top: float, lines: list[str]) -> float:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 Format = Literal["png", "tiff", "svg", "pdf"]
 MEDIA_TYPES = {"png": "image/png", "tiff": "image/tiff", "svg": "image/svg+xml", "pdf": "application/pdf"}
+VECTORS = ("svg", "pdf")
 WIDTHS_MM = {"single": 89, "double": 183}  # the columns of most journals
 DPIS = (300, 600)
 

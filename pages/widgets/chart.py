@@ -10,7 +10,7 @@ from msgspec import structs
 from core.language import _, current_language, speaking
 from core.reporting.exhibit import Exhibit
 from core.reporting.plates import Plate, plate_of
-from core.reporting.print_style import DPIS, MEDIA_TYPES, PrintStyle
+from core.reporting.print_style import DPIS, MEDIA_TYPES, VECTORS, PrintStyle
 from core.reporting.spreadsheets import to_csv
 from pages.widgets.session import bind, workspace
 from pages.widgets.text import note, plain
@@ -37,19 +37,22 @@ def _menu(plate: Plate, key: str) -> None:
             show_downloads(plate, choose_style(key), key)
 
 
-def choose_style(key: str) -> PrintStyle:
+def print_style() -> PrintStyle:
     """One choice serves every figure, so that those of a paper match."""
-    work = workspace()
-    style: PrintStyle = work.form.get("print_style", PrintStyle())
+    return workspace().form.get("print_style", PrintStyle())
+
+
+def choose_style(key: str) -> PrintStyle:
+    style = print_style()
 
     def choose(label: str, field: str, names: dict[Any, str], **more: Any) -> None:
         def keep(value: Any) -> None:
-            work.form["print_style"] = structs.replace(work.form.get("print_style", style), **{field: value})
+            workspace().form["print_style"] = structs.replace(print_style(), **{field: value})
 
         bound = bind(f"{key}-{field}", getattr(style, field), keep)
         st.segmented_control(label, list(names), format_func=names.__getitem__, required=True, **bound, **more)
 
-    vector = style.format in ("svg", "pdf")
+    vector = style.format in VECTORS
     about = _("SVG and PDF are vectors, which stay sharp at any size.")
     choose(_("Format"), "format", {name: name.upper() for name in MEDIA_TYPES}, help=about)
     choose(_("Resolution"), "dpi", {dpi: f"{dpi} dpi" for dpi in DPIS}, disabled=vector)

@@ -10,13 +10,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from core.reporting.print_style import WIDTHS_MM, Format, PrintStyle
+from core.reporting.print_style import VECTORS, WIDTHS_MM, Format, PrintStyle
 from core.reporting.printer.lettering import fitted, height_of
 from core.reporting.printer.panel import GAP, Panel, points
 
 TYPE_SIZES = {"single": 7.0, "double": 8.0}
 EDGE = 3.0  # points
-LETTER = 10.0
+LETTER = 9.0
 ABREAST = 3  # panels across a double column
 
 
@@ -46,14 +46,23 @@ def lay_out(charts: Sequence[go.Figure], style: PrintStyle) -> Figure:
         left, ceiling = EDGE + index % abreast * column, top - head - sum(heights[: index // abreast])
         if lettered:
             letter = ascii_uppercase[index]
-            page.text(left, ceiling, letter, size=LETTER, va="top", transform=points(page))
+            page.text(
+                left,
+                ceiling,
+                letter,
+                size=LETTER,
+                family="DejaVu Sans",
+                weight="bold",
+                va="top",
+                transform=points(page),
+            )
         panel.place(left, ceiling - lettered)
     return page
 
 
 def save(page: Figure, file_format: Format, greyscale: bool) -> bytes:
     file = io.BytesIO()
-    if file_format in ("svg", "pdf"):
+    if file_format in VECTORS:
         # Undated, so that the same run gives the same file.
         page.savefig(file, format=file_format, metadata={"Date" if file_format == "svg" else "CreationDate": None})
         return file.getvalue()

@@ -1,8 +1,9 @@
 """What each column means and what to do with it."""
 
+from collections.abc import Iterable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Role = Literal["predictor", "outcome", "patient_id", "ignore"]
 Kind = Literal["number", "category", "id", "date", "text"]
@@ -38,3 +39,22 @@ class Codebook(Struct, frozen=True):
     dropped: tuple[str, ...] = ()  # outcome values whose rows are left out
     cut: float | None = None  # a numeric outcome becomes "below" and "at or above" this
     simulated: bool = False
+
+    @property
+    def outcome(self) -> Column | None:
+        return next(iter(self.with_role("outcome")), None)
+
+    def with_role(self, role: Role) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role == role)
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def replacing(self, *changed: Column) -> "Codebook":
+        """The same, with these in place of the columns of their names."""
+        by_name = {column.name: column for column in changed}
+        return structs.replace(self, columns=tuple(by_name.get(column.name, column) for column in self.columns))
+
+    def assigning(self, role: Role, names: Iterable[str]) -> "Codebook":
+        chosen = set(names)
+        return self.replacing(*(structs.replace(c, role=role) for c in self.columns if c.name in chosen))

@@ -9,6 +9,7 @@ class ReadOptions(Struct, frozen=True):
     sheet: str | None = None
     encoding: str | None = None
     header_row: int | None = None  # counted from 1; 0 says that there is no header
+    decimal: str | None = None  # "." or ",": settles numbers such as 1,234 that can be read both ways
 
 
 class Upload(Struct, frozen=True):

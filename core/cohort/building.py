@@ -1,0 +1,186 @@
+"""A table and a codebook make a cohort. Nothing else goes in, so the same two always make the same one."""
+
+import hashlib
+
+import msgspec
+import numpy as np
+from msgspec import Struct, structs
+
+from core.arrays import Floats, Ints
+from core.cohort import leak_checks, size_checks, value_checks
+from core.cohort.codebook import Codebook, Column
+from core.cohort.codebook_file import write_codebook
+from core.cohort.cohort import Cohort, Outcome
+from core.cohort.conversions import reading_notes
+from core.cohort.findings import Finding
+from core.cohort.fitting import fit_codebook
+from core.cohort.giveaways import Giveaway, find_giveaways
+from core.cohort.grouping import copies, joined, patients
+from core.cohort.kinds import is_numeric
+from core.cohort.outcomes import DROPPED, UNKNOWN, outcome_column, read_outcome
+from core.cohort.source import Source
+from core.cohort.spelling import listing
+from core.cohort.table import Cells, Table
+from core.cohort.values import identities, row_values
+from core.errors import Refusal
+from core.language import Message, message
+
+_SEVERITIES = ("serious", "warning", "handled")
+
+
+class Review(Struct, frozen=True):
+    cohort: Cohort
+    findings: tuple[Finding, ...]  # the serious ones first
+
+
+def build_cohort(table: Table, codebook: Codebook) -> Cohort:
+    return review(table, codebook).cohort
+
+
+def review(table: Table, codebook: Codebook) -> Review:
+    cohort = _bare_cohort(table, fit_codebook(table, codebook))
+    rows = cohort.rows - 1
+    giveaways = giveaways_of(table, cohort.codebook)
+    if not cohort.predictors:
+        raise _no_predictors([name for name, giveaway in giveaways.items() if giveaway.certain])
+    same_patient = _same_patient(table, cohort.codebook.with_role("patient_id"), rows)
+    same_record = _same_record(cohort)
+    cohort = structs.replace(cohort, groups=joined(same_patient, same_record))
+    findings = [
+        *size_checks.small_class_findings(cohort),
+        *leak_checks.giveaway_findings(cohort, giveaways),
+        *leak_checks.left_out_findings(table, cohort, giveaways),
+        *leak_checks.grouping_findings(cohort, same_patient, same_record, _repeated_ids(table, cohort.codebook)),
+        *value_checks.value_findings(cohort),
+        *value_checks.unused_findings(table, cohort),
+        *value_checks.idle_findings(cohort),
+        size_checks.sample_size_finding(cohort),
+    ]
+    findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))
+    used = [column.name for column in cohort.codebook.columns if column.role != "ignore"]
+    handled = (finding.words for finding in findings if finding.severity == "handled")
+    notes = (*_outcome_notes(cohort), *reading_notes(table, used), *handled)
+    limitations = tuple(finding.words for finding in findings if finding.severity != "handled")
+    return Review(structs.replace(cohort, notes=notes, limitations=limitations), tuple(findings))
+
+
+def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
+    outcome, observed = read_outcome(table, codebook)
+    codebook = _settled(table, codebook, outcome)
+    rows = np.flatnonzero(observed >= 0)
+    predictors = codebook.with_role("predictor")
+    others = tuple(column for column in codebook.with_role("ignore") if column.kind in ("number", "category"))
+    source = structs.replace(
+        table.source,
+        without_outcome=int((observed == UNKNOWN).sum()),
+        in_dropped_classes=int((observed == DROPPED).sum()),
+    )
+    return Cohort(
+        source=source,
+        codebook=codebook,
+        outcome=outcome,
+        predictors=predictors,
+        values=np.ascontiguousarray(_values(table, predictors, rows)),
+        observed=observed[rows],
+        groups=np.arange(len(rows)),
+        rows=rows + 1,
+        others=others,
+        other_values=np.ascontiguousarray(_values(table, others, rows)),
+        fingerprint=_fingerprint(source, codebook),
+    )
+
+
+def _settled(table: Table, codebook: Codebook, outcome: Outcome) -> Codebook:
+    """With the event and the outcome's kind written down, so that a saved codebook leaves nothing to guess."""
+    column = outcome_column(table.cells[outcome.name], codebook.column(outcome.name), codebook.cut)
+    event = None if outcome.event is None else outcome.classes[outcome.event]
+    return structs.replace(codebook.replacing(column), event=event)
+
+
+def _values(table: Table, columns: tuple[Column, ...], rows: Ints) -> Floats:
+    values = np.empty((len(rows), len(columns)), order="F")
+    for index, column in enumerate(columns):
+        values[:, index] = row_values(table.cells[column.name], column)[rows]
+    return values
+
+
+def _fingerprint(source: Source, codebook: Codebook) -> str:
+    file = msgspec.json.encode((source.filename, source.checksum, source.options))
+    return hashlib.sha256(file + write_codebook(codebook)).hexdigest()
+
+
+def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
+    """For a fitted codebook. It looks at the columns that are left out too, so that it can say why they are."""
+    observed = read_outcome(table, codebook)[1]
+    columns = tuple(
+        column
+        for column in codebook.columns
+        if column.role in ("predictor", "ignore")
+        and (column.kind in ("number", "category") or _is_numeric_id(table.cells[column.name], column))
+    )
+    rows = np.flatnonzero(observed >= 0)
+    return find_giveaways(columns, _values(table, columns, rows), observed[rows])
+
+
+def _is_numeric_id(cells: Cells, column: Column) -> bool:
+    return column.kind == "id" and is_numeric(cells) and not cells.doubtful
+
+
+def _no_predictors(giveaways: list[str]) -> Refusal:
+    if giveaways:
+        return Refusal(
+            message(
+                "No column is left to predict from. These give the outcome away and were left out: {names}. "
+                "If they are known before the outcome is, make them predictors on the Cohort page or in a codebook.",
+                names=listing(giveaways),
+            )
+        )
+    return Refusal(message("No column is left to predict from. Make at least one number or category a predictor."))
+
+
+def _same_patient(table: Table, patient_id: tuple[Column, ...], rows: Ints) -> Ints:
+    if not patient_id:
+        return np.arange(len(rows))
+    return patients(identities(table.cells[patient_id[0].name], patient_id[0])[rows])
+
+
+def _same_record(cohort: Cohort) -> Ints:
+    """Copies by the predictors, or by every column: leaving columns out must not part them."""
+    by_predictors = copies(cohort.values)
+    if not cohort.others:
+        return by_predictors
+    return patients(joined(by_predictors, copies(np.hstack([cohort.values, cohort.other_values]))))
+
+
+def _repeated_ids(table: Table, codebook: Codebook) -> list[str]:
+    ignored = (table.cells[column.name] for column in codebook.with_role("ignore") if column.kind == "id")
+    return [cells.name for cells in ignored if cells.repeats]
+
+
+def _outcome_notes(cohort: Cohort) -> list[Message]:
+    outcome, source, codebook = cohort.outcome, cohort.source, cohort.codebook
+    notes = []
+    if outcome.event is not None:
+        notes.append(
+            message(
+                "The event, whose risk is predicted, is {outcome} = {event} ({count} of {rows} rows).",
+                outcome=outcome.title,
+                event=outcome.names[outcome.event],
+                count=f"{cohort.class_counts[outcome.event]:,}",
+                rows=f"{len(cohort):,}",
+            )
+        )
+    if codebook.merged and codebook.cut is None:
+        merges = listing((f"{value} → {name}" for value, name in codebook.merged.items()), 40)
+        notes.append(message("Classes of the outcome were merged: {merges}.", merges=merges))
+    if source.in_dropped_classes:
+        notes.append(
+            message(
+                "Rows left out with the dropped classes ({classes}): {count}.",
+                classes=listing(codebook.dropped, 40),
+                count=f"{source.in_dropped_classes:,}",
+            )
+        )
+    if source.without_outcome:
+        notes.append(message("Rows left out for having no outcome: {count}.", count=f"{source.without_outcome:,}"))
+    return notes

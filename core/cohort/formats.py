@@ -1,0 +1,36 @@
+"""Picks the reader by what a file holds: hospital systems often give text the name of a workbook."""
+
+from core.cohort.delimited import read_delimited
+from core.cohort.grid import Grid
+from core.cohort.limits import check_size
+from core.cohort.source import Upload
+from core.cohort.workbooks import LOCKED, read_workbook
+from core.errors import Refusal
+from core.language import message
+
+EXTENSIONS = ("csv", "tsv", "txt", "tab", "dat", "data", "xlsx", "xlsm", "xls", "ods", "sav", "zsav", "dta")
+
+
+def read_grid(upload: Upload) -> Grid:
+    check_size(len(upload.content))
+    grid = _read(upload) if upload.content else None
+    if grid is not None and grid.filled.any():
+        return grid
+    if grid is not None and grid.sheet:
+        raise Refusal(message("The sheet “{name}” is empty. Choose another sheet or file.", name=grid.sheet))
+    raise Refusal(message("The file is empty. Export or save it again."))
+
+
+def _read(upload: Upload) -> Grid:
+    content, options = upload.content, upload.options
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(content, options.sheet)
+    if content[8:20] == b"ENCRYPTEDSAV":
+        raise Refusal(LOCKED)
+    name = upload.filename.lower()
+    is_spss = content.startswith((b"$FL2", b"$FL3")) or name.endswith((".sav", ".zsav"))
+    if is_spss or content.startswith(b"<stata_dta>") or name.endswith(".dta"):
+        from core.cohort.statistical import read_statistical
+
+        return read_statistical(content, options.encoding, is_spss)
+    return read_delimited(content, options.encoding)

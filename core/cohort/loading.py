@@ -1,0 +1,50 @@
+"""From a file and the command line's choices to a cohort, with the same defaults as the Cohort page."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from core.cohort.building import build_cohort
+from core.cohort.choices import default_codebook, with_outcome, with_patient_id
+from core.cohort.codebook_file import read_codebook
+from core.cohort.cohort import Cohort
+from core.cohort.fitting import fit_codebook
+from core.cohort.reading import read_table
+from core.cohort.source import Upload
+from core.cohort.spelling import column_named
+from core.errors import Refusal
+from core.language import message
+
+
+def load_cohort(
+    upload: Upload,
+    outcome: str | None = None,
+    event: str | None = None,
+    exclude: Sequence[str] = (),
+    patient_id: str | None = None,
+    codebook: bytes | None = None,
+) -> Cohort:
+    """The other choices are laid over the codebook's."""
+    table = read_table(upload)
+    choices = default_codebook(table) if codebook is None else fit_codebook(table, read_codebook(codebook))
+    if outcome is not None:
+        choices = with_outcome(table, choices, column_named(outcome, table.names))
+    excluded = [column_named(name, table.names) for name in exclude]
+    identifier = None if patient_id is None else column_named(patient_id, table.names)
+    if choices.outcome is not None and choices.outcome.name in (*excluded, identifier):
+        raise Refusal(
+            message(
+                "“{name}” is the outcome, so it cannot be left out or be the patient ID.", name=choices.outcome.name
+            )
+        )
+    if identifier is not None:
+        choices = with_patient_id(choices, identifier)
+    # Excluding an ID means "do not predict from it". It still keeps each patient's rows in one fold.
+    choices = choices.assigning("ignore", (name for name in excluded if choices.column(name).role == "predictor"))
+    cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))
+    if event is not None and cohort.outcome.event is None:
+        note = message(
+            "The outcome has more than two classes, so no single event is used: each class is judged in turn."
+        )
+        return structs.replace(cohort, notes=(note, *cohort.notes))
+    return cohort

@@ -1,0 +1,73 @@
+"""The cohorts that come with the product."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from core.cohort.codebook import Codebook
+from core.cohort.codebook_file import read_codebook
+from core.cohort.cohort import Cohort
+from core.cohort.loading import load_cohort
+from core.cohort.source import Upload
+from core.language import Message, message
+
+FOLDER = Path(__file__).parents[2] / "sample_data"
+_THYROID_DISEASE = "Thyroid Disease, UCI Machine Learning Repository, doi:10.24432/C5D010 (CC BY 4.0)"
+
+
+class Sample(Struct, frozen=True):
+    name: str
+    title: Message
+    about: Message
+    credit: str = ""  # none for simulated patients
+
+    @property
+    def simulated(self) -> bool:
+        return not self.credit
+
+    def upload(self) -> Upload:
+        return Upload(f"{self.name}.csv", (FOLDER / f"{self.name}.csv").read_bytes(), credit=self.credit)
+
+    def codebook(self) -> Codebook:
+        return read_codebook(self._codebook_file())
+
+    def cohort(self) -> Cohort:
+        return load_cohort(self.upload(), codebook=self._codebook_file())
+
+    def _codebook_file(self) -> bytes:
+        return (FOLDER / f"{self.name}.codebook.csv").read_bytes()
+
+
+SAMPLES = {
+    sample.name: sample
+    for sample in (
+        Sample(
+            "pima",
+            message("Diabetes"),
+            message("768 women of the Pima study, 268 with diabetes. 8 predictors. A good place to start."),
+            "National Institute of Diabetes and Digestive and Kidney Diseases; Smith et al. 1988",
+        ),
+        Sample(
+            "thyroid",
+            message("Thyroid function"),
+            message("215 patients: normal, hyperthyroid or hypothyroid. 5 laboratory tests."),
+            f"Danny Coomans and Stefan Aeberhard; {_THYROID_DISEASE}",
+        ),
+        Sample(
+            "hypothyroid",
+            message("Hypothyroidism"),
+            message("3,163 patients, only 151 of them hypothyroid: 20 to 1. 19 predictors."),
+            f"Garavan Institute and Ross Quinlan; {_THYROID_DISEASE}",
+        ),
+        Sample(
+            "chest_pain",
+            message("Chest pain"),
+            message("735 patients with infarction, dissection or embolism. 103 predictors."),
+        ),
+        Sample(
+            "copd",
+            message("COPD screening"),
+            message("1,980 residents, 185 with COPD. Symptoms, exposures and spirometry."),
+        ),
+    )
+}

@@ -27,6 +27,8 @@ def open_page(work, monkeypatch):
 
     make_page = st.Page
     monkeypatch.setattr(st, "App", lambda main, **_options: main())
+    # As under st.App, a folder named pages/ must not let a page run without app.py.
+    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
 
     def run(name):
         def page(path, **options):

@@ -54,7 +54,9 @@ def _picture(
     cohort: Cohort, points: Floats, classes: Ints, synthetic: Flags, counts: Ints, weights: Floats, step: int
 ) -> go.Figure:
     outcome = cohort.outcome
-    figure = new_figure(stamp(outcome, cohort.simulated), _("First principal component"), _("Second"), 380)
+    figure = new_figure(
+        stamp(outcome, cohort.simulated), _("First principal component"), _("Second principal component"), 380
+    )
     for index in np.argsort(-cohort.class_counts, kind="stable"):  # the rare class on top
         marker = class_style(outcome, index)["marker"] | {"size": float(np.clip(5.5 * np.sqrt(weights[index]), 3, 14))}
         name = _("{name}: {count}", name=outcome.names[index], count=whole(counts[index]))

@@ -112,12 +112,14 @@ def convergence_figure(cohort: Cohort, recipe: Recipe, searches: Searches) -> go
             shared | {"x": x[-1:], "y": best[-1:], "mode": "markers", "marker": head, "showlegend": True},
         ]
     figure.add_traces(traces)
-    if max(map(len, searches.values())) < 8:
-        figure.layout.xaxis.dtick = 1
+    last = max(max(map(len, searches.values())) - 1, 4)
+    figure.layout.xaxis.update(range=[-0.02 * last, 1.04 * last], dtick=1 if last < 8 else None)
     return figure
 
 
-def landscape_figure(cohort: Cohort, recipe: Recipe, space: Space, generations: Sequence[Generation]) -> go.Figure:
+def landscape_figure(
+    cohort: Cohort, recipe: Recipe, space: Space, generations: Sequence[Generation], most_dots: int = 5000
+) -> go.Figure:
     """Drawn in the unit square in which the optimizer moves, with the axes labelled in the settings' own units."""
     flat = len(space) == 1
     y_title = _score_title(recipe) if flat else setting_title(space[1])
@@ -138,7 +140,7 @@ def landscape_figure(cohort: Cohort, recipe: Recipe, space: Space, generations: 
     figure.add_traces(
         [
             ground,
-            _marks(tried, _("Tried"), {"size": 6 if flat else 3, "color": GREY if flat else faded(INK, 0.45)}),
+            _marks(tried[-most_dots:], _("Tried"), {"size": 6 if flat else 3, "color": GREY}),
             _marks(members, _members_name(recipe), {"size": 11, "color": "#FFFFFF", "line": rim}),
             _marks(best, _("Best"), {"size": 20, "symbol": "star", "color": ORANGE, "line": rim}),
         ]
@@ -172,7 +174,7 @@ def _marks(places: Floats, name: str, marker: dict[str, Any]) -> dict[str, Any]:
 
 
 def _terrain(places: Floats, scores: Floats, fitness: str) -> dict[str, Any]:
-    """A smooth surface through the scores. Its shades are shared out by area, so that a flat top still shows its ridge."""
+    """A smooth surface through the scores. Shades are shared out by area, so that a flat top shows its ridge."""
     centres = np.linspace(0, 1, CELLS)
     across, up = (np.square(centres[:, None] - places[:, axis]).astype(np.float32) for axis in (0, 1))
     weights = 1 / np.square(np.square(up[:, None] + across[None] + 0.004))

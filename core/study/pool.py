@@ -20,7 +20,7 @@ class Pool:
     @property
     def size(self) -> int:
         """How many tasks can run at once."""
-        return sum(worker.in_service for worker in self.workers)
+        return max(sum(worker.in_service for worker in self.workers), 1)
 
     def start(self) -> None:
         """Warms the workers in the background. Calling it again does nothing."""

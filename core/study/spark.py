@@ -27,35 +27,35 @@ class Slot:
     """One of the cluster's cores. Those that it does not have stay out of service."""
 
     def __init__(self, cluster: Cluster, index: int) -> None:
-        self._cluster, self._index = cluster, index
+        self.cluster, self._index = cluster, index
         self._closed = threading.Event()
 
     @property
     def in_service(self) -> bool:
-        return self._index < self._cluster.slots
+        return self._index < self.cluster.slots
 
     def prepare(self) -> None:
         while not self.in_service:
             if self._closed.wait(4 * GLANCE):
                 return
         if self._index == 0:
-            self._cluster.connect()
+            self.cluster.connect()
 
     def run(self, task: Any, watch: Watcher, wanted: Callable[[], bool]) -> Any:
         if self._spreads_trees(task):
-            with parallel_config(backend=Trees(self._cluster, wanted)):
+            with parallel_config(backend=Trees(self.cluster, wanted)):
                 return InProcess().run(task, watch, wanted)
         watch(Progress(0.0, message("Running on Spark")))
-        return self._cluster.call(partial(task.run, _unwatched), wanted)
+        return self.cluster.call(partial(task.run, _unwatched), wanted)
 
     def close(self) -> None:
         self._closed.set()
-        self._cluster.close()
+        self.cluster.close()
 
     def _spreads_trees(self, task: Any) -> bool:
         """A large forest's final model, and its folds too if they alone would leave most cores idle."""
         large = task.recipe.learner == "forest" and len(task.cohort) >= SPREAD_ROWS
-        return large and (task.number == 0 or self._cluster.slots > 2 * task.recipe.folds)
+        return large and (task.number == 0 or self.cluster.slots > 2 * task.recipe.folds)
 
 
 class Trees(ParallelBackendBase):
@@ -65,7 +65,7 @@ class Trees(ParallelBackendBase):
 
     def __init__(self, cluster: Cluster, wanted: Callable[[], bool]) -> None:
         super().__init__(nesting_level=0)
-        self._cluster, self._wanted = cluster, wanted
+        self.cluster, self._wanted = cluster, wanted
         self.default_n_jobs = max(cluster.slots, 2)
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
@@ -80,7 +80,7 @@ class Trees(ParallelBackendBase):
         return TREES_A_TASK
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
-        future = self._threads.submit(self._cluster.call, func, self._wanted)
+        future = self._threads.submit(self.cluster.call, func, self._wanted)
         future.add_done_callback(callback)
         return future
 

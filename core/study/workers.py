@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Protocol
 
 from core.errors import Refusal
@@ -140,6 +141,8 @@ def _serve(orders: Connection, news: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then ends its workers
     if hasattr(os, "nice"):
         os.nice(10)  # pages come before training
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")  # short of memory, Linux ends a worker, not the server
     tasks: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
     threading.Thread(target=_take_orders, args=(orders, tasks), daemon=True).start()
     warm_up()
@@ -166,4 +169,5 @@ def _take_orders(orders: Connection, tasks: "queue.SimpleQueue[tuple[bytes, thre
                 tasks.put((order, stop))
             else:
                 stop.set()
+            del order  # it holds a cohort
     os._exit(0)  # the parent has gone, however it went

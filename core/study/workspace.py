@@ -57,6 +57,7 @@ class Workspace:
         self.form: dict[str, Any] = {}  # the pages' scratch, which survives a reload
         self.jobs = ()  # those under way, after the last that ended
         self.size = 0
+        self.life = object()  # another after each clearing, so that open pages know to forget too
         self._shelf = Shelf()
         self._shelves: dict[str, Shelf] = {}
         self._memo.clear()

@@ -9,9 +9,10 @@ from core.cohort.cohort import Cohort
 from core.errors import Refusal
 from core.evaluation.run import Run
 from core.language import LANGUAGES, _
+from core.study.launch import spark_master
 from pages.widgets.progress import show_jobs
-from pages.widgets.session import workspace
-from pages.widgets.text import fail, inform, note, plain
+from pages.widgets.session import bind, forget_if_cleared, workspace
+from pages.widgets.text import fail, inform, note, plain, say, warn
 
 LOGO, WORDMARK, STYLE = (Path(__file__).with_name(name) for name in ("logo.svg", "wordmark.svg", "frame.css"))
 
@@ -29,25 +30,38 @@ def show_page(pages: list["st.Page"]) -> None:
 
 
 def _show_sidebar() -> None:
+    with st.container(key="unseen-watch"):
+        forget_if_cleared()
     work = workspace()
     if work.upload is not None:
         note(work.upload.filename)
-    show_jobs()
+    if master := spark_master():
+        warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
+    with st.container():
+        show_jobs()
     if find_spec("pages.widgets.saving"):
         from pages.widgets.saving import show_saving
 
         show_saving()
-    st.session_state["language"] = work.language
+    if work.upload is not None or work.opened is not None:
+        _offer_clearing()
     st.segmented_control(
         _("Language"),
         list(LANGUAGES),
         format_func=LANGUAGES.__getitem__,
         required=True,
-        key="language",
-        on_change=lambda: setattr(workspace(), "language", st.session_state["language"]),
         label_visibility="collapsed",
         width="stretch",
+        **bind("language", work.language, lambda language: setattr(workspace(), "language", language)),
     )
+
+
+def _offer_clearing() -> None:
+    with st.popover(_("Clear"), type="tertiary", icon=":material/delete_sweep:"):
+        say(_("This forgets the cohort, its runs and every patient entered. Files that you saved are not touched."))
+        if workspace().unsaved:
+            warn(_("There is unsaved work."))
+        st.button(_("Clear everything"), "clear", type="primary", on_click=workspace().clear)
 
 
 def needs_cohort() -> Cohort:

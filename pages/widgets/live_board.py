@@ -23,12 +23,13 @@ from pages.widgets.text import note
 Card = dict[str, Any]
 
 FRAME = 0.4  # seconds; live_board.css glides for as long
+MOST_DOTS = 250  # the latest; the browser repaints each of them while the nests glide
 _PARTS = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("css", "js")}
 
 
 def load_plotly() -> None:
     """The board draws with Streamlit's own copy of Plotly, which the browser fetches for its first chart."""
-    with st.container(key="plotly-loader"):
+    with st.container(key="unseen-plotly"):
         st.plotly_chart({"data": [{"type": "scatter"}], "layout": {"template": {}}}, config=CONFIG, theme=None)
 
 
@@ -80,7 +81,7 @@ def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searche
     last = generations[-1]
     chosen = ", ".join(f"{each.name} = {value:.3g}" for each, value in zip(space, last.best_point, strict=True))
     curves = search_charts.convergence_figure(cohort, recipe, searches)
-    landscape = search_charts.landscape_figure(cohort, recipe, space, generations)
+    landscape = search_charts.landscape_figure(cohort, recipe, space, generations, MOST_DOTS)
     return [
         {
             "title": _("Convergence of the search"),

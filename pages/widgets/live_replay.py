@@ -63,10 +63,8 @@ def _show_frame(run: Run, replay: _Replay, playing: bool) -> None:
         st.selectbox(
             _("Search shown"), list(searches), format_func=search_name, label_visibility="collapsed", width=150, **shown
         )
-        st.slider(
-            _("Generation"),
-            0,
-            replay.last,
-            label_visibility="collapsed",
-            **bind("replay-until", replay.generation, replay.hold),
-        )
+        if playing:
+            st.progress(replay.generation / replay.last)
+        else:
+            until = bind("replay-until", replay.generation, replay.hold)
+            st.slider(_("Generation"), 0, replay.last, label_visibility="collapsed", **until)

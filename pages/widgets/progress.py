@@ -16,7 +16,7 @@ def show_jobs() -> None:
     if work.active_jobs:
         _follow_jobs(_standing(work))
     elif work.jobs and work.jobs[-1].state == "failed":
-        fail(work.jobs[-1].errors[0])
+        fail(_("Training failed. The Train page says why."))
 
 
 @st.fragment(run_every=0.5)

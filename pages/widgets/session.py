@@ -15,6 +15,7 @@ from core.study.workspace import Workspace
 from core.study.workspaces import Workspaces
 
 COOKIE = "cuckoo_triage"
+LIFE = "workspace-life"
 WORKSPACES = Workspaces(make_pool(spark=spark_master()))
 CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the cookie, outside a page's own thread
 
@@ -30,11 +31,32 @@ def _visitor_language() -> str:
     return found.language if found else "en"
 
 
+def forget_if_cleared() -> None:
+    """Widgets hold patients' values too, so they go when the workspace is cleared or expires."""
+    life = workspace().life
+    if st.session_state.setdefault(LIFE, life) is not life:
+        for key in set(st.session_state) - {COOKIE}:
+            del st.session_state[key]
+        st.session_state[LIFE] = life
+    _watch_for_expiry()
+
+
+@st.fragment(run_every=60)
+def _watch_for_expiry() -> None:
+    """Empties a page that was left open. Looking does not count as use."""
+    found = WORKSPACES.find(_token())
+    if found is None or found.life is not st.session_state.get(LIFE):
+        st.rerun()
+
+
 def bind(name: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows a value of the workspace's, and so outlives a reload or a language switch."""
-    key = f"{name}-{current_language()}"
+    edition = st.session_state.get(f"{name}-edition", 0)
+    key = f"{name}-{current_language()}-{edition}"
     if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+        # A new widget, not a new value: a request already on its way would bring the old value back as a change.
+        key = f"{name}-{current_language()}-{edition + 1}"
+        st.session_state.update({f"{name}-edition": edition + 1, key: value})
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 

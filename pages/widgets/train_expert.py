@@ -27,7 +27,9 @@ def show_expert_settings() -> None:
         with search:
             _show_search(recipe)
         with validation:
-            _show_validation(recipe)
+            _show_validation()
+        if recipe.optimizer != "none":
+            _show_bounds(recipe)
 
 
 def _show_preparation(recipe: Recipe) -> None:
@@ -92,27 +94,29 @@ def _show_search(recipe: Recipe) -> None:
         st.slider(_("Discovery probability (pa)"), 0.0, 1.0, step=0.05, help=about, **field("pa"))
 
 
-def _show_validation(recipe: Recipe) -> None:
+def _show_validation() -> None:
     st.markdown(f"**{_('Validation')}**")
-    outer, inner = st.columns(2)
-    outer.number_input(_("Outer folds"), help=_("These measure the model."), **_count("folds"))
-    inner.number_input(_("Inner folds"), help=_("These tune and calibrate it."), **_count("inner_folds"))
+    st.number_input(_("Outer folds"), help=_("These measure the model."), **_count("folds"))
+    st.number_input(_("Inner folds"), help=_("These tune and calibrate it."), **_count("inner_folds"))
     st.number_input(_("Seed"), help=_("The same seed gives the same result."), **_count("seed"))
-    if recipe.optimizer != "none":
-        st.markdown(f"**{_('Bounds of the search')}**")
+
+
+def _show_bounds(recipe: Recipe) -> None:
+    st.markdown(f"**{_('Bounds of the search')}**")
+    with st.container(horizontal=True):
         for dimension in space_of(structs.replace(recipe, bounds=())):
-            _show_bounds(recipe, dimension)
-        with refusals():
-            check_recipe(recipe)
+            _show_bound(recipe, dimension)
+    with refusals():
+        check_recipe(recipe)
 
 
-def _show_bounds(recipe: Recipe, usual: Dimension) -> None:
+def _show_bound(recipe: Recipe, usual: Dimension) -> None:
     bound, title = _bound_of(recipe, usual), setting_title(usual)
-    labels = {"low": _("{name} from", name=title), "high": _("{name} to", name=title)}
-    for column, (side, label) in zip(st.columns(2), labels.items(), strict=True):
+    labels = {"low": _("{name}: from", name=title), "high": _("{name}: to", name=title)}
+    for side, label in labels.items():
         name = f"bound-{recipe.learner}-{usual.name}-{side}"
         bound_to = bind(name, float(getattr(bound, side)), partial(_move_bound, usual, side))
-        column.number_input(plain(label), value=None, format="%g", **bound_to)
+        st.number_input(plain(label), value=None, width=220, format="%g", **bound_to)
 
 
 def _bound_of(recipe: Recipe, usual: Dimension) -> Bound:

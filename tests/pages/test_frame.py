@@ -9,6 +9,6 @@ def test_a_page_that_needs_a_cohort_says_so_and_links_to_it(open_page):
 
 def test_the_language_switch_changes_the_workspace_and_nothing_outside_it(open_page, work):
     page = open_page("train")
-    page.segmented_control(key="language").set_value("zh_CN").run()
+    page.sidebar.segmented_control[0].set_value("zh_CN").run()
     assert work.language == "zh_CN"
     assert current_language() == "en"

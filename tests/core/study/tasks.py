@@ -1,21 +1,25 @@
-"""Tasks that misbehave on purpose. Workers import them from here."""
+"""Tasks that misbehave on purpose, which workers import from here, and what the tests of jobs share."""
 
 import os
 import time
 
+from core.cohort.source import Upload
 from core.language import message
 from core.training.history import Progress
 
 
-class Echo:
+class Fake:
+    def alone(self):
+        return self.run(lambda progress: None)
+
+
+class Echo(Fake):
     def run(self, watch):
         watch(Progress(0.5, message("Halfway")))
         return os.getpid(), os.environ.get("OMP_NUM_THREADS")
 
 
-class Endless:
-    number = 1
-
+class Endless(Fake):
     def __init__(self, listens=True):
         self.listens = listens
 
@@ -38,3 +42,14 @@ class Raises:
 
     def run(self, watch):
         raise self.error
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.01)
+
+
+def load(work, cohort):
+    work.set_cohort(Upload("simulated.csv", b""), None, cohort.codebook, cohort)

@@ -1,0 +1,146 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as some
+
+from core.cohort.source import Upload
+from core.errors import Refusal
+from core.evaluation.comparison import is_baseline
+from core.language import speaking
+from core.model.triage import Policy
+from core.study.execution import make_pool
+from core.study.memo import Memo
+from core.study.pool import Pool
+from core.study.workspace import Workspace
+from core.study.workspaces import Workspaces
+from core.training.recipe import Recipe
+from tests.cohorts import simulated_cohort
+from tests.core.study.tasks import load, wait_until
+
+KNN = Recipe("knn", optimizer="none", folds=2, inner_folds=2)
+SVM = Recipe(optimizer="none", folds=2, inner_folds=2)
+COHORTS = [simulated_cohort((40, 20), seed) for seed in range(6)]
+
+
+def train(work, *recipes, **options):
+    job = work.start(recipes, **options)
+    wait_until(lambda: not job.active)
+    assert job.state == "done"
+
+
+@pytest.fixture
+def idle():
+    """A workspace whose jobs never get a worker."""
+    work = Workspace(Pool([]))
+    load(work, COHORTS[0])
+    return work
+
+
+def test_a_run_lands_chosen_with_its_baseline_once(work):
+    load(work, COHORTS[0])
+    train(work, KNN)
+    train(work, SVM, choose=False)
+    train(work, SVM, choose=False)
+    assert [is_baseline(run.recipe) for run in work.runs] == [False, True, False]
+    assert work.run.recipe == KNN and work.model.model is work.run.model
+    assert work.unsaved
+    work.mark_saved()
+    assert not work.unsaved
+
+
+def test_a_change_hides_the_runs_and_undoing_it_brings_them_back(work):
+    load(work, COHORTS[0])
+    train(work, KNN)
+    for other in (*COHORTS[1:], None):
+        work.set_cohort(work.upload, None, work.codebook, other)
+        assert (work.runs, work.run, work.model, work.has_earlier_runs) == ((), None, None, True)
+    load(work, COHORTS[0])
+    assert work.run.recipe == KNN
+
+
+def test_a_run_that_lands_after_a_change_belongs_to_its_own_cohort(work):
+    load(work, COHORTS[0])
+    job = work.start([KNN])
+    load(work, COHORTS[1])
+    wait_until(lambda: not job.active)
+    assert work.runs == ()
+    load(work, COHORTS[0])
+    assert work.run.cohort.fingerprint == COHORTS[0].fingerprint
+
+
+def test_the_policy_holds_for_every_run_present_and_future(work):
+    load(work, COHORTS[0])
+    train(work, KNN)
+    work.set_policy(Policy(rule_out=80))
+    train(work, SVM)
+    assert {run.model.policy.rule_out for run in work.runs} == {80} == {work.model.model.policy.rule_out}
+
+
+def test_a_model_opened_during_training_is_not_replaced_behind_the_user(idle):
+    job, opened = idle.start([KNN]), object()
+    idle.open_model(opened)
+    make_pool(1).submit(job)
+    wait_until(lambda: idle.run)
+    assert idle.model is opened
+    idle.choose(idle.run)
+    assert idle.model.model is idle.run.model
+
+
+def test_a_second_click_starts_nothing_and_jobs_are_bounded(idle):
+    assert idle.start([KNN]) is idle.start([KNN])
+    with pytest.raises(Refusal, match="under way: 5"):
+        for seed in range(1, 6):
+            idle.start([Recipe(seed=seed)])
+
+
+def test_training_on_a_changed_cohort_stops_the_job_on_the_old_one(idle):
+    old = idle.start([KNN])
+    load(idle, COHORTS[1])
+    assert old.active
+    idle.start([KNN])
+    assert old.state == "stopped"
+
+
+def test_a_refused_recipe_loses_nothing(idle):
+    job = idle.start([KNN])
+    with pytest.raises(Refusal, match="folds"):
+        idle.start([Recipe(folds=1)])
+    assert idle.active_jobs == (job,)
+
+
+def test_what_is_remembered_depends_on_the_language(idle):
+    assert idle.remember("key", lambda: 1) == idle.remember("key", lambda: 2) == 1
+    with speaking("zh_CN"):
+        assert idle.remember("key", lambda: 3) == 3
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(some.lists(some.integers(0, 6)))
+def test_the_memo_holds_exactly_the_latest_keys(keys):
+    memo, latest = Memo(3), []
+    for key in keys:
+        computed = []
+        assert memo.get(key, lambda key=key, computed=computed: computed.append(key) or -key) == -key
+        assert bool(computed) == (key not in latest)
+        latest = [*(other for other in latest if other != key), key][-3:]
+
+
+def test_idle_work_expires_unless_it_is_waiting_for_a_job():
+    everyone = Workspaces(Pool([]), idle_seconds=100)
+    gone, waiting, recent = map(everyone.open, "abc")
+    for work in (gone, waiting, recent):
+        load(work, COHORTS[0])
+    waiting.start([KNN])
+    gone.used = waiting.used = gone.used - 101
+    everyone.expire()
+    assert [everyone.find(token) for token in "abc"] == [None, waiting, recent]
+    assert gone.cohort is None
+
+
+def test_a_full_server_refuses_the_newcomer_and_keeps_what_it_has():
+    everyone = Workspaces(Pool([]), most_bytes=10_000)
+    first, second = map(everyone.open, "ab")
+    for work in (first, second):
+        load(work, COHORTS[0])
+    with pytest.raises(Refusal, match="memory"):
+        second.set_cohort(Upload("large.csv", bytes(9000)), None, COHORTS[1].codebook, COHORTS[1])
+    assert first.cohort is second.cohort is COHORTS[0]

@@ -1,0 +1,94 @@
+import pytest
+
+from core.evaluation.nested import evaluate
+from core.study.pool import Pool
+from core.study.workers import DIED
+from core.training.catalogue import PRESETS
+from core.training.recipe import Bound, Recipe
+from tests.cohorts import simulated_cohort
+from tests.core.study.tasks import load
+
+COHORT = simulated_cohort((60, 20))
+
+
+@pytest.fixture
+def page(open_page, work):
+    work.pool = Pool([])  # jobs wait for ever, so the test sees them as they were started
+    load(work, COHORT)
+    return open_page("train")
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if label in widget.label)
+
+
+def started(page, work, button="train"):
+    page.button(key=button).click().run()
+    assert not page.exception
+    return work.jobs[-1].asked[0].recipe
+
+
+def test_the_untouched_page_trains_the_default_recipe_and_stop_ends_it(page, work):
+    assert started(page, work) == Recipe()
+    labelled(page.main.button, "Stop").click().run()
+    assert work.jobs[-1].state == "stopped"
+    assert "stopped" in page.info[0].value
+
+
+def test_a_preset_is_started_exactly(page, work):
+    page.pills[0].set_value("copd").run()
+    assert labelled(page.number_input, "Outer folds").value == 10
+    assert started(page, work) == PRESETS["copd"].recipe
+
+
+def test_the_blend_is_one_click_on_the_same_folds(page, work):
+    labelled(page.number_input, "Seed").set_value(7).run()
+    assert started(page, work, "blend") == Recipe("blend", seed=7)
+
+
+def test_choices_survive_a_language_switch_and_a_reload(page, open_page, work):
+    labelled(page.selectbox, "optimizer").set_value("pso").run()
+    labelled(page.number_input, "fits): to").set_value(8.0).run()
+    page.sidebar.segmented_control[0].set_value("zh_CN").run()
+    assert started(open_page("train"), work) == Recipe(optimizer="pso", bounds=(Bound("C", 2**-5, 8),))
+
+
+def test_one_learner_s_budget_is_not_carried_to_another(page, work):
+    page.pills[0].set_value("chest_pain").run()
+    labelled(page.selectbox, "learner").set_value("forest").run()
+    assert started(page, work) == Recipe("forest", "none")
+
+
+def test_bounds_the_wrong_way_round_are_refused(page, work):
+    labelled(page.number_input, "fits): from").set_value(1000.0).run()
+    page.button(key="train").click().run()
+    assert "above its upper bound" in page.error[0].value
+    assert not work.jobs
+
+
+def test_a_dead_worker_is_explained(page, work):
+    started(page, work)
+    work.jobs[-1].asked[0].error = DIED
+    work.jobs[-1].ended.set()
+    assert "ended suddenly" in page.run().main.error[0].value
+
+
+@pytest.mark.parametrize("optimizer", ["cuckoo", "none"])
+def test_a_finished_run_leads_with_its_auc(page, work, optimizer):
+    from sklearn.metrics import roc_auc_score
+
+    run = evaluate(COHORT, Recipe(optimizer=optimizer, population=4, generations=2, folds=2, inner_folds=2))
+    work.restore([run])
+    assert f"AUC {roc_auc_score(COHORT.observed, run.prediction.risks[:, 1]):.3f}" in page.run().success[0].value
+    assert len(page.slider) == (optimizer != "none")
+
+
+def test_clearing_forgets_the_cohort_and_the_draft(page, work):
+    page.pills[0].set_value("copd").run()
+    page.button(key="clear").click().run()
+    assert (work.cohort, work.form, page.info[0].value) == (None, {}, "Load a cohort first.")
+
+
+def test_the_page_says_when_data_goes_to_a_cluster(monkeypatch, page):
+    monkeypatch.setenv("CUCKOO_TRIAGE_SPARK", "spark://127.0.0.1:7077")
+    assert "sends patient data to the Spark cluster" in page.run().sidebar.warning[0].value

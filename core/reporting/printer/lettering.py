@@ -76,5 +76,5 @@ def longest_word(text: str, size: float) -> float:
 @cache
 def _advance(character: str) -> float:
     """In type sizes. Measured between bars, since a space has no ink."""
-    font, measure = FontProperties(FAMILIES, size=100), TextToPath().get_text_width_height_descent
+    font, measure = FontProperties(family=FAMILIES, size=100), TextToPath().get_text_width_height_descent
     return (measure(f"|{character}|", font, False)[0] - measure("||", font, False)[0]) / 100

@@ -1,0 +1,46 @@
+"""How long one figure and the whole zip take. Targets: 0.5 s and 8 s."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from statistics import median
+
+from core.cohort.samples import SAMPLES
+from core.evaluation.nested import evaluate
+from core.reporting.print_style import PrintStyle
+from core.reporting.report import Findings, plates_of
+from core.training.catalogue import BASELINE
+from core.training.recipe import Recipe
+
+STYLES = (PrintStyle(), PrintStyle("tiff", 600), PrintStyle("svg"), PrintStyle("pdf"))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def whole_zip(findings: Findings) -> bytes:
+    from core.reporting.bundle import report_files, zipped
+
+    return zipped(report_files(findings, PrintStyle()))
+
+
+def main() -> None:
+    print(f"Loading the printer, once a process: {seconds(partial(import_module, 'core.reporting.bundle')):.2f} s")
+    for name in ("chest_pain", "pima"):
+        cohort = SAMPLES[name].cohort()
+        runs = (evaluate(cohort, Recipe()), evaluate(cohort, BASELINE))
+        findings = Findings(runs[0], runs)
+        zip_seconds, plates = seconds(partial(whole_zip, findings)), plates_of(findings)
+        print(f"{name}: the whole zip, {len(plates)} figures as PNG and PDF: {zip_seconds:.1f} s (target 8 s)")
+        for style in STYLES:
+            times = [seconds(partial(plate.printed, style)) for plate in plates]
+            kind = f"{style.format} at {style.dpi} dpi" if style.format in ("png", "tiff") else style.format
+            print(f"  one figure, {kind}: median {median(times):.2f} s, slowest {max(times):.2f} s (target 0.5 s)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,126 @@
+"""A report as plain content, which `document_word` and `document_html` each set in type."""
+
+import math
+import re
+
+import pandas as pd
+from msgspec import Struct
+
+from core.language import _, current_language
+from core.reporting.plates import Plate
+from core.reporting.sheet import Sheet
+
+MOST_COLUMNS = 8  # that an upright page holds
+TEXT_WIDTH_MM = 174
+
+
+class Heading(Struct, frozen=True):
+    number: str  # "3.2"
+    text: str
+
+    @property
+    def level(self) -> int:
+        return self.number.count(".") + 1
+
+
+class Paragraph(Struct, frozen=True):
+    text: str
+
+
+class Bullets(Struct, frozen=True):
+    items: tuple[str, ...]
+
+
+class Code(Struct, frozen=True):
+    text: str
+
+
+class Table(Struct, frozen=True):
+    label: str  # "Table 2"
+    sheet: Sheet
+
+    @property
+    def grids(self) -> list[list[list[str]]]:
+        """Rows of text, the header first. A table too wide for the page is cut, and its first column repeated."""
+        frame = self.sheet.frame
+        rows = [
+            ["" if pd.isna(cell) else legible(str(cell)) for cell in row]
+            for row in (frame.columns, *frame.itertuples(index=False))
+        ]
+        others = max(frame.shape[1] - 1, 1)
+        each = math.ceil(others / math.ceil(others / (MOST_COLUMNS - 1)))
+        return [[[row[0], *row[first : first + each]] for row in rows] for first in range(1, others + 1, each)]
+
+
+class Figure(Struct, frozen=True):
+    label: str
+    plate: Plate
+
+
+Block = Heading | Paragraph | Bullets | Code | Table | Figure
+
+
+class Document:
+    """Numbers its sections, tables and figures as they are added."""
+
+    def __init__(self, title: str, subtitle: str) -> None:
+        self.title, self.subtitle, self.language = title, subtitle, current_language().replace("_", "-")
+        self.blocks: list[Block] = []
+        self.sections: dict[str, str] = {}  # each section's number, by its name
+        self.tables: list[Table] = []
+        self.figures: list[Figure] = []
+        self.lookups: list[Sheet] = []  # tables too long for a document
+        self._counts = [0, 0]
+
+    def section(self, name: str, text: str, level: int = 1) -> None:
+        self._counts = [self._counts[0] + 1, 0] if level == 1 else [self._counts[0], self._counts[1] + 1]
+        self.sections[name] = ".".join(map(str, self._counts[:level]))
+        self.blocks.append(Heading(self.sections[name], text))
+
+    def say(self, *sentences: str) -> None:
+        if any(sentences):
+            # A Chinese full stop carries its own space.
+            self.blocks.append(Paragraph(" ".join(filter(None, sentences)).replace("。 ", "。")))
+
+    def bullets(self, items: list[str]) -> None:
+        if items:
+            self.blocks.append(Bullets(tuple(dict.fromkeys(items))))
+
+    def code(self, text: str) -> None:
+        self.blocks.append(Code(text))
+
+    def show(self, *items: Sheet | Plate) -> None:
+        for item in items:
+            if isinstance(item, Plate):
+                self.figures.append(Figure(_("Figure {number}", number=len(self.figures) + 1), item))
+                self.blocks.append(self.figures[-1])
+            elif item.long:
+                self.lookups.append(item)
+            else:
+                self.tables.append(Table(_("Table {number}", number=len(self.tables) + 1), item))
+                self.blocks.append(self.tables[-1])
+
+
+def headline(block: Table | Figure) -> str:
+    title = block.sheet.title if isinstance(block, Table) else block.plate.title
+    return _("{label}. {title}.", label=block.label, title=title)
+
+
+def legible(text: str) -> str:
+    """Without the control characters that XML forbids."""
+    return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
+def column_shares(grid: list[list[str]]) -> list[float]:
+    """Each column's share of the width: enough for its longest word, and more where its cells are long."""
+
+    def length(text: str) -> int:
+        return len(text.encode("gb18030", "replace"))  # a Chinese character counts twice
+
+    needs = []
+    for header, *cells in zip(*grid, strict=True):
+        words = [word for cell in (header, *cells) for word in re.findall(r"[!-~]+", cell)]
+        word = min(max(map(len, words), default=0), 18)
+        longest = max(*map(length, cells), length(header) / 3, 0)
+        needs.append(3 + max(word + 1, min(longest, 24 + longest / 4, 48)))
+    return [need / sum(needs) for need in needs]

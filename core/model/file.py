@@ -34,3 +34,4 @@ class ModelFile(Struct, frozen=True):
     performance: Performance  # cross-validated
     method: tuple[Message, ...]  # the learner, the resampling and the optimizer, in words
     credit: str = ""
+    external: Performance | None = None  # on a second cohort, if one was tried

@@ -1,0 +1,84 @@
+"""A scored list of patients as tables: one for files and scripts, and one for the screen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints
+from core.cohort.table import Table
+from core.language import Message, _
+from core.model.batch import Batch
+from core.model.triage import Band
+from core.reporting.patient_card import MARKS
+from core.reporting.patient_wording import risk_text
+from core.reporting.wording import band_name
+
+# The same in every language, for scripts. Indexed by `Band`, whose WITHHELD is -1.
+RISK_BANDS = np.array(["low", "intermediate", "high", "withheld"])
+DIAGNOSIS_BANDS = np.array(["unlikely", "not ruled out", "likely", "withheld"])
+
+
+def batch_table(batch: Batch) -> pd.DataFrame:
+    """What `cuckoo-triage predict` prints. A row with no band has no label either."""
+    outcome, prediction = batch.model.outcome, batch.prediction
+    columns = {"predicted": np.where(prediction.withheld, "", np.array(outcome.classes)[prediction.predicted])}
+    columns |= {f"p_{name}": prediction.risks[:, index] for index, name in enumerate(outcome.classes)}
+    if outcome.event is None:
+        for index, name in enumerate(outcome.classes):
+            columns[f"band_{name}"] = DIAGNOSIS_BANDS[prediction.bands[:, index]]
+    else:
+        columns["band"] = RISK_BANDS[prediction.bands[:, outcome.event]]
+    frame = pd.DataFrame(columns | {"notes": _sentences(batch.row_notes)})
+    if batch.id_column is not None:
+        frame.insert(0, _free_name(batch.id_column, list(frame.columns)), batch.ids)
+    return frame
+
+
+def returned_list(batch: Batch, table: Table) -> pd.DataFrame:
+    """The results, and then the list's own columns as they were written."""
+    results = batch_table(batch)
+    own: dict[str, np.ndarray] = {}
+    for name, cells in table.cells.items():
+        if name != batch.id_column:
+            texts = np.array(cells.texts.to_pylist(), object)
+            own[_free_name(name, [*results.columns, *own])] = texts[cells.places]
+    return pd.concat([results, pd.DataFrame(own)], axis=1)
+
+
+def screen_table(batch: Batch, rows: Ints) -> pd.DataFrame:
+    """These rows, in words. A row with no band shows no risk."""
+    outcome, prediction = batch.model.outcome, batch.prediction
+    shown = ~prediction.withheld[rows]
+    columns: list[tuple[str, Sequence[object]]] = [(_("Row"), (rows + 1).tolist())]
+    if batch.id_column is not None and batch.ids is not None:
+        columns.append((batch.id_column, [batch.ids[row] for row in rows]))
+    for concern in outcome.concerns:
+        names = {band: f"{MARKS[band]} {band_name(outcome, band)}" for band in Band}
+        bands = [names[band] for band in prediction.bands[rows, concern]]
+        risks = np.where(shown, [risk_text(risk) for risk in prediction.risks[rows, concern]], "").tolist()
+        if outcome.event is None:
+            columns.append(
+                (outcome.names[concern], [f"{band}  {risk}" for band, risk in zip(bands, risks, strict=True)])
+            )
+        else:
+            columns += [(_("Band"), bands), (_("Risk"), risks)]
+    columns.append((_("Predicted"), np.where(shown, np.array(outcome.names)[prediction.predicted[rows]], "").tolist()))
+    columns.append((_("Notes"), _sentences([batch.row_notes[row] for row in rows])))
+    frame: dict[str, Sequence[object]] = {}
+    for name, cells in columns:
+        frame[_free_name(name, list(frame))] = cells
+    return pd.DataFrame(frame)
+
+
+def _sentences(row_notes: Sequence[tuple[Message, ...]]) -> list[str]:
+    """Many rows share a note, and translating it is the slow part."""
+    distinct = {id(note): note for notes in row_notes for note in notes}
+    words = {identity: str(note) for identity, note in distinct.items()}
+    return [" ".join([words[id(note)] for note in notes]) for notes in row_notes]
+
+
+def _free_name(name: str, taken: Sequence[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

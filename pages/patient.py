@@ -1,0 +1,41 @@
+"""What is this patient's risk, which triage band, and why?"""
+
+import streamlit as st
+
+from core.language import _
+from core.reporting.patient_wording import model_sentences
+from pages.widgets.frame import needs_run, simulated_badge
+from pages.widgets.patient_answer import show_patient
+from pages.widgets.patient_list import show_list
+from pages.widgets.results_parts import show_tabs
+from pages.widgets.saving import offer_start_model, show_opening
+from pages.widgets.session import workspace
+from pages.widgets.text import note
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title(_("Patient"), width="content")
+offer_start_model()
+work = workspace()
+file = work.model
+if file is None:
+    with st.container(width=320):
+        show_opening()
+    needs_run()
+    st.rerun()  # a run has landed meanwhile
+with heading:
+    simulated_badge(file.model.simulated)
+    if work.opened is not None:
+        st.badge(_("Model from a saved file"), icon=":material/folder_open:", color="gray")
+        if work.run is not None:
+            st.button(
+                _("Use the chosen run instead"), key="use-run", type="tertiary", on_click=work.choose, args=(work.run,)
+            )
+
+show_tabs(
+    {
+        "one": (_("One patient"), lambda: show_patient(file)),
+        "list": (_("A list of patients"), lambda: show_list(file)),
+    },
+    "patient-tab",
+)
+note(" ".join([*model_sentences(file), file.credit]))

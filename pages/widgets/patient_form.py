@@ -1,0 +1,134 @@
+"""The form. What is typed lives in the workspace, so a field that is out of sight keeps its value."""
+
+import secrets
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from core.cohort.codebook import Column
+from core.cohort.spelling import key
+from core.language import _
+from core.model.advice import by_influence
+from core.model.entries import Reading, entries_of
+from core.model.model import Model
+from core.model.profile import Profile
+from core.model.reference import example_patient
+from core.reporting.patient_wording import field_title, value_text
+from pages.widgets.results_parts import kept
+from pages.widgets.session import workspace
+from pages.widgets.text import note, plain
+
+FIRST = 10  # fields that are always in sight
+FEW_MORE = 4  # are not worth a fold
+PAUSE = "400ms"  # after typing, so that the answer follows without Enter
+
+
+@dataclass
+class Form:
+    predictors: tuple[Column, ...]
+    entries: dict[str, str] = field(default_factory=dict)
+    is_example: bool = False
+    opened: set[int] = field(default_factory=set)  # folded fields that stay in sight
+    # In every widget's key: a new patient gets new widgets, and no late keystroke can reach them.
+    serial: str = field(default_factory=lambda: secrets.token_hex(4))
+
+
+def current_form(model: Model) -> Form:
+    """Values typed for other predictors mean nothing to this model, so it starts blank."""
+    form = workspace().form.get("patient")
+    return form if form is not None and form.predictors == model.predictors else _start(model)
+
+
+def show_form(model: Model, form: Form, reading: Reading) -> None:
+    with st.container(horizontal=True):
+        st.button(_("New patient"), key="new-patient", icon=":material/person_add:", on_click=_start, args=(model,))
+        st.button(_("Fill with an example"), key="example", on_click=_fill_with_example, args=(model,))
+    note(
+        _(
+            "Blank means unknown, not normal. A blank carries meaning, because the model learned from what was "
+            "left unmeasured too: enter all that you know, normal findings included."
+        )
+    )
+    order = by_influence(model)
+    first = len(order) if len(order) <= FIRST + FEW_MORE else FIRST
+    _show_fields(model, form, reading, order[:first])
+    if order[first:]:
+        _show_rest(model, form, reading, order[first:])
+
+
+def _start(model: Model, entries: dict[str, str] | None = None) -> Form:
+    form = Form(model.predictors, entries or {}, is_example=bool(entries))
+    workspace().form.update({"patient": form, "patient-search": ""})
+    return form
+
+
+def _fill_with_example(model: Model) -> None:
+    scratch = workspace().form
+    scratch["patient-examples"] = scratch.get("patient-examples", 0) + 1
+    _start(model, entries_of(model, example_patient(model, scratch["patient-examples"])))
+
+
+def _show_rest(model: Model, form: Form, reading: Reading, rest: list[int]) -> None:
+    filled = sum(bool(form.entries.get(model.predictors[index].name)) for index in rest)
+    label = _("Find one of the other {count} predictors", count=len(rest))
+    search = key(st.text_input(label, type="search", live=True, **kept("patient-search", "")) or "")
+    everything = st.toggle(_("Show them all"), **kept("patient-all", False))
+    note(_("Filled in among them: {filled} of {count}.", filled=filled, count=len(rest)))
+    if search:
+        shown = [index for index in rest if _is_found(search, model.predictors[index])]
+        if not shown:
+            note(_("None of them matches. The predictors that matter most are above."))
+    else:
+        # A refused value must be within reach, and must not vanish while it is being corrected.
+        form.opened |= reading.refused.keys()
+        shown = [index for index in rest if everything or index in form.opened]
+    _show_fields(model, form, reading, shown)
+
+
+def _is_found(search: str, column: Column) -> bool:
+    return search in key(column.title) or search in key(column.name)
+
+
+def _show_fields(model: Model, form: Form, reading: Reading, shown: list[int]) -> None:
+    """Row by row, so that the Tab key moves as the eye does."""
+    for start in range(0, len(shown), 2):
+        for cell, index in zip(st.columns(2), shown[start : start + 2], strict=False):
+            with cell:
+                _show_field(model, form, index)
+                if index in reading.refused:
+                    st.markdown(f":small[:red[:material/error: **{plain(reading.refused[index])}**]]")
+                elif index in reading.cautions:
+                    st.markdown(f":small[:orange[:material/warning:] {plain(reading.cautions[index])}]")
+
+
+def _show_field(model: Model, form: Form, index: int) -> None:
+    column, profile, widget = model.predictors[index], model.profiles[index], f"field-{index}-{form.serial}"
+
+    def keep() -> None:
+        form.entries[column.name] = st.session_state[widget] or ""
+
+    # The form is the truth, even after another tab of this browser has changed it.
+    entry = form.entries.get(column.name, "")
+    if (st.session_state.get(widget) or "") != entry:
+        st.session_state[widget] = entry or (None if column.kind == "category" else "")
+    label, shared = plain(field_title(column)), {"key": widget, "on_change": keep, "placeholder": _("unknown")}
+    if column.kind == "category":
+        st.selectbox(label, column.levels, index=None, format_func=_choices(column).__getitem__, **shared)
+    else:
+        st.text_input(label, live=PAUSE, autocomplete="off", max_chars=40, help=_about(column, profile), **shared)
+
+
+def _choices(column: Column) -> dict[str, str]:
+    """The browser tells choices apart by their names, so a name that two codes share gets its code."""
+    names = column.level_names
+    return {
+        level: name if names.count(name) == 1 else f"{name} ({level})"
+        for level, name in zip(column.levels, names, strict=True)
+    }
+
+
+def _about(column: Column, profile: Profile) -> str | None:
+    if not profile.percentiles:
+        return None
+    low, median, high = (value_text(column, profile.percentiles[place]) for place in (0, 10, -1))
+    return plain(_("In the cohort: {low} to {high}, median {median}.", low=low, high=high, median=median))

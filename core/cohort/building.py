@@ -47,7 +47,7 @@ def review(table: Table, codebook: Codebook) -> Review:
     same_record = _same_record(cohort)
     cohort = structs.replace(cohort, groups=joined(same_patient, same_record))
     findings = [
-        *size_checks.small_class_findings(cohort),
+        *size_checks.small_class_findings(table, cohort),
         *leak_checks.giveaway_findings(cohort, giveaways),
         *leak_checks.left_out_findings(table, cohort, giveaways),
         *leak_checks.grouping_findings(cohort, same_patient, same_record, _repeated_ids(table, cohort.codebook)),

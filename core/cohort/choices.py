@@ -1,13 +1,16 @@
 """The safe default codebook, and the changes to it that the page and the command line share."""
 
+from collections.abc import Collection
+
 from msgspec import structs
 
 from core.cohort.building import giveaways_of
-from core.cohort.codebook import Codebook, Role
+from core.cohort.codebook import Codebook, Column, Role
 from core.cohort.fitting import fit_codebook
 from core.cohort.outcomes import has_many_values
+from core.cohort.spelling import key
 from core.cohort.table import Cells, Table
-from core.cohort.values import found_levels
+from core.cohort.values import MAX_LEVELS, found_levels
 from core.cohort.vocabulary import names_later_event, names_outcome, names_patient_id, names_person
 from core.errors import Refusal
 
@@ -62,9 +65,54 @@ def with_classes(table: Table, codebook: Codebook, changed: Codebook) -> Codeboo
     return screened(table, changed, spared=_certain_giveaways(table, codebook))
 
 
-def with_patient_id(codebook: Codebook, name: str | None) -> Codebook:
-    freed = codebook.assigning("ignore", (column.name for column in codebook.with_role("patient_id")))
-    return freed.assigning("patient_id", [name] if name else [])
+def with_left_out(table: Table, codebook: Codebook, names: Collection[str]) -> Codebook:
+    back = [column.name for column in codebook.with_role("ignore") if column.name not in names]
+    return fit_codebook(table, codebook.assigning("ignore", names).assigning("predictor", back))
+
+
+def with_column(table: Table, codebook: Codebook, column: Column) -> Codebook:
+    """One row of the column review, edited. A new outcome or patient ID takes the place of the old."""
+    former = codebook.column(column.name)
+    if former.kind == "number" and column.kind == "number" and column.names and not former.names:
+        column = _category_if_all_named(table.cells[column.name], column)
+    if former.role == "ignore" and column.kind in ("number", "category") and former.kind not in ("number", "category"):
+        column = structs.replace(column, role="predictor")
+    elif column.role == "predictor" and column.kind != former.kind and column.kind not in ("number", "category"):
+        column = structs.replace(column, role="ignore")
+    codebook = codebook.replacing(structs.replace(column, role=former.role))
+    if column.role == "outcome":
+        codebook = with_outcome(table, codebook, column.name)
+    elif former.role == "outcome":
+        codebook = Codebook(codebook.columns, simulated=codebook.simulated)
+    if column.role == "patient_id":
+        codebook = codebook.with_patient_id(column.name)
+    return fit_codebook(table, codebook.assigning(column.role, [column.name]))
+
+
+def _category_if_all_named(cells: Cells, column: Column) -> Column:
+    """Naming every code of a column says that they are codes."""
+    named = {key(code) for code in column.names}
+    is_coded = len(cells.texts) <= 4 * MAX_LEVELS and all(key(level) in named for level in found_levels(cells, column))
+    return structs.replace(column, kind="category") if is_coded else column
+
+
+def first_codebook(table: Table) -> Codebook:
+    """What the page starts from: the defaults, with the likeliest outcome for the user to confirm."""
+    outcome, codebook = likely_outcome(table), default_codebook(table)
+    return codebook if outcome is None else with_outcome(table, codebook, outcome)
+
+
+def carried_over(old: Table, codebook: Codebook, table: Table) -> Codebook:
+    """The same file read in another way keeps the user's choices, if it still has the same columns."""
+    if table.names != old.names:
+        return first_codebook(table)
+    columns = []
+    for column, guess in zip(codebook.columns, default_codebook(table).columns, strict=True):
+        cells = old.cells[column.name]
+        is_untouched = structs.replace(column, role=cells.column.role) == cells.column
+        role = guess.role if column.role == _default_role(cells) != guess.role != "patient_id" else column.role
+        columns.append(structs.replace(guess if is_untouched else column, role=role))
+    return structs.replace(codebook, columns=tuple(columns))
 
 
 def screened(table: Table, codebook: Codebook, spared: tuple[str, ...] = ()) -> Codebook:

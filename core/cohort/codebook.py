@@ -58,3 +58,7 @@ class Codebook(Struct, frozen=True):
     def assigning(self, role: Role, names: Iterable[str]) -> "Codebook":
         chosen = set(names)
         return self.replacing(*(structs.replace(c, role=role) for c in self.columns if c.name in chosen))
+
+    def with_patient_id(self, name: str | None) -> "Codebook":
+        freed = self.assigning("ignore", (column.name for column in self.with_role("patient_id")))
+        return freed.assigning("patient_id", [name] if name else [])

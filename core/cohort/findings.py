@@ -1,13 +1,15 @@
 """What a check found, and the changes to the codebook that would put it right."""
 
+from collections.abc import Collection, Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from core.cohort.codebook import Codebook
-from core.language import Message
+from core.cohort.codebook import Codebook, Column
+from core.language import Message, message
 
 Severity = Literal["serious", "warning", "handled"]
+MOST_ALONE = 12
 
 
 class Remedy(Struct, frozen=True):
@@ -23,5 +25,20 @@ class Finding(Struct, frozen=True):
     remedies: tuple[Remedy, ...] = ()
 
 
-def leaving_out(label: Message, codebook: Codebook, names: tuple[str, ...]) -> Remedy:
-    return Remedy(label, codebook.assigning("ignore", names))
+def all_or_one(label: Message, codebook: Codebook, changed: Sequence[Column]) -> tuple[Remedy, ...]:
+    """The remedy for all these columns, then for each alone."""
+    alone = changed if 1 < len(changed) <= MOST_ALONE else ()
+    return (
+        Remedy(label, codebook.replacing(*changed)),
+        *(Remedy(message("{remedy}: {name}", remedy=label, name=c.name), codebook.replacing(c)) for c in alone),
+    )
+
+
+def leaving_out(codebook: Codebook, names: Collection[str]) -> tuple[Remedy, ...]:
+    changed = [structs.replace(column, role="ignore") for column in codebook.columns if column.name in names]
+    return all_or_one(message("Leave out"), codebook, changed)
+
+
+def putting_back(codebook: Codebook, names: Collection[str]) -> tuple[Remedy, ...]:
+    changed = [structs.replace(column, role="predictor") for column in codebook.columns if column.name in names]
+    return all_or_one(message("Put back"), codebook, changed)

@@ -6,15 +6,13 @@ import numpy as np
 
 from core.arrays import Ints
 from core.cohort.cohort import Cohort
-from core.cohort.findings import Finding, Remedy, leaving_out
+from core.cohort.findings import Finding, Remedy, leaving_out, putting_back
 from core.cohort.giveaways import Giveaway
 from core.cohort.spelling import listing
 from core.cohort.table import Table
 from core.cohort.vocabulary import names_later_event
 from core.language import Message, message
 
-LEAVE_OUT = message("Leave out")
-PUT_BACK = message("Put back")
 _KINDS = {
     "id": message("Identifiers were left out, because they say nothing about a new patient: {names}."),
     "date": message("Dates and times were left out: {names}."),
@@ -31,22 +29,20 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
         names, reason = tuple(members), _reason(giveaway, listing(members, 12), cohort.outcome.name)
         if role == "ignore" and giveaway.certain:
             words = message("{reason} Left out of the model.", reason=reason)
-            yield Finding(
-                "giveaway", "handled", words, names, (Remedy(PUT_BACK, codebook.assigning("predictor", names)),)
-            )
+            yield Finding("giveaway", "handled", words, names, putting_back(codebook, names))
         elif role == "predictor":
             words = message(
                 "{reason} Unless this is known before the outcome is, the model will look better than it is.",
                 reason=reason,
             )
             severity = "serious" if giveaway.certain else "warning"
-            yield Finding("giveaway", severity, words, names, (leaving_out(LEAVE_OUT, codebook, names),))
+            yield Finding("giveaway", severity, words, names, leaving_out(codebook, names))
     later = tuple(c.name for c in cohort.predictors if c.name not in giveaways and names_later_event(c.name))
     if later:
         words = message(
             "By their names, these may have been recorded after the moment of triage: {names}.", names=listing(later)
         )
-        yield Finding("afterwards", "warning", words, later, (leaving_out(LEAVE_OUT, codebook, later),))
+        yield Finding("afterwards", "warning", words, later, leaving_out(codebook, later))
 
 
 def _reason(giveaway: Giveaway, names: str, outcome: str) -> Message:
@@ -83,7 +79,7 @@ def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveawa
         yield Finding("ignored", "handled", message("Also left out: {names}.", names=listing(names, 30)), names)
     if names := tuple(c.name for c in cohort.predictors if table.cells[c.name].column.kind == "id"):
         words = message("These look like identifiers, yet are used as predictors: {names}.", names=listing(names))
-        yield Finding("id", "serious", words, names, (leaving_out(LEAVE_OUT, codebook, names),))
+        yield Finding("id", "serious", words, names, leaving_out(codebook, names))
 
 
 def grouping_findings(cohort: Cohort, patients: Ints, copies: Ints, repeated_ids: list[str]) -> Iterator[Finding]:
@@ -104,8 +100,7 @@ def grouping_findings(cohort: Cohort, patients: Ints, copies: Ints, repeated_ids
             "is both learned from and tested on.",
             name=name,
         )
-        freed = codebook.assigning("ignore", (column.name for column in codebook.with_role("patient_id")))
-        remedy = Remedy(message("Use as patient ID"), freed.assigning("patient_id", [name]))
+        remedy = Remedy(message("Use as patient ID"), codebook.with_patient_id(name))
         yield Finding("repeated_ids", "warning", words, (name,), (remedy,))
     if (distinct := len(np.unique(copies))) < len(cohort):
         words = message(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from core.cohort.building import build_cohort
-from core.cohort.choices import default_codebook, with_outcome, with_patient_id
+from core.cohort.choices import default_codebook, with_outcome
 from core.cohort.codebook_file import read_codebook
 from core.cohort.cohort import Cohort
 from core.cohort.fitting import fit_codebook
@@ -38,7 +38,7 @@ def load_cohort(
             )
         )
     if identifier is not None:
-        choices = with_patient_id(choices, identifier)
+        choices = choices.with_patient_id(identifier)
     # Excluding an ID means "do not predict from it". It still keeps each patient's rows in one fold.
     choices = choices.assigning("ignore", (name for name in excluded if choices.column(name).role == "predictor"))
     cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))

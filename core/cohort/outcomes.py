@@ -1,5 +1,7 @@
 """From the outcome's column to classes: cutting, merging, dropping, and which class is the event."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import structs
 
@@ -7,7 +9,7 @@ from core.arrays import Ints
 from core.cohort.codebook import Codebook, Column
 from core.cohort.cohort import Outcome
 from core.cohort.kinds import is_numeric
-from core.cohort.spelling import NO, YES, key, listing, number_text
+from core.cohort.spelling import NO, YES, key, listing, number_text, tidy
 from core.cohort.table import Cells, Table
 from core.cohort.values import found_levels, level_lookup, row_values, with_levels
 from core.errors import Refusal
@@ -70,6 +72,31 @@ def row_classes(cells: Cells, column: Column, codebook: Codebook) -> tuple[dict[
         if name in ends and len(members) > 1:  # merged into one of the file's own values
             names[name] = " + ".join(members)
     return names, places[np.nan_to_num(values, nan=-1).astype(np.int64)]
+
+
+def class_names(cells: Cells, codebook: Codebook) -> dict[str, str]:
+    """The classes as they now stand; none if the codebook's merges do not fit the file."""
+    try:
+        return row_classes(cells, outcome_column(cells, codebook.column(cells.name), codebook.cut), codebook)[0]
+    except Refusal:
+        return {}
+
+
+def merging(table: Table, codebook: Codebook, classes: Sequence[str], name: str) -> Codebook:
+    merged = codebook.merged | dict.fromkeys(_values_in(table, codebook, classes), tidy(name))
+    return structs.replace(codebook, merged=merged, event=None)
+
+
+def dropping(table: Table, codebook: Codebook, classes: Sequence[str]) -> Codebook:
+    values = _values_in(table, codebook, classes)
+    merged = {value: name for value, name in codebook.merged.items() if value not in values}
+    return structs.replace(codebook, merged=merged, dropped=(*codebook.dropped, *values), event=None)
+
+
+def _values_in(table: Table, codebook: Codebook, classes: Sequence[str]) -> list[str]:
+    (column,) = codebook.with_role("outcome")
+    ends = class_of_levels(outcome_column(table.cells[column.name], column, None), codebook)
+    return [level for level, end in ends.items() if end in classes]
 
 
 def read_outcome(table: Table, codebook: Codebook) -> tuple[Outcome, Ints]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from msgspec import structs
 
 from core.cohort.cohort import Cohort
 from core.cohort.findings import Finding, Remedy
-from core.cohort.outcomes import class_of_levels
+from core.cohort.outcomes import dropping, merging
 from core.cohort.sample_size import minimum_patients, parameter_count
+from core.cohort.table import Table
 from core.language import message
 
 FEWEST_PATIENTS = 3  # of a class, for any cross-validation at all
@@ -20,7 +20,7 @@ def class_patients(cohort: Cohort) -> list[int]:
     return [len(np.unique(cohort.groups[cohort.observed == index])) for index in range(len(cohort.outcome.classes))]
 
 
-def small_class_findings(cohort: Cohort) -> Iterator[Finding]:
+def small_class_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
     for index, count in enumerate(class_patients(cohort)):
         name = cohort.outcome.names[index]
         if count < FEWEST_PATIENTS:
@@ -31,34 +31,29 @@ def small_class_findings(cohort: Cohort) -> Iterator[Finding]:
                 count=count,
                 least=FEWEST_PATIENTS,
             )
-            yield Finding("tiny_class", "serious", words, (), _class_remedies(cohort, index))
+            yield Finding("tiny_class", "serious", words, (), _class_remedies(table, cohort, index))
         elif count < FEW_PATIENTS:
             words = message(
                 "The class “{name}” has only {count} distinct patients, so every figure for it is very uncertain.",
                 name=name,
                 count=count,
             )
-            yield Finding("small_class", "warning", words, (), _class_remedies(cohort, index))
+            yield Finding("small_class", "warning", words, (), _class_remedies(table, cohort, index))
 
 
-def _class_remedies(cohort: Cohort, index: int) -> tuple[Remedy, ...]:
-    codebook, outcome = structs.replace(cohort.codebook, event=None), cohort.outcome
-    if len(outcome.classes) < 3 or codebook.outcome is None:
+def _class_remedies(table: Table, cohort: Cohort, index: int) -> tuple[Remedy, ...]:
+    classes, names = cohort.outcome.classes, cohort.outcome.names
+    if len(classes) < 3:
         return ()
-    ends = class_of_levels(codebook.outcome, codebook)
-    members = [level for level, end in ends.items() if end == outcome.classes[index]]
-    remedies = [
+    merges = (
         Remedy(
-            message("Merge with “{name}”", name=outcome.names[other]),
-            structs.replace(codebook, merged=codebook.merged | dict.fromkeys(members, outcome.classes[other])),
+            message("Merge with “{name}”", name=names[other]),
+            merging(table, cohort.codebook, [classes[index]], classes[other]),
         )
         for other in (index - 1, index + 1)
-        if 0 <= other < len(outcome.classes)
-    ]
-    return (
-        *remedies,
-        Remedy(message("Drop this class"), structs.replace(codebook, dropped=(*codebook.dropped, *members))),
+        if 0 <= other < len(classes)
     )
+    return (*merges, Remedy(message("Drop this class"), dropping(table, cohort.codebook, [classes[index]])))
 
 
 def sample_size_finding(cohort: Cohort) -> Finding:

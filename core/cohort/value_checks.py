@@ -8,14 +8,14 @@ from msgspec import structs
 from core.arrays import Floats
 from core.cohort.codebook import Column
 from core.cohort.cohort import Cohort
-from core.cohort.findings import Finding, Remedy, leaving_out
-from core.cohort.leak_checks import LEAVE_OUT
+from core.cohort.findings import Finding, all_or_one, leaving_out
 from core.cohort.spelling import listing, number_text
 from core.cohort.table import Table
 from core.cohort.values import MAX_LEVELS, implausible, text_values
 from core.cohort.vocabulary import possible_ranges
 from core.language import message
 
+AS_MISSING = message("Treat as missing")
 NEARLY_EMPTY = 0.9
 HIGH_CODES = (99, 99.9, 888, 999, 999.9, 8888, 9999, 99999, 999999)
 LOW_CODES = (-1, -9, -88, -99, -999, -9999)
@@ -32,7 +32,7 @@ def disguised_missing(values: Floats) -> dict[str, int]:
     if len(real) in (3, 4, 5, 6) and real[-1] == 9 and real[-2] <= 5 and not (real % 1).any():
         suspects.append(9)
     # A count runs on from zero in its usual steps; a blood pressure starts far above it.
-    if real[0] == 0 and len(real) > 12 and _starts_far_from_zero(real[1:]):
+    if real[0] == 0 and len(real) > 12 and _starts_far_from_zero(real[1:]) and _is_thin(values, real[1]):
         suspects.append(0)
     return {number_text(code): int(counts[distinct == code][0]) for code in suspects if code in distinct}
 
@@ -46,6 +46,11 @@ def _stands_out(code: float, values: Floats, largest: float) -> bool:
 def _starts_far_from_zero(positive: Floats) -> bool:
     steps = np.diff(positive[:12])
     return bool(positive[0] >= max(5 * np.median(steps), 2 * steps[0], 0.05 * np.median(positive)))
+
+
+def _is_thin(values: Floats, lowest: float) -> bool:
+    """A measurement's lowest value is rare; a score's lowest step above zero is not."""
+    return bool((values == lowest).sum() <= max(3, 0.03 * (values > 0).sum()))
 
 
 def _possible_range(column: Column, values: Floats) -> tuple[float, float | None] | None:
@@ -81,13 +86,13 @@ def value_findings(cohort: Cohort) -> Iterator[Finding]:
         )
         columns = (codebook.column(name) for name in zeros)
         declared = (structs.replace(c, missing_codes=(*c.missing_codes, *zeros[c.name])) for c in columns)
-        remedy = Remedy(message("Treat as missing"), codebook.replacing(*declared))
-        yield Finding("disguised_missing", "serious", words, tuple(zeros), (remedy,))
+        remedies = all_or_one(AS_MISSING, codebook, list(declared))
+        yield Finding("disguised_missing", "serious", words, tuple(zeros), remedies)
     if ranges:
         counts = (f"{name} ({count})" for name, (_column, count) in ranges.items())
         words = message("Values that no patient can have, by column: {counts}.", counts=listing(counts, 12))
-        remedy = Remedy(message("Treat as missing"), codebook.replacing(*(column for column, _n in ranges.values())))
-        yield Finding("impossible", "serious", words, tuple(ranges), (remedy,))
+        remedies = all_or_one(AS_MISSING, codebook, [column for column, _count in ranges.values()])
+        yield Finding("impossible", "serious", words, tuple(ranges), remedies)
 
 
 def idle_findings(cohort: Cohort) -> Iterator[Finding]:
@@ -99,8 +104,8 @@ def idle_findings(cohort: Cohort) -> Iterator[Finding]:
     )
     for check, chosen, words in checks:
         if names := tuple(cohort.predictors[index].name for index in np.flatnonzero(chosen)):
-            remedy = leaving_out(LEAVE_OUT, cohort.codebook, names)
-            yield Finding(check, "warning", message(words.template, names=listing(names)), names, (remedy,))
+            remedies = leaving_out(cohort.codebook, names)
+            yield Finding(check, "warning", message(words.template, names=listing(names)), names, remedies)
 
 
 def unused_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:

@@ -5,7 +5,8 @@ import re
 _PERSON = r"(patient|pat|pt|subject|subj|participant|person|case|study|record|hospital|chart|nhs|medical record)"
 _PATIENT_ID = re.compile(
     rf"(.* )?{_PERSON} ?(id|identifier|no|nr|num|number|code|key)|id|pid|mrn|seqn|usubjid|patient|subject|participant"
-    r"|id (patient|no|number)|(患者|病人|病例|受试者|研究)?(编号|id)|(患者|病人|病例|住院|病案|病历|门诊|登记|身份证)号码?|(患者|病人) id"
+    r"|id (patient|no|number)|(患者|病人|病例|受试者|研究)?(编号|id)|(患者|病人) id"
+    r"|(患者|病人|病例|住院|病案|病历|门诊|登记|身份证)号码?"
 )
 _PERSON_NAME = re.compile(r"(patient |full |last |first |sur|file ?)?name|(患者|病人)?姓名")
 _OTHER_ID = re.compile(
@@ -22,7 +23,8 @@ _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|[+-]\d\d:?\d\d)?"
 DATE = (
     r"(?i)^((\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](\d\d|\d{4})|\d{4}[-/](0?\d|1[0-2])"
-    rf"|\d{{4}}年\d{{1,2}}月(\d{{1,2}}日)?|\d{{1,2}}[-/ ]?{_MONTH}[-/, ]*\d{{2,4}}|{_MONTH}[- ](\d{{1,2}},? )?\d{{2,4}})"
+    rf"|\d{{4}}年\d{{1,2}}月(\d{{1,2}}日)?|\d{{1,2}}[-/ ]?{_MONTH}[-/, ]*\d{{2,4}}"
+    rf"|{_MONTH}[- ](\d{{1,2}},? )?\d{{2,4}})"
     rf"([ t:]+{_CLOCK})?|{_CLOCK})$"
 )
 SUMMARY = (

@@ -1,0 +1,46 @@
+"""Was my file read correctly, and is it fit to learn from?"""
+
+import streamlit as st
+
+from core.language import _
+from pages.widgets.cohort_checks import show_checks, show_verdict
+from pages.widgets.cohort_columns import show_columns
+from pages.widgets.cohort_exploring import show_distribution, show_missingness, show_table_one
+from pages.widgets.cohort_file import show_failure, show_other_sources, show_preview, show_welcome
+from pages.widgets.cohort_outcome import show_choices
+from pages.widgets.cohort_state import loaded, show_mistake, show_undo
+from pages.widgets.frame import simulated_badge
+from pages.widgets.results_parts import show_tabs
+from pages.widgets.session import workspace
+
+if workspace().table is None:
+    show_welcome()
+    st.stop()
+
+state = loaded()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title(_("Cohort"), width="content")
+    simulated_badge(state.codebook.simulated)
+    st.space("stretch")
+    show_undo()
+show_other_sources()
+with st.container():
+    show_failure()
+    show_mistake("choices")
+    show_verdict(state)
+show_choices(state)
+
+tabs = {
+    "checks": (_("Checks"), lambda: show_checks(state)),
+    "preview": (_("Preview"), lambda: show_preview(state)),
+    "columns": (_("Columns"), lambda: show_columns(state)),
+}
+if (cohort := state.cohort) is None:
+    del tabs["checks"]
+else:
+    tabs |= {
+        "table_one": (_("Table 1"), lambda: show_table_one(cohort)),
+        "distributions": (_("Distributions"), lambda: show_distribution(cohort)),
+        "missing": (_("Missing values"), lambda: show_missingness(cohort)),
+    }
+show_tabs(tabs, "cohort-tab")

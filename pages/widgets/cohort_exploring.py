@@ -1,0 +1,34 @@
+"""Getting to know the cohort: Table 1, distributions and missing values."""
+
+import streamlit as st
+
+from core.cohort.cohort import Cohort
+from core.cohort.table_one import table_one, table_one_caption
+from core.language import _
+from core.reporting.cohort_charts import distribution, missingness
+from core.reporting.sheet import Sheet
+from pages.widgets.chart import show_chart
+from pages.widgets.results_parts import show_sheet
+from pages.widgets.session import bind, workspace
+from pages.widgets.text import say
+
+
+def show_table_one(cohort: Cohort) -> None:
+    frame = workspace().remember(("table_one", cohort.fingerprint), lambda: table_one(cohort))
+    show_sheet(Sheet("table_one", _("Patients by outcome"), table_one_caption(cohort), frame, long=True), "cohort")
+
+
+def show_distribution(cohort: Cohort) -> None:
+    form, titles = workspace().form, {column.name: column.title for column in cohort.predictors}
+    name = form["cohort-shown"] if form.get("cohort-shown") in titles else next(iter(titles))
+    kept = bind("cohort-shown", name, lambda chosen: form.update({"cohort-shown": chosen}))
+    st.selectbox(_("Predictor"), list(titles), format_func=titles.__getitem__, width=360, **kept)
+    show_chart(distribution(cohort, list(titles).index(name)), "cohort-distribution")
+
+
+def show_missingness(cohort: Cohort) -> None:
+    exhibit = workspace().remember(("missingness", cohort.fingerprint), lambda: missingness(cohort))
+    if exhibit is None:
+        say(_("No value is missing."))
+    else:
+        show_chart(exhibit, "cohort-missingness")

@@ -1,0 +1,206 @@
+"""Getting a cohort in: the samples, the upload, and how the file was read."""
+
+import streamlit as st
+from msgspec import structs
+
+from core.cohort.choices import carried_over, first_codebook
+from core.cohort.conversions import conversion_table
+from core.cohort.fitting import fit_codebook
+from core.cohort.formats import EXTENSIONS
+from core.cohort.inspection import preview
+from core.cohort.limits import LIMITS, MAX_MEGABYTES
+from core.cohort.reading import read_table
+from core.cohort.samples import SAMPLES, Sample
+from core.cohort.source import Upload
+from core.cohort.table import Table
+from core.errors import Refusal
+from core.language import _, message
+from pages.widgets.cohort_state import Loaded, adopt, loaded
+from pages.widgets.frame import simulated_badge
+from pages.widgets.saving import show_opening
+from pages.widgets.session import bind, workspace
+from pages.widgets.text import fail, note, plain, say
+
+AUTOMATIC = "automatic"
+PREVIEW_ROWS = 100
+ENCODINGS = {
+    "utf-8": message("Unicode (UTF-8)"),
+    "utf-16": message("Unicode (UTF-16)"),
+    "gb18030": message("Simplified Chinese (GBK, GB18030)"),
+    "big5": message("Traditional Chinese (Big5)"),
+    "cp1252": message("Western European (Windows-1252)"),
+    "cp1250": message("Central European (Windows-1250)"),
+    "cp1251": message("Cyrillic (Windows-1251)"),
+    "cp1254": message("Turkish (Windows-1254)"),
+    "cp932": message("Japanese (Shift JIS)"),
+    "cp949": message("Korean (Windows-949)"),
+}
+MARKS = {".": message("Point: 1,234.5"), ",": message("Comma: 1.234,5")}
+
+
+def show_welcome() -> None:
+    st.title(_("Start with a cohort"))
+    say(
+        _(
+            "Bring a table of past patients, one to a row, with the outcome in a column. You get a tuned model, "
+            "an honest account of how well it works, and a form that triages the next patient."
+        )
+    )
+    _show_uploader()
+    with st.container():
+        show_failure()
+    st.subheader(_("Or try a sample"))
+    _show_samples()
+    with st.container(width=320):
+        show_opening()
+
+
+def show_other_sources() -> None:
+    # A new key closes it once another cohort is in.
+    key = f"cohort-sources-{st.session_state.get('cohort-loads', 0)}"
+    with st.expander(_("Use another file or a sample"), key=key, icon=":material/upload_file:"):
+        _show_uploader()
+        _show_samples()
+
+
+def _show_uploader() -> None:
+    key = f"cohort-upload-{st.session_state.get('cohort-loads', 0)}"
+
+    def receive() -> None:
+        if (file := st.session_state[key]) is not None:
+            _load(Upload(file.name, file.getvalue()))
+
+    st.file_uploader(
+        _("Your file: Excel, CSV, text, OpenDocument, SPSS or Stata. It stays in memory and is never written to disk."),
+        list(EXTENSIONS),
+        key=key,
+        on_change=receive,
+        max_upload_size=MAX_MEGABYTES,
+        help=plain(LIMITS),
+    )
+
+
+def _show_samples() -> None:
+    with st.container(horizontal=True):
+        for sample in SAMPLES.values():
+            with st.container(border=True, width=190, height="stretch", vertical_alignment="distribute"):
+                with st.container(gap="xsmall"):
+                    st.markdown(f"**{plain(sample.title)}**")
+                    if sample.simulated:
+                        simulated_badge(True)
+                    else:
+                        st.badge(_("Real patients"), icon=":material/groups:", color="blue", help=plain(sample.credit))
+                    note(sample.about)
+                st.button(
+                    _("Use this sample"),
+                    f"sample-{sample.name}",
+                    on_click=_load,
+                    args=(sample.upload(), sample),
+                    width="stretch",
+                )
+
+
+def _load(upload: Upload, sample: Sample | None = None) -> None:
+    """If it fails, the cohort that is already loaded stays."""
+    work = workspace()
+    st.session_state["cohort-loads"] = st.session_state.get("cohort-loads", 0) + 1
+    work.form.pop("cohort-failure", None)
+    try:
+        table = read_table(upload)
+        if sample is not None:
+            codebook = fit_codebook(table, sample.codebook())
+        elif (
+            work.upload is not None and work.upload.content == upload.content and upload.options != work.upload.options
+        ):
+            codebook = carried_over(loaded().table, loaded().codebook, table)
+        else:
+            codebook = first_codebook(table)
+        adopt(upload, table, codebook)
+    except Refusal as refusal:
+        work.form["cohort-failure"] = upload, refusal.reason
+
+
+def show_failure() -> None:
+    work = workspace()
+    if "cohort-failure" not in work.form:
+        return
+    upload, reason = work.form["cohort-failure"]
+    if work.table is None:
+        fail(_("{file} was not loaded. {reason}", file=upload.filename, reason=reason))
+    else:
+        fail(_("{file} was not loaded, and your cohort is as it was. {reason}", file=upload.filename, reason=reason))
+    with st.container(horizontal=True):
+        if upload.content:
+            with st.popover(_("Read it another way")):
+                _show_options(upload, None, "retry")
+        st.button(
+            _("Dismiss"), "cohort-dismiss", type="tertiary", on_click=work.form.pop, args=("cohort-failure", None)
+        )
+
+
+def _show_options(upload: Upload, table: Table | None, key: str) -> None:
+    options = upload.options
+
+    def override(name: str, value: object) -> None:
+        changed = {name: None if value == AUTOMATIC else value} | ({"header_row": None} if name == "sheet" else {})
+        _load(structs.replace(upload, options=structs.replace(options, **changed)))
+
+    def choose(name: str, label: str, choices: dict[str, str], value: str | None, about: str | None = None) -> None:
+        choices |= {value: value} if value and value not in choices else {}
+        kept = bind(f"cohort-{key}-{name}", value or AUTOMATIC, lambda chosen: override(name, chosen))
+        st.selectbox(label, list(choices), format_func=choices.__getitem__, help=about, **kept)
+
+    if table is not None and table.sheets:
+        choose("sheet", _("Sheet"), {name: name for name in table.sheets}, table.sheet)
+    st.number_input(
+        _("Header row"),
+        min_value=0,
+        step=1,
+        value=None,
+        placeholder=_("Automatic"),
+        help=_("The row that names the columns, counted from the top of the file. 0 says that there is none."),
+        **bind(
+            f"cohort-{key}-header",
+            table.header_row if table else options.header_row,
+            lambda row: override("header_row", row),
+        ),
+    )
+    if table is None or not table.sheets:
+        found = (
+            _("Automatic ({found})", found=table.encoding)
+            if table and table.encoding and not options.encoding
+            else _("Automatic")
+        )
+        choices = {AUTOMATIC: found} | {name: str(title) for name, title in ENCODINGS.items()}
+        choose("encoding", _("Encoding"), choices, options.encoding, _("Try another if the text looks garbled."))
+    choices = {AUTOMATIC: _("Automatic")} | {mark: str(title) for mark, title in MARKS.items()}
+    choose("decimal", _("Decimal mark"), choices, options.decimal, _("Settles numbers that can be read both ways."))
+
+
+def show_preview(state: Loaded) -> None:
+    table = state.table
+    rows, options = st.columns([4, 1.2], gap="medium")
+    with options:
+        _show_options(state.upload, table, "read")
+    with rows:
+        st.dataframe(
+            preview(table, PREVIEW_ROWS), placeholder="", height=min(340, 38 + 35 * len(table)), alt=_("The first rows")
+        )
+        note(
+            _(
+                "The first {shown} of {rows} rows and all {columns} columns, as read. An empty cell is missing.",
+                shown=min(PREVIEW_ROWS, len(table)),
+                rows=f"{len(table):,}",
+                columns=f"{len(table.cells):,}",
+            )
+        )
+    st.markdown(f"**{plain(_('What the reader changed'))}**")
+    for sentence in table.layout_notes:
+        say(sentence)
+    conversions = conversion_table(table)
+    if len(conversions):
+        st.dataframe(conversions, hide_index=True, alt=_("What the reader changed"))
+    elif not table.layout_notes:
+        say(_("Nothing: every cell was read as it stands."))
+    if state.upload.credit:
+        note(_("Data: {credit}.", credit=state.upload.credit))

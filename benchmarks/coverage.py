@@ -23,7 +23,7 @@ from tests.cohorts import cohort_of
 
 PREDICTORS = 6  # those beyond the number of classes are noise
 FRESH_PATIENTS = 20_000
-FROZEN_COHORTS, TRAINED_COHORTS = 1000, 200
+FROZEN_COHORTS, TRAINED_COHORTS = 1000, 500  # a coverage is then known to within about 1.5 and 2.5 points
 LOGISTIC = Recipe(learner="logistic", resampling="none", optimizer="none")
 TUNED_SVM = Recipe(population=5, generations=3)
 

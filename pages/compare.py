@@ -8,7 +8,7 @@ from core.language import _
 from pages.widgets.compare_board import show_board
 from pages.widgets.compare_studies import show_study
 from pages.widgets.frame import needs_cohort, simulated_badge
-from pages.widgets.results_parts import show_tabs
+from pages.widgets.results_parts import Tabs, show_tabs
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Compare"), width="content")
@@ -16,7 +16,7 @@ cohort = needs_cohort()
 with heading:
     simulated_badge(cohort.simulated)
 
-tabs = {
+tabs: Tabs = {
     "board": (_("Leaderboard"), show_board),
     "chest_pain": (_("Optimizers: chest-pain study"), partial(show_study, "chest_pain")),
     "copd": (_("Resampling: COPD study"), partial(show_study, "copd")),

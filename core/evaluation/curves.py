@@ -57,7 +57,7 @@ def _flagged(is_event: Flags, risks: Floats) -> tuple[Ints, Ints]:
     """Events and others at or above each distinct risk, from the highest down."""
     order = np.argsort(-risks)
     last = np.flatnonzero(np.append(np.diff(risks[order]) != 0, True))
-    caught = np.cumsum(is_event[order])[last]
+    caught = np.cumsum(is_event[order].astype(np.int64))[last]
     return caught, last + 1 - caught
 
 

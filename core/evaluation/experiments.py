@@ -17,7 +17,7 @@ Part = Literal["main", "draw", "expansion"]
 
 DRAWS = 5
 EXPANSIONS = (3, 4, 5)
-POPULATION, GENERATIONS = 15, 15  # for each SVM optimizer: 465 candidates a search
+POPULATION, GENERATIONS = 25, 20  # for every optimizer; the study ran 200 generations, which one click cannot wait for
 
 
 class Arm(Struct, frozen=True):

@@ -46,6 +46,14 @@ class Sweep(Struct, frozen=True):
         """Of treating everyone."""
         return self._benefit(self.events, self.others)
 
+    @property
+    def useful_range(self) -> tuple[float, float] | None:
+        """The longest unbroken stretch of thresholds at which the model beats both treating all and treating none."""
+        better = self.net_benefit > np.maximum(self.net_benefit_of_all, 0) + 1e-12
+        stretches = np.flatnonzero(np.diff(better, prepend=False, append=False)).reshape(-1, 2)
+        spans = [(float(self.thresholds[a]), float(self.thresholds[b - 1])) for a, b in stretches if b - a > 1]
+        return max(spans, key=lambda span: span[1] - span[0], default=None)
+
     def _benefit(self, true_positives: Ints | int, false_positives: Ints | int) -> Floats:
         odds = self.thresholds / (1 - self.thresholds)
         return (true_positives - false_positives * odds) / (self.events + self.others)

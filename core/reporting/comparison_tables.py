@@ -13,7 +13,7 @@ from core.evaluation.reliability import brier_score
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, at_own_labels, scored
 from core.language import _
-from core.reporting.sentences import run_label
+from core.reporting.sentences import full_run_label
 from core.reporting.sheet import Sheet
 from core.reporting.wording import (
     class_phrase,
@@ -29,7 +29,7 @@ from core.reporting.wording import (
 def leaderboard_table(board: Leaderboard) -> Sheet:
     rows = []
     for standing in board.standings:
-        result, label = scored(standing.run), run_label(standing.number, standing.run)
+        result, label = scored(standing.run), full_run_label(standing.number, standing.run)
         rates = _label_figures(result)
         rows.append(
             {
@@ -80,7 +80,8 @@ def _ranking_table(experiment: Experiment) -> Sheet:
         folds=len(runs[0].folds),
         auc=with_interval(board.corrected),
     )
-    return Sheet(f"{experiment.name}_auc", _("The methods by AUC"), caption, pd.DataFrame(rows))
+    frame = pd.DataFrame(rows).drop(columns=[] if any(run.candidates for run in runs) else [_("Candidates a fold")])
+    return Sheet(f"{experiment.name}_auc", _("The methods by AUC"), caption, frame)
 
 
 def _labels_table(experiment: Experiment, name: str, title: str, judged: Callable[[Run], Scored]) -> Sheet:

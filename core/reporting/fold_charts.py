@@ -10,7 +10,7 @@ from core.evaluation.scored import Scored, scored
 from core.language import _
 from core.reporting.exhibit import Exhibit
 from core.reporting.plotting import add_reference, figure_for, legend
-from core.reporting.theme import GREEN, PINK, SHADES, bar_style, class_colour, literal, series_style, ticks
+from core.reporting.theme import GREEN, PINK, SHADES, class_bar_style, literal, series_style, ticks
 from core.reporting.training_tables import resampling_note
 from core.reporting.wording import decision_sentence, distinct, percent, whole
 
@@ -76,7 +76,7 @@ def resampling_chart(run: Run) -> Exhibit:
     figure, places = figure_for(scored(run), y_title=_("Training rows"), height=380), range(len(outcome.names))
     for index in places:
         counts = [resampled.before[index], resampled.after[index]]
-        marker = bar_style(index, class_colour(outcome, index))
+        marker = class_bar_style(outcome, index)
         name = legend(outcome.names[index])
         figure.add_bar(
             x=[0, 1], y=counts, name=name, marker=marker, text=list(map(whole, counts)), textposition="outside"

@@ -16,6 +16,7 @@ from core.reporting.sentences import absent_classes, accuracy_sentence
 from core.reporting.sheet import Sheet
 from core.reporting.wording import (
     band_name,
+    class_label,
     class_phrase,
     decimal,
     decision_sentence,
@@ -171,7 +172,7 @@ def subgroups_table(scored: Scored, column: str, concern: int, place: int = 1) -
         for group in subgroups(scored, column, concern)
     ]
     name = name_for(f"subgroups_{place}", scored.outcome, concern)
-    return Sheet(name, subgroups_title(scored, column, concern), small_groups_note(), pd.DataFrame(rows))
+    return Sheet(name, subgroups_title(scored, column, concern), _small_groups_note(), pd.DataFrame(rows))
 
 
 def _subgroup_figures(group: Subgroup) -> dict[str, str]:
@@ -194,7 +195,7 @@ def subgroups_title(scored: Scored, column: str, concern: int) -> str:
     return _("Performance for {event} by {column}", event=class_phrase(scored.outcome, concern), column=title)
 
 
-def small_groups_note() -> str:
+def _small_groups_note() -> str:
     return _(
         "With 95% intervals. A small subgroup has fewer than {few} cases or fewer than {few} others, so its figures "
         "are unsure. None are given for fewer than {fewest} patients.",
@@ -206,7 +207,7 @@ def small_groups_note() -> str:
 def _by_class(scored: Scored, columns: dict[int, dict[str, str]]) -> pd.DataFrame:
     """Measures down the side, and a column for each class."""
     outcome = scored.outcome
-    headers = [outcome.names[c] if outcome.event is None else class_phrase(outcome, c) for c in columns]
+    headers = [outcome.names[c] if outcome.event is None else class_label(outcome, c) for c in columns]
     measures = next(iter(columns.values()))
     rows = [[measure, *(column[measure] for column in columns.values())] for measure in measures]
     return pd.DataFrame(rows, columns=distinct([_("Measure"), *headers]))

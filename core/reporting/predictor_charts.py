@@ -12,7 +12,7 @@ from core.evaluation.scored import Scored, scored
 from core.evaluation.subgroups import subgroups
 from core.language import _
 from core.reporting.exhibit import Exhibit
-from core.reporting.performance_tables import small_groups_note, subgroup_label, subgroups_title
+from core.reporting.performance_tables import subgroup_label, subgroups_title
 from core.reporting.plotting import (
     add_line,
     add_reference,
@@ -68,7 +68,8 @@ def selection_exhibits(run: Run) -> list[Exhibit]:
 
 def _selection_chart(run: Run) -> Exhibit:
     x_title, y_title = _("Number of predictors"), str(FITNESSES[run.recipe.fitness].title)
-    figure, curves = figure_for(scored(run), x_title, y_title), []
+    figure = figure_for(scored(run), x_title, y_title)
+    curves: list[tuple[str, Curve]] = []
     for fold in run.folds:
         if selection := fold.training.selection:
             curve = Curve(np.array(selection.sizes), np.array(selection.scores))
@@ -126,7 +127,11 @@ def subgroups_chart(scored: Scored, column: str, concern: int, place: int = 1) -
     columns = {_("Subgroup"): labels, _("Patients"): [group.patients for group in groups]}
     numbers = pd.DataFrame(columns | interval_columns(_("AUC"), [group.auc for group in groups]))
     name = name_for(f"subgroups_{place}", scored.outcome, concern)
-    return Exhibit(name, subgroups_title(scored, column, concern), small_groups_note(), figure, numbers)
+    caption = _(
+        "AUC with its 95% interval; an open circle marks a small subgroup. Within a band of a strong predictor the AUC "
+        "is lower, since that predictor no longer tells the patients apart."
+    )
+    return Exhibit(name, subgroups_title(scored, column, concern), caption, figure, numbers)
 
 
 def _add_estimates(figure: go.Figure, rows: list[int], estimates: list[Estimate], colour: str, symbol: str) -> None:

@@ -25,7 +25,7 @@ from core.reporting.plotting import (
     shown_classes,
 )
 from core.reporting.theme import GREY, REFERENCE, bar_style, class_colour, class_style, faded, ticks
-from core.reporting.wording import band_name, class_phrase, decimal, hundredths, name_for, whole
+from core.reporting.wording import band_name, class_label, class_phrase, decimal, hundredths, name_for, whole
 
 RISK_AXIS_ENDS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 BINS = 20
@@ -35,15 +35,16 @@ def calibration_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     figure, concerns = figure_for(scored, _("Predicted risk"), _("Observed share"), 480), shown_classes(scored, concern)
     groups = {index: risk_groups(scored, index) for index in concerns}
     end = _axis_end(max(max(g.mean_risk, g.observed.high) for members in groups.values() for g in members))
-    add_reference(figure, [0, end], [0, end], _("Ideal"))
     frames = [_add_groups(figure, scored, index, groups[index], len(concerns) > 1) for index in concerns]
     if len(concerns) == 1:
         title = _("Calibration for {event}", event=class_phrase(scored.outcome, concerns[0]))
         if (curve := smooth_curve(scored, concerns[0])) is not None:
             add_line(figure, curve, _("Smoothed"), {"color": class_colour(scored.outcome, concerns[0]), "width": 1.6})
+            end = _axis_end(max(end, curve.x.max(), curve.y.max()))
             frames.append(curve_numbers([(_("Smoothed"), curve)], _("Predicted risk"), _("Observed share")))
     else:
         title = _("Calibration of each class")
+    add_reference(figure, [0, end], [0, end], _("Ideal"))
     axis = {"range": [-0.02 * end, 1.02 * end], "tickformat": ".0%"}
     figure.update_layout(xaxis=axis, yaxis=axis)
     caption = _(
@@ -176,8 +177,8 @@ def _sides(scored: Scored, concern: int) -> list[tuple[str, str, bool]]:
     if outcome.event is None:
         rest = (_("All other classes"), GREY, False)
     else:
-        rest = (class_phrase(outcome, 1 - concern), class_colour(outcome, 1 - concern), False)
-    return [(class_phrase(outcome, concern), class_colour(outcome, concern), True), rest]
+        rest = (class_label(outcome, 1 - concern), class_colour(outcome, 1 - concern), False)
+    return [(class_label(outcome, concern), class_colour(outcome, concern), True), rest]
 
 
 def _axis_end(highest: float) -> float:

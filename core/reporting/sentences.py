@@ -1,5 +1,7 @@
 """What the figures mean, in plain sentences, for the pages and the report."""
 
+from msgspec import structs
+
 from core.evaluation.bands import BandCount, band_counts
 from core.evaluation.classification import confusion
 from core.evaluation.comparison import Leaderboard, Standing, auc_gap
@@ -9,10 +11,12 @@ from core.evaluation.intervals import Estimate
 from core.evaluation.reliability import Reliability
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, scored
+from core.evaluation.thresholds import sweep
 from core.language import _
 from core.model.triage import Band
-from core.reporting.wording import class_phrase, decimal, interval, percent, signed, whole, with_interval
+from core.reporting.wording import class_phrase, decimal, interval, percent, setting, signed, whole, with_interval
 from core.training.catalogue import recipe_title
+from core.training.recipe import Recipe
 
 
 def verdict(scored: Scored) -> str:
@@ -67,7 +71,7 @@ def band_sentences(scored: Scored, concern: int | None = None) -> list[str]:
     sentences = [sentence for index in concerns for sentence in _band_sentences(scored, index)]
     if withheld := int(scored.prediction.withheld.sum()):
         count = _per_thousand(withheld, len(scored.cohort))
-        sentences.append(_("Of 1,000 patients, {count} get no band, because too much is unknown.", count=count))
+        sentences.append(_("{count} in 1,000 get no band, because too much about them is unknown.", count=count))
     return sentences
 
 
@@ -102,7 +106,34 @@ def calibration_sentence(reliable: Reliability) -> str:
         return _("The risks average {risk}, against {observed} observed, but they are too extreme.", **blanks)
     if reliable.slope.low > 1:
         return _("The risks average {risk}, against {observed} observed, but they are too cautious.", **blanks)
+    if reliable.slope.defined:
+        return _(
+            "The risks average {risk}, against {observed} observed. Their calibration is within chance of ideal.",
+            **blanks,
+        )
     return _("The risks average {risk}, against {observed} observed.", **blanks)
+
+
+def usefulness_sentence(scored: Scored, concern: int) -> str:
+    span = sweep(scored, concern).useful_range
+    if span is None:
+        return _(
+            "In these patients, there is no range of risks at which the model beats treating all or treating none."
+        )
+    return _(
+        "In these patients, the model beats both treating all and treating none if you would act at a risk between "
+        "{low} and {high}.",
+        low=percent(span[0]),
+        high=percent(span[1]),
+    )
+
+
+def settings_sentence(run: Run) -> str:
+    search = run.training.search
+    settings = ", ".join(f"{name} = {setting(value)}" for name, value in search.chosen.items())
+    if not search.generations:
+        return _("The final model keeps its standard settings: {settings}.", settings=settings)
+    return _("For the final model the search chose {settings}.", settings=settings)
 
 
 def resampling_sentence(run: Run, twin: Run) -> str:
@@ -126,6 +157,15 @@ def resampling_sentence(run: Run, twin: Run) -> str:
 
 def run_label(number: int, run: Run) -> str:
     return _("Run {number}: {recipe}", number=number, recipe=recipe_title(run.recipe))
+
+
+def full_run_label(number: int, run: Run) -> str:
+    """With the expert settings that differ from the defaults, by their names on the command line."""
+    usual, titled = Recipe(), ("learner", "resampling", "optimizer", "select", "expansion")
+    changed = {n: v for n, v in structs.asdict(run.recipe).items() if n not in titled and v != getattr(usual, n)}
+    details = [f"{bound.name} {setting(bound.low)}–{setting(bound.high)}" for bound in changed.pop("bounds", ())]
+    details += [f"{name.replace('_', '-')} {value}" for name, value in changed.items()]
+    return f"{run_label(number, run)} ({', '.join(details)})" if details else run_label(number, run)
 
 
 def experiment_sentences(experiment: Experiment) -> list[str]:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from core.cohort.cohort import Outcome
 from core.language import _
+from core.reporting.wording import class_label
 
 # Okabe and Ito's palette for colour-blind readers, less the yellow and black that vanish on one theme or the other.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D31", "#8172D5")
@@ -45,7 +46,16 @@ def series_style(index: int, solid: str | None = None) -> dict[str, Any]:
 
 
 def class_style(outcome: Outcome, index: int) -> dict[str, Any]:
-    return series_style(index if outcome.event is None else int(index != outcome.event), class_colour(outcome, index))
+    return series_style(_class_place(outcome, index), class_colour(outcome, index))
+
+
+def class_bar_style(outcome: Outcome, index: int) -> dict[str, Any]:
+    return bar_style(_class_place(outcome, index), class_colour(outcome, index))
+
+
+def _class_place(outcome: Outcome, index: int) -> int:
+    """Of two classes, the event gets the solid line and the solid bar."""
+    return index if outcome.event is None else int(index != outcome.event)
 
 
 def bar_style(index: int, solid: str | None = None) -> dict[str, Any]:
@@ -76,7 +86,7 @@ def stamp(outcome: Outcome, simulated: bool) -> str:
     if outcome.event is None:
         subject = _("Outcome: {outcome}", outcome=outcome.title)
     else:
-        subject = _("Event: {outcome} = {event}", outcome=outcome.title, event=outcome.names[outcome.event])
+        subject = _("Event: {event}", event=class_label(outcome, outcome.event))
     return _("Simulated data. {subject}", subject=subject) if simulated else subject
 
 

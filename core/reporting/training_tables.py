@@ -7,9 +7,10 @@ from core.evaluation.run import Run
 from core.evaluation.scored import scored
 from core.language import _
 from core.reporting.sheet import Sheet
-from core.reporting.wording import decimal, distinct, percent, whole
-from core.training.catalogue import LEARNERS
+from core.reporting.wording import decimal, distinct, percent, setting, whole
+from core.training.catalogue import members_of
 from core.training.history import Training
+from core.training.learners.contract import Learner
 
 
 def folds_table(run: Run) -> Sheet:
@@ -29,7 +30,9 @@ def folds_table(run: Run) -> Sheet:
 
 
 def settings_table(run: Run) -> Sheet:
-    rows = [{_("Model"): name, **_settings(training)} for name, training in _named_trainings(run)]
+    rows = [
+        {_("Model"): name, **_settings(training, members_of(run.recipe))} for name, training in _named_trainings(run)
+    ]
     caption = _(
         "The final model, trained on the whole cohort, is the one on the Patient page. Settings can differ between "
         "folds and do equally well."
@@ -71,21 +74,18 @@ def _changes(training: Training) -> list[str]:
     return [f"{whole(before)} → {whole(after)}" for before, after in counts]
 
 
-def _settings(training: Training) -> dict[str, str]:
+def _settings(training: Training, learners: dict[str, Learner]) -> dict[str, str]:
     if training.shares:
         cells = {
-            _("Weight: {learner}", learner=_learner(name)): percent(share, 0) for name, share in training.shares.items()
+            _("Weight: {learner}", learner=learners[name].title): percent(share, 0)
+            for name, share in training.shares.items()
         }
         tuned = {name: search for name, search in training.searches.items() if search.generations}
         for learner, search in tuned.items():
-            cells |= {f"{_learner(learner)}: {name}": f"{value:.4g}" for name, value in search.chosen.items()}
+            cells |= {f"{learners[learner].title}: {name}": setting(value) for name, value in search.chosen.items()}
     else:
-        cells = {name: f"{value:.4g}" for name, value in training.search.chosen.items()}
+        cells = {name: setting(value) for name, value in training.search.chosen.items()}
     if training.selection:
         cells[_("Predictors kept")] = whole(len(training.selection.kept))
     cells[_("Candidates tried")] = whole(sum(search.candidates for search in training.searches.values()))
     return cells
-
-
-def _learner(name: str) -> str:
-    return str(LEARNERS[name].title) if name in LEARNERS else name

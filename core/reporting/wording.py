@@ -37,6 +37,10 @@ def percent(share: float, places: int = 1) -> str:
     return f"{share:.{places}%}"
 
 
+def setting(value: float) -> str:
+    return f"{value:.4g}" if value < 1000 else f"{value:.0f}"
+
+
 def whole(count: int) -> str:
     return f"{count:,}"
 
@@ -59,9 +63,17 @@ def band_name(outcome: Outcome, band: int) -> str:
     return (_("Low risk"), _("Intermediate risk"), _("High risk"))[band]
 
 
+def class_label(outcome: Outcome, index: int) -> str:
+    """A class such as "1" or "yes" means nothing without its column, but "no COPD" already names it."""
+    name = outcome.names[index]
+    return (
+        name if set(outcome.title.casefold().split()) <= set(name.casefold().split()) else f"{outcome.title} = {name}"
+    )
+
+
 def class_phrase(outcome: Outcome, index: int) -> str:
-    """A class as a sentence can name it: "1" or "yes" means nothing without its column."""
-    return _("“{outcome} = {name}”", outcome=outcome.title, name=outcome.names[index])
+    """A class within a sentence."""
+    return _("“{name}”", name=class_label(outcome, index))
 
 
 def decision_sentence(policy: Policy) -> str:

@@ -1,5 +1,7 @@
 """The leaderboard of the cohort's runs, and their charts."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 from msgspec import structs
 
@@ -10,7 +12,8 @@ from core.reporting.comparison_charts import MOST_LINES, comparison_exhibits, le
 from core.reporting.comparison_tables import leaderboard_table
 from core.reporting.sentences import comparison_sentences
 from core.training.catalogue import BLEND
-from pages.widgets.results_parts import of_runs, show_answer, show_sheet, show_side_by_side
+from core.training.recipe import Recipe
+from pages.widgets.results_parts import kept, of_runs, show_answer, show_sheet, show_side_by_side
 from pages.widgets.results_run import show_run_choice, show_start_button
 from pages.widgets.session import workspace
 from pages.widgets.text import inform, note
@@ -23,11 +26,12 @@ def show_board() -> None:
         inform(_("There are no runs on this cohort yet. Train a model, or run one of the studies in the other tabs."))
         st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
         return
-    split = (run.recipe.folds, run.recipe.seed)
-    board = of_runs(("board", split), runs, lambda: leaderboard(runs, run))
+    like = _choose_folds(runs, run)
+    split = _split_of(like)
+    board = of_runs(("board", split), runs, lambda: leaderboard(runs, like))
     show_answer(comparison_sentences(board))
     show_sheet(of_runs(("leaderboard", split), runs, lambda: leaderboard_table(board)), "compare")
-    _show_actions(board, run)
+    _show_actions(board, run, like.recipe)
     if len(board.standings) > 1:
         entries = leading_entries(board)
         if len(entries) < len(board.standings):
@@ -35,19 +39,36 @@ def show_board() -> None:
         show_side_by_side(of_runs(("charts", split), runs, lambda: comparison_exhibits(entries)), "compare")
 
 
-def _show_actions(board: Leaderboard, run: Run) -> None:
+def _split_of(run: Run) -> tuple[int, int]:
+    return run.recipe.folds, run.recipe.seed
+
+
+def _choose_folds(runs: Sequence[Run], chosen: Run) -> Run:
+    """A run on the folds whose leaderboard is wanted: by default, the chosen one."""
+    examples = {_("{folds} folds, seed {seed}", folds=r.recipe.folds, seed=r.recipe.seed): r for r in (*runs, chosen)}
+    if len(examples) == 1:
+        return chosen
+    labels, options = list(examples), list(examples.values())
+    default = [_split_of(option) for option in options].index(_split_of(chosen))
+    choice = kept(f"compare-folds-{_split_of(chosen)}", default, range(len(options)))
+    about = _("Runs are ranked only against others on the same folds, so that a lucky split cannot pass for merit.")
+    label = _("Folds")
+    return options[
+        st.radio(label, range(len(options)), format_func=labels.__getitem__, help=about, horizontal=True, **choice)
+    ]
+
+
+def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         show_run_choice(run, _("Run to use on the Results, Patient and Report pages"), "compare-run")
         if board.baseline is None:
             about = _("Logistic regression with no resampling, on the same folds.")
-            show_start_button(_("Add the baseline"), [baseline_for(run.recipe)], "add-baseline", about)
+            show_start_button(_("Add the baseline"), [baseline_for(like)], "add-baseline", about)
         if all(standing.run.recipe.learner != BLEND.learner for standing in board.standings):
-            blend = structs.replace(BLEND, folds=run.recipe.folds, seed=run.recipe.seed)
+            blend = structs.replace(BLEND, folds=like.folds, seed=like.seed)
             about = _("A calibrated combination of the learners, on the same folds. It is often the best.")
             show_start_button(_("Add the blend"), [blend], "add-blend", about)
         st.page_link("pages/train.py", label=_("Train another"), icon=":material/add:")
-    if board.left_out:
-        note(_("Choose one of the runs left out to see the leaderboard of its folds."))
     if workspace().opened is not None:
         note(_("The Patient page is using a model file that you opened."))
         st.button(_("Use this run there instead"), "use-run", on_click=workspace().choose, args=(run,))

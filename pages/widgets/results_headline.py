@@ -15,9 +15,9 @@ from pages.widgets.text import note, plain, say, warn
 
 def show_headline(scored: Scored) -> None:
     auc = of_scored(auc_estimate, scored)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         about = _("The area under the ROC curve: 0.5 is a coin toss, and 1 is a perfect ranking.")
-        _show_figure(_("AUC"), decimal(auc.value), _("95% interval {interval}", interval=interval(auc)), about)
+        _show_figure(_("AUC"), decimal(auc.value), _("95% interval {interval}", interval=interval(auc)), about, 196)
         _show_label_figures(scored)
     (say if auc.low > 0.5 else warn)(of_scored(verdict, scored))
     for sentence in absent_classes(scored):
@@ -31,10 +31,12 @@ def _show_label_figures(scored: Scored) -> None:
     if event is not None:
         rates = labelled.rates[event]
         _show_rate(
-            _("Cases found"), rates.sensitivity, _("Sensitivity: the share of cases that are labelled as cases.")
+            _("Cases found (sensitivity)"),
+            rates.sensitivity,
+            _("The share of cases that are labelled as cases, with its 95% interval."),
         )
-        about = _("Specificity: the share of the other patients that are not labelled as cases.")
-        _show_rate(_("Others cleared"), rates.specificity, about)
+        about = _("The share of the other patients that are not labelled as cases, with its 95% interval.")
+        _show_rate(_("Others cleared (specificity)"), rates.specificity, about)
     _show_figure(
         _("Balanced accuracy"),
         percent(matrix.balanced_accuracy),
@@ -50,11 +52,11 @@ def _show_label_figures(scored: Scored) -> None:
 
 
 def _show_rate(label: str, rate: Estimate, about: str) -> None:
-    _show_figure(label, percent(rate.value), interval(rate, percent), about)
+    _show_figure(label, percent(rate.value), interval(rate, percent), about, width=232)
 
 
-def _show_figure(label: str, value: str, beneath: str, about: str) -> None:
-    with st.container(border=True, gap=None, width=196):
+def _show_figure(label: str, value: str, beneath: str, about: str, width: int = 172) -> None:
+    with st.container(border=True, gap=None, width=width):
         st.metric(plain(label), plain(value), help=plain(about))
         note(beneath)
 

@@ -24,20 +24,14 @@ from core.reporting.performance_tables import (
 )
 from core.reporting.predictor_charts import subgroups_chart
 from core.reporting.risk_charts import bands_chart, calibration_chart, decision_chart, distribution_chart
-from core.reporting.sentences import band_sentences, calibration_sentence
+from core.reporting.sentences import band_sentences, calibration_sentence, usefulness_sentence
 from core.reporting.sheet import Sheet
 from pages.widgets.chart import show_chart
-from pages.widgets.results_headline import show_headline
-from pages.widgets.results_parts import Tabs, kept, of_scored, show_answer, show_sheet, show_side_by_side, show_tabs
-from pages.widgets.session import workspace
+from pages.widgets.results_parts import Tabs, kept, of_scored, show_answer, show_sheet, show_side_by_side
+from pages.widgets.session import bind, workspace
 from pages.widgets.text import note, say
 
 EVERY_CLASS = -1
-
-
-def show_performance(scored: Scored, key: str) -> None:
-    show_headline(scored)
-    show_tabs(performance_tabs(scored, key), f"{key}-tab")
 
 
 def performance_tabs(scored: Scored, key: str) -> Tabs:
@@ -115,6 +109,8 @@ def _show_calibration(scored: Scored, key: str) -> None:
 
 def _show_usefulness(scored: Scored, key: str) -> None:
     concern = _choose_view(scored, key)
+    if concern is not None:
+        say(of_scored(usefulness_sentence, scored, concern))
     show_side_by_side([of_scored(chart, scored, concern) for chart in (decision_chart, precision_chart)], key)
 
 
@@ -129,9 +125,6 @@ def _show_subgroups(scored: Scored, key: str) -> None:
         name = st.selectbox(_("Split by"), columns, format_func=lambda name: columns[name].title, width=320, **choice)
     show_chart(of_scored(subgroups_chart, scored, name, concern), f"{key}-subgroups")
     show_sheet(of_scored(subgroups_table, scored, name, concern), key)
-    note(
-        _("Within a band of a strong predictor the AUC is lower, since that predictor no longer tells patients apart.")
-    )
 
 
 def _show_wide_if_several(sheets: list[Sheet], scored: Scored, key: str) -> None:
@@ -162,11 +155,9 @@ def _choose(scored: Scored, key: str, options: dict[int, str]) -> int:
 
 def _policy(scored: Scored, field: str) -> dict[str, Any]:
     """Arguments for a widget that shows and sets one field of the workspace's policy."""
-    key = f"policy-{field}"
-    st.session_state[key] = getattr(scored.model.policy, field)
 
-    def change() -> None:
+    def change(value: object) -> None:
         if (run := workspace().run) is not None:
-            workspace().set_policy(structs.replace(run.model.policy, **{field: st.session_state[key]}))
+            workspace().set_policy(structs.replace(run.model.policy, **{field: value}))
 
-    return {"key": key, "on_change": change}
+    return bind(f"policy-{field}", getattr(scored.model.policy, field), change)

@@ -1,5 +1,6 @@
 """Tables, tabs and layout that the Results and Compare pages share."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -7,19 +8,20 @@ import streamlit as st
 
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored
-from core.language import Message, _, current_language
+from core.language import Message, _
 from core.reporting.exhibit import Exhibit
 from core.reporting.sheet import Sheet
 from core.reporting.spreadsheets import to_csv
+from core.reporting.wording import whole
 from pages.widgets.chart import offer, show_chart
-from pages.widgets.session import workspace
+from pages.widgets.session import bind, workspace
 from pages.widgets.text import note, plain, say
 
 T = TypeVar("T")
 Tabs = Mapping[str, tuple[str, Callable[[], None]]]  # name -> its label, and what draws it
 
 # Streamlit stacks columns only on a phone, and half a tablet is too narrow for a chart.
-STACK_WHEN_NARROW = '<style>[class*="st-key-pair-"] [data-testid="stColumn"] {min-width: min(27rem, 100%)}</style>'
+STACK_WHEN_NARROW = '<style>[class*="st-key-pair-"] > * > * > .stColumn {min-width: min(27rem, 100%)}</style>'
 
 
 def of_scored(make: Callable[..., T], scored: Scored, *details: Hashable, targets: bool = False) -> T:
@@ -39,17 +41,15 @@ def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> dict[str
     """Arguments for a widget whose value survives a page switch, a reload and a change of language."""
     form = workspace().form
     value = form.get(key, default)
-    st.session_state[key] = value if among is None or value in among else default
-    return {"key": key, "on_change": lambda: form.update({key: st.session_state[key]})}
+    return bind(key, value if among is None or value in among else default, lambda new: form.update({key: new}))
 
 
 def show_tabs(tabs: Tabs, key: str) -> None:
     """Draws the open tab only."""
-    form, widget = workspace().form, f"{key}-{current_language()}"
+    form = workspace().form
     names = {plain(label): name for name, (label, _draw) in tabs.items()}
     chosen = form[key] if form.get(key) in tabs else next(iter(tabs))
-    st.session_state[widget] = plain(tabs[chosen][0])
-    panels = st.tabs(list(names), key=widget, on_change=lambda: form.update({key: names[st.session_state[widget]]}))
+    panels = st.tabs(list(names), **bind(key, plain(tabs[chosen][0]), lambda label: form.update({key: names[label]})))
     with panels[list(tabs).index(chosen)]:
         tabs[chosen][1]()
 
@@ -85,5 +85,11 @@ def show_sheet(sheet: Sheet, key: str) -> None:
     if sheet.long:
         st.dataframe(sheet.frame, hide_index=True, alt=sheet.title)
     else:
-        st.table(sheet.frame.map(plain).rename(columns=plain), border="horizontal", hide_index=True, alt=sheet.title)
+        st.table(sheet.frame.map(_cell).rename(columns=plain), border="horizontal", hide_index=True, alt=sheet.title)
     note(sheet.caption)
+
+
+def _cell(value: object) -> str:
+    """A figure and its interval stay on one line."""
+    text = plain(whole(value) if isinstance(value, int) else value)
+    return text.replace(" ", "\u00a0") if re.fullmatch(r"[-+<>\d.%]+ \(.{,24}\)", str(value)) else text

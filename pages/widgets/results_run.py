@@ -11,12 +11,12 @@ from core.language import _, message
 from core.reporting.fold_charts import fold_accuracy_chart, resampling_chart
 from core.reporting.predictor_charts import importance_chart, selection_exhibits
 from core.reporting.search_charts import search_exhibits
-from core.reporting.sentences import resampling_sentence, run_label
+from core.reporting.sentences import full_run_label, resampling_sentence, settings_sentence
 from core.reporting.training_tables import folds_table, resampling_table, settings_table
 from core.training.recipe import Recipe
 from pages.widgets.chart import show_chart
 from pages.widgets.results_parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
-from pages.widgets.session import workspace
+from pages.widgets.session import bind, workspace
 from pages.widgets.text import note, refusals
 
 
@@ -24,29 +24,29 @@ def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> No
     """The chosen run is the one on the Results, Patient and Report pages."""
     work = workspace()
     runs = work.runs
-    labels = [run_label(number, other) for number, other in enumerate(runs, 1)]
-    st.session_state[key] = [other.recipe for other in runs].index(run.recipe)
+    labels = [full_run_label(number, other) for number, other in enumerate(runs, 1)]
+    place = [other.recipe for other in runs].index(run.recipe)
     st.selectbox(
         label,
         range(len(runs)),
         format_func=labels.__getitem__,
-        key=key,
-        on_change=lambda: work.choose(runs[st.session_state[key]]),
         label_visibility="visible" if labelled else "collapsed",
         width=560,
+        **bind(key, place, lambda chosen: work.choose(runs[chosen])),
     )
 
 
-def show_resampling_check(run: Run) -> None:
-    if run.recipe.resampling == "none":
-        return
-    twin = unresampled_twin(run, workspace().runs)
+def show_recipe(run: Run) -> None:
+    """What the search chose, and whether resampling helped or the click that finds out."""
+    sentences, resampled = [settings_sentence(run)], run.recipe.resampling != "none"
+    twin = unresampled_twin(run, workspace().runs) if resampled else None
     if twin is not None:
-        note(of_runs("resampling", [run, twin], lambda: resampling_sentence(run, twin)))
-    else:
-        about = _("Resampling and class weights seldom raise the AUC. This trains the same recipe without them.")
-        label = _("Compare with no resampling")
-        show_start_button(label, [without_resampling(run.recipe)], "no-resampling", about)
+        sentences.append(of_runs("resampling", [run, twin], lambda: resampling_sentence(run, twin)))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        note(" ".join(sentences))
+        if resampled and twin is None:
+            about = _("Resampling and class weights seldom raise the AUC. This trains the same recipe without them.")
+            show_start_button(_("Compare with no resampling"), [without_resampling(run.recipe)], "no-resampling", about)
 
 
 def show_start_button(label: str, recipes: list[Recipe], key: str, about: str) -> None:

@@ -1,10 +1,7 @@
 import pytest
 from msgspec import structs
 
-from core.evaluation import experiments
-from core.evaluation.classification import confusion
-from core.evaluation.experiments import STUDIES, plan_experiment
-from core.evaluation.scored import at_own_labels
+from core.evaluation.experiments import STUDIES
 from tests.scores import quick_run, show_runs
 
 
@@ -17,7 +14,7 @@ def test_the_leaderboard_gains_its_baseline_and_any_run_can_be_chosen(work, open
     board = page.table[0].value
     assert board["Run"].str.contains("baseline").sum() == 1
     assert list(board["AUC"]) == sorted(board["AUC"], reverse=True)
-    page.selectbox("compare-run").set_value(1).run()
+    page.selectbox[0].set_value(1).run()
     assert work.model.model.ensemble is other.model.ensemble
 
 

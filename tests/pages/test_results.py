@@ -1,6 +1,5 @@
 import pytest
 
-from core.cohort.source import Upload
 from core.evaluation.bands import band_counts
 from core.evaluation.classification import confusion
 from core.evaluation.discrimination import auc_estimate
@@ -28,7 +27,7 @@ def test_every_tab_draws_its_charts_under_the_headline(work, open_page, counts):
 def test_the_decision_rule_changes_every_figure_from_one_matrix(work, open_page):
     before = confusion(scored(show_runs(work, quick_run())))
     page = open_page("results")
-    page.radio("policy-decision").set_value("probable").run()
+    page.radio[0].set_value("probable").run()
     after = confusion(scored(work.run))
     assert after.sensitivity[1] < before.sensitivity[1]
     assert page.metric[1].value == f"{after.sensitivity[1]:.1%}"
@@ -39,7 +38,7 @@ def test_a_new_target_moves_the_bands_without_training(work, open_page):
     before = band_counts(scored(show_runs(work, quick_run())), 1)[Band.LOW]
     work.form["results-tab"] = "thresholds"
     page = open_page("results")
-    page.slider("policy-rule_out").set_value(80).run()
+    page.slider[0].set_value(80).run()
     after = band_counts(scored(work.run), 1)[Band.LOW]
     assert after.patients > before.patients
     assert f"{5 * after.patients} are ruled out, and {5 * after.events} of those" in words(page)

@@ -13,6 +13,11 @@ def test_net_benefit_equals_that_recorded_from_dcurves():
     assert swept.net_benefit_of_all[at] == pytest.approx([0.39473684, 0.36111111, 0.23333333, -0.15, -0.91666667])
 
 
+def test_the_useful_range_ends_where_treating_all_or_none_does_as_well():
+    assert sweep(scored_of([0, 0, 1, 1], [0.1, 0.2, 0.6, 0.7]), 1).useful_range == (0.11, 0.7)
+    assert sweep(scored_of([0, 0, 1, 1], [0.5] * 4), 1).useful_range is None
+
+
 def test_bayes_rule_at_the_cohorts_own_prevalence_gives_its_own_predictive_values():
     observed, risks = calibrated()
     swept, flagged = sweep(scored_of(observed, risks), 1), risks[:, 1] >= 0.3

@@ -27,7 +27,9 @@ def test_every_chart_of_a_run_has_a_name_numbers_and_says_what_its_data_are(coun
     wanted = {"roc", "calibration", "decision_curve", "selection_frequency", "compare_roc", "compare_convergence_auc"}
     assert wanted <= set(by_name)
     for chart in charts:
-        assert chart.figure.layout.title.text.startswith("Simulated data. " + ("Outcome" if counts == THREE else "Event"))
+        assert chart.figure.layout.title.text.startswith(
+            "Simulated data. " + ("Outcome" if counts == THREE else "Event")
+        )
         assert len(chart.numbers), chart.name
     legends = {trace.name.replace("<br>", " "): trace for trace in by_name["roc"].figure.data}
     for concern in run.cohort.outcome.concerns:

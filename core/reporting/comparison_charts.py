@@ -15,7 +15,7 @@ from core.evaluation.scored import Scored, scored
 from core.language import _
 from core.reporting.curve_charts import auc_legend, roc_figure, roc_numbers
 from core.reporting.exhibit import Exhibit
-from core.reporting.plotting import add_line, add_reference, curve_numbers, figure_for, legend
+from core.reporting.plotting import add_line, add_reference, curve_numbers, figure_for, legend, percent_axis
 from core.reporting.sentences import run_label
 from core.reporting.theme import DASHES, series_style
 from core.reporting.wording import decision_sentence, own_decision_sentence
@@ -70,7 +70,7 @@ def _accuracy_chart(
     figure, numbers = by_step(first, list(zip(dict(entries), lines, strict=True)), _("Fold"), y_title)
     chance = getattr(confusion(scored(first)), f"chance_{measure}")
     add_reference(figure, [0.7, len(first.folds) + 0.3], [chance] * 2, _("Chance"))
-    figure.update_layout(yaxis={"tickformat": ".0%"})
+    figure.update_layout(yaxis=percent_axis([chance, *np.ravel(lines)]))
     caption = decision_sentence(first.model.policy) if judged is scored else own_decision_sentence()
     return Exhibit(f"compare_{measure}", title, caption, figure, numbers)
 
@@ -87,7 +87,7 @@ def by_step(
     run: Run, lines: Sequence[tuple[str, Sequence[float]]], x_title: str, y_title: str, first: int = 1
 ) -> tuple[go.Figure, pd.DataFrame]:
     """Labelled lines over whole-numbered steps, such as folds, and their numbers."""
-    figure = figure_for(scored(run), x_title, y_title, 360 + 22 * len(lines))
+    figure = figure_for(scored(run), x_title, y_title, 360 + 26 * len(lines))
     steps = list(range(first, first + len(lines[0][1])))
     for place, (label, values) in enumerate(lines):
         figure.add_scatter(x=steps, y=values, mode="lines+markers", name=legend(label), **series_style(place))
@@ -103,7 +103,7 @@ def convergence_exhibits(entries: Entries) -> list[Exhibit]:
 
 def _convergence_chart(entries: Entries, fitness: str) -> Exhibit:
     x_title, y_title = _("Candidates tried"), _("Best so far: {fitness}", fitness=FITNESSES[fitness].title)
-    figure, curves = figure_for(scored(entries[0][1]), x_title, y_title, 360 + 22 * len(entries)), []
+    figure, curves = figure_for(scored(entries[0][1]), x_title, y_title, 360 + 26 * len(entries)), []
     for place, (label, run) in enumerate(entries):
         if run.recipe.fitness == fitness and _is_tuned(run):
             curves.append((label, _mean_progress(run)))

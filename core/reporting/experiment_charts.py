@@ -15,6 +15,7 @@ from core.reporting.comparison_charts import (
 )
 from core.reporting.comparison_tables import draws_note, f_score
 from core.reporting.exhibit import Exhibit
+from core.reporting.plotting import percent_axis
 from core.reporting.predictor_charts import selection_exhibits
 from core.reporting.wording import own_decision_sentence
 from core.training.catalogue import RESAMPLERS
@@ -39,7 +40,7 @@ def _draws_chart(experiment: Experiment) -> Exhibit:
     for arm, run in experiment.of_part("draw"):
         lines.setdefault(str(arm.label), []).append(confusion(at_own_labels(run)).accuracy)
     figure, numbers = by_step(experiment.runs[0], list(lines.items()), _("Draw"), _("Accuracy"))
-    figure.update_layout(yaxis={"tickformat": ".0%"})
+    figure.update_layout(yaxis=percent_axis([share for line in lines.values() for share in line]))
     return Exhibit("draws", _("Accuracy on balanced random draws"), draws_note(experiment), figure, numbers)
 
 

@@ -33,11 +33,14 @@ def overall_table(scored: Scored) -> Sheet:
     matrix, shares = labelled.confusion, scored.cohort.class_counts / len(scored.cohort)
     chance_brier = float((shares * (1 - shares))[list(scored.outcome.concerns)].sum())
     auc = _("AUC") if scored.outcome.event is not None else _("AUC, mean of the classes")
+    brier = (
+        _("Brier score (lower is better)") if scored.outcome.event is not None else _("Brier score, sum of the classes")
+    )
     rows = [
         (auc, with_interval(auc_estimate(scored)), decimal(0.5)),
         (_("Balanced accuracy"), percent(matrix.balanced_accuracy), percent(matrix.chance_balanced_accuracy)),
         (_("Accuracy"), with_interval(labelled.accuracy, percent), percent(matrix.chance_accuracy)),
-        (_("Brier score (lower is better)"), decimal(brier_score(scored)), decimal(chance_brier)),
+        (brier, decimal(brier_score(scored)), decimal(chance_brier)),
     ]
     frame = pd.DataFrame(rows, columns=[_("Measure"), _("Result (95% interval)"), _("Chance level")])
     caption = " ".join([accuracy_sentence(scored), *absent_classes(scored)])

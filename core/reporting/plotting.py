@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -12,7 +13,7 @@ from core.evaluation.scored import Scored
 from core.language import _
 from core.reporting.theme import REFERENCE, new_figure, stamp, wrapped
 
-LEGEND_WIDTH = 56
+LEGEND_WIDTH = 68
 SHARES = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2}  # an axis from 0 to 100%
 
 
@@ -25,7 +26,8 @@ def shown_classes(scored: Scored, concern: int | None) -> tuple[int, ...]:
 
 
 def legend(text: str) -> str:
-    return wrapped(text, LEGEND_WIDTH)
+    """Never cut short, because its figures come last."""
+    return wrapped(text, LEGEND_WIDTH, None)
 
 
 def add_line(figure: go.Figure, curve: Curve, name: str, line: dict[str, Any], **more: Any) -> None:
@@ -52,6 +54,12 @@ def interval_columns(name: str, estimates: Sequence[Estimate]) -> dict[str, list
 def curve_numbers(curves: Sequence[tuple[str, Curve]], x_name: str, y_name: str) -> pd.DataFrame:
     rows = [(name, x, y) for name, curve in curves for x, y in zip(curve.x, curve.y, strict=True)]
     return pd.DataFrame(rows, columns=[_("Curve"), x_name, y_name])
+
+
+def percent_axis(shares: Sequence[float]) -> dict[str, Any]:
+    """With room to spare, so that whole percents tell the ticks apart and a trifle does not look like a gulf."""
+    low, high = np.nanmin(shares), np.nanmax(shares)
+    return {"range": [max(low - 0.05, -0.01), min(high + 0.05, 1.01)], "tickformat": ".0%"}
 
 
 def rows_height(rows: int, each: int = 34) -> int:

@@ -71,7 +71,7 @@ def band_sentences(scored: Scored, concern: int | None = None) -> list[str]:
     sentences = [sentence for index in concerns for sentence in _band_sentences(scored, index)]
     if withheld := int(scored.prediction.withheld.sum()):
         count = _per_thousand(withheld, len(scored.cohort))
-        sentences.append(_("{count} in 1,000 get no band, because too much about them is unknown.", count=count))
+        sentences.append(_("{count} in 1,000 would get no band, because too much about them is unknown.", count=count))
     return sentences
 
 
@@ -83,11 +83,19 @@ def _band_sentences(scored: Scored, concern: int) -> list[str]:
         return {"count": _per_thousand(count.patients, total), "events": _per_thousand(count.events, total)}
 
     low, middle, high = (blanks(counts[band]) for band in (Band.LOW, Band.INTERMEDIATE, Band.HIGH))
-    return [
-        _("Of 1,000 patients, {count} are ruled out, and {events} of those have {event}.", event=event, **low),
-        _("{count} are ruled in, and {events} of those have it.", **high),
-        _("{count} are left in between, and {events} of those have it.", **middle),
+    sentences = [
+        _(
+            "Of 1,000 patients, {count} would be ruled out, and {events} of those would have {event}.",
+            event=event,
+            **low,
+        ),
+        _("{count} would be ruled in, and {events} of those would have it.", **high),
     ]
+    if not counts[Band.LOW].patients:
+        sentences[0] = _("Of 1,000 patients, none would be ruled out for {event} at this target.", event=event)
+    if counts[Band.INTERMEDIATE].patients:
+        sentences.append(_("{count} would be left in between, and {events} of those would have it.", **middle))
+    return sentences
 
 
 def _per_thousand(count: int, total: int) -> str:

@@ -69,10 +69,10 @@ def literal(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def wrapped(text: str, width: int = 28) -> str:
+def wrapped(text: str, width: int = 28, most_lines: int | None = 3) -> str:
     """Literal text on lines of about this many Latin letters. A Chinese character is as wide as two."""
     wide = sum(character >= "\u2e80" for character in text) / max(len(text), 1)
-    lines = textwrap.wrap(text, max(int(width / (1 + wide)), 4), max_lines=3, placeholder="…")
+    lines = textwrap.wrap(text, max(int(width / (1 + wide)), 4), max_lines=most_lines, placeholder="…")
     return "<br>".join(map(literal, lines))
 
 

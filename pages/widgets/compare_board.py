@@ -18,6 +18,8 @@ from pages.widgets.results_run import show_run_choice, show_start_button
 from pages.widgets.session import workspace
 from pages.widgets.text import inform, note
 
+ROOM_FOR_NAMES = "<style>.st-key-leaderboard td:first-child {min-width: 17rem}</style>"
+
 
 def show_board() -> None:
     work = workspace()
@@ -30,7 +32,9 @@ def show_board() -> None:
     split = _split_of(like)
     board = of_runs(("board", split), runs, lambda: leaderboard(runs, like))
     show_answer(comparison_sentences(board))
-    show_sheet(of_runs(("leaderboard", split), runs, lambda: leaderboard_table(board)), "compare")
+    st.html(ROOM_FOR_NAMES)
+    with st.container(key="leaderboard"):
+        show_sheet(of_runs(("leaderboard", split), runs, lambda: leaderboard_table(board)), "compare")
     _show_actions(board, run, like.recipe)
     if len(board.standings) > 1:
         entries = leading_entries(board)

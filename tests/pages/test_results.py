@@ -41,7 +41,7 @@ def test_a_new_target_moves_the_bands_without_training(work, open_page):
     page.slider[0].set_value(80).run()
     after = band_counts(scored(work.run), 1)[Band.LOW]
     assert after.patients > before.patients
-    assert f"{5 * after.patients} are ruled out, and {5 * after.events} of those" in words(page)
+    assert f"{5 * after.patients} would be ruled out, and {5 * after.events} of those" in words(page)
     assert (work.model.model.policy.rule_out, work.jobs) == (80, ())
 
 

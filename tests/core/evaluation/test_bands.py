@@ -16,8 +16,8 @@ def test_withheld_patients_are_counted_and_flatter_no_rate():
     }
     assert (achieved.rule_out_sensitivity.value, achieved.rule_in_specificity.value) == (2 / 3, 2 / 3)
     sentences = band_sentences(result)
-    assert sentences[0] == "Of 1,000 patients, 375 are ruled out, and 125 of those have “outcome = 1”."
-    assert "250 in 1,000 get no band" in sentences[-1]
+    assert sentences[0] == "Of 1,000 patients, 375 would be ruled out, and 125 of those would have “outcome = 1”."
+    assert "250 in 1,000 would get no band" in sentences[-1]
 
 
 def test_one_missed_case_in_thousands_is_not_rounded_to_none():

@@ -37,6 +37,7 @@ class Learner:
     cost: Callable[[float, float, int], tuple[float, float]]
     shortcut: Callable[[Sample, Floats, Context], Trial] | None = None  # shares work between candidates
     arbitrary_scale: bool = False  # its scores are no log probabilities, and drift from one fit to the next
+    holds_rows: bool = False  # its model keeps patients' rows, so its file is locked
     when_large: Message | None = None
 
     @property

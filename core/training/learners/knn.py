@@ -62,4 +62,5 @@ KNN = Learner(
     export,
     _cost,
     shortcut,
+    holds_rows=True,
 )

@@ -109,6 +109,7 @@ SVM = Learner(
     _cost,
     FastTrial,
     arbitrary_scale=True,
+    holds_rows=True,
     when_large=message(
         "The cohort is large, so the SVM was fitted by least squares on a kernel approximation "
         "(Nyström, {landmarks} landmarks).",

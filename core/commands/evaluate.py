@@ -1,0 +1,122 @@
+"""`cuckoo-triage evaluate`: one recipe, cross-validated on one cohort.
+
+Most imports wait until they are needed, so that the workers start while this process is still loading.
+"""
+
+import json
+import os
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from core.cohort.cohort import Cohort
+from core.commands.terminal import for_scripts, new_passphrase, read_input, tell, upload_of
+from core.errors import Refusal
+from core.evaluation.run import Run
+from core.language import _, message
+from core.model.archive import write_atomically
+from core.model.triage import Policy
+from core.study.execution import run_on, started_pool
+from core.study.jobs import Job
+from core.training.catalogue import members_of
+from core.training.limits import check_recipe
+from core.training.recipe import Recipe
+
+PREDICTIONS, SUMMARY = "predictions.csv", "summary.json"
+
+
+def run(options: Namespace) -> None:
+    recipe, policy = Recipe(**_given(options, Recipe)), Policy(**_given(options, Policy))
+    check_recipe(recipe)
+    _protect_inputs(options)
+    locked = options.save_model and any(learner.holds_rows for learner in members_of(recipe).values())
+    passphrase = new_passphrase() if locked else None
+    with started_pool(options.jobs, options.spark) as pool:
+        cohort = _load(options)
+        _prepare_folders(options)
+        if options.spark:
+            tell(_("Patient data goes to the Spark cluster at {master}.", master=options.spark))
+        finished = run_on(pool, cohort, recipe, _progress()).with_policy(policy)
+    _write(finished, options, passphrase)
+
+
+def _given(options: Namespace, record: Any) -> dict[str, Any]:
+    values = {name: getattr(options, name) for name in record.__struct_fields__}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None}
+
+
+def _load(options: Namespace) -> Cohort:
+    from core.cohort.loading import load_cohort
+
+    codebook = read_input(options.codebook) if options.codebook else None
+    cohort = load_cohort(
+        upload_of(options), options.outcome, options.event, options.exclude, options.patient_id, codebook
+    )
+    for note in (*cohort.notes, *cohort.limitations):
+        tell(note)
+    return cohort
+
+
+def _protect_inputs(options: Namespace) -> None:
+    taken = {path.resolve() for path in (options.file, options.codebook) if path}
+    for path in filter(None, (options.out / PREDICTIONS, options.out / SUMMARY, options.save_model)):
+        if path.resolve() in taken:
+            raise Refusal(message("Writing {path} would overwrite a file that this run needs. Choose another.", path=path))
+        taken.add(path.resolve())
+
+
+def _prepare_folders(options: Namespace) -> None:
+    """Before training, so that no finished run is lost for want of a place to put it."""
+    _prepare(options.out)
+    if options.save_model:
+        _prepare(options.save_model.parent)
+        if options.save_model.is_dir():
+            raise Refusal(message("{path} is a folder. Give --save-model a file's name.", path=options.save_model))
+
+
+def _prepare(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(message("Cannot write {path}: {cause}.", path=folder, cause=error.strerror)) from None
+    if not os.access(folder, os.W_OK):
+        raise Refusal(message("The folder {path} cannot be written to. Choose another.", path=folder))
+
+
+def _progress() -> Callable[[Job], None]:
+    told = -1
+
+    def show(job: Job) -> None:
+        nonlocal told
+        if int(job.share * 10) > told:
+            told = int(job.share * 10)
+            tell(_("Training: {percent}%", percent=int(100 * job.share)))
+
+    return show
+
+
+def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
+    from core.evaluation.scored import scored
+    from core.evaluation.summary import predictions_table, summarise
+    from core.reporting.sentences import verdict
+    from core.reporting.spreadsheets import to_csv
+
+    write_atomically(options.out / PREDICTIONS, for_scripts(to_csv(predictions_table(finished))))
+    write_atomically(options.out / SUMMARY, json.dumps(summarise(finished), indent=2).encode())
+    if options.save_model:
+        _save_model(finished, options.save_model, passphrase)
+    if options.report:
+        from core.reporting.bundle import write_report
+
+        tell(_("Writing the report"))
+        write_report(finished, options.out, options.language)
+    for words in (*finished.notes, verdict(scored(finished))):
+        tell(words)
+
+
+def _save_model(finished: Run, path: Path, passphrase: str | None) -> None:
+    from core.evaluation.bedside import model_file_of
+    from core.model.storage import write_model
+
+    write_atomically(path, write_model(model_file_of(finished), passphrase))

@@ -4,12 +4,12 @@ import streamlit as st
 
 from core.language import _, speaking
 from core.study.launch import opens_with_model
-from pages.widgets import frame, server
+from pages.widgets import frame, preloading, server
 from pages.widgets.session import workspace
 
 
 def main() -> None:
-    with speaking(workspace().language):
+    with speaking(workspace().language), preloading.drawing_a_page():
         bedside = opens_with_model()
         pages = [
             st.Page("pages/cohort.py", title=_("Cohort"), icon=":material/groups:", default=not bedside),

@@ -4,7 +4,6 @@ import streamlit as st
 
 from core.language import _
 from pages.widgets.frame import needs_cohort, simulated_badge
-from pages.widgets.live_board import load_plotly
 from pages.widgets.live_view import choose_view, show_search
 from pages.widgets.train_recipe import show_recipe
 
@@ -16,7 +15,6 @@ with heading:
     simulated_badge(cohort.simulated)
     st.space("stretch")
     view = choose_view()
-load_plotly()
 
 if view == "search":
     show_search()

@@ -1,5 +1,6 @@
 """The connection to a Spark cluster, and calling a function on one of its executors."""
 
+import contextlib
 import os
 import shutil
 import socket
@@ -59,24 +60,9 @@ class Cluster:
                 counted = time.monotonic()
                 staffed = counted if self._count_slots(context) else staffed
             if time.monotonic() > staffed + EXECUTOR_SECONDS:
-                self.close()
-                raise Refusal(
-                    message(
-                        "The Spark cluster at {master} offered no executor for {seconds} s. "
-                        "Check that its workers are running and are not all taken.",
-                        master=self.master,
-                        seconds=EXECUTOR_SECONDS,
-                    )
-                )
+                raise self._give_up(context, self._no_executor())
         if answer.exception():
-            self.close()  # the next task starts afresh
-            raise Refusal(
-                message(
-                    "The Spark cluster at {master} could not run the task. Check that it is up, and that every worker "
-                    "has this release of Cuckoo Triage under the Python that PYSPARK_PYTHON names.",
-                    master=self.master,
-                )
-            )
+            raise self._explain(context)
         if isinstance(answer.result(), Message):
             raise Refusal(answer.result())
         return answer.result()
@@ -84,7 +70,35 @@ class Cluster:
     def close(self) -> None:
         context, self._context, self.slots = self._context, None, 1
         if context is not None:
-            context.stop()
+            with contextlib.suppress(Exception):  # Java may have gone already
+                context.stop()
+
+    def _give_up(self, context: Any, reason: Message) -> Refusal:
+        """Every task on this context fails for the same reason, and a later one starts afresh."""
+        with self._lock:
+            if self._context is context:
+                self._failure = (time.monotonic(), reason)
+                self.close()
+            return Refusal(self._failure[1] if self._failure else reason)
+
+    def _no_executor(self) -> Message:
+        return message(
+            "The Spark cluster at {master} offered no executor for {seconds} s. "
+            "Check that its workers are running and are not all taken.",
+            master=self.master,
+            seconds=EXECUTOR_SECONDS,
+        )
+
+    def _explain(self, context: Any) -> Refusal:
+        if context is not self._context or not _is_running(context):
+            lost = message("The connection to the Spark master at {master} was lost.", master=self.master)
+            return self._give_up(context, lost)
+        return Refusal(
+            message(
+                "Spark's executors could not finish this task. Check that each has enough memory, "
+                "and this release of Cuckoo Triage under the Python that PYSPARK_PYTHON names."
+            )
+        )
 
     def _count_slots(self, context: Any) -> bool:
         """Whether there is any executor. Spark lists the driver among them."""
@@ -163,6 +177,13 @@ def _answers(address: tuple[str, int]) -> bool:
     except OSError:
         return False
     return True
+
+
+def _is_running(context: Any) -> bool:
+    try:
+        return not context._jsc.sc().isStopped()
+    except Exception:  # Java itself has gone
+        return False
 
 
 def _submit(context: Any, group: str, function: Callable[[], Any], answer: Future[Any]) -> None:

@@ -98,6 +98,7 @@ class Subprocess:
         process = context.Process(target=_serve, args=(their_orders, their_news), env=ONE_THREAD, daemon=True)
         process.start()
         self.process = process
+        _give_way(process.pid)
         their_orders.close()
         their_news.close()
 
@@ -136,13 +137,16 @@ class Subprocess:
         self.close()
 
 
+def _give_way(process: int) -> None:
+    """Pages come before training: for the cores, and on Linux for the memory too."""
+    with contextlib.suppress(OSError, AttributeError):  # Windows has neither setting
+        os.setpriority(os.PRIO_PROCESS, process, min(os.getpriority(os.PRIO_PROCESS, 0) + 10, 19))
+        Path(f"/proc/{process}/oom_score_adj").write_text("1000")
+
+
 def _serve(orders: Connection, news: Connection) -> None:
     """A worker's life. Each task gets one answer: its result, the reason that it failed, or None if stopped."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then ends its workers
-    if hasattr(os, "nice"):
-        os.nice(10)  # pages come before training
-    with contextlib.suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")  # short of memory, Linux ends a worker, not the server
     tasks: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
     threading.Thread(target=_take_orders, args=(orders, tasks), daemon=True).start()
     warm_up()

@@ -9,6 +9,7 @@ from core.cohort.codebook import Codebook
 from core.cohort.cohort import Cohort
 from core.cohort.source import Upload
 from core.errors import Refusal
+from core.evaluation.bedside import model_file_of
 from core.evaluation.comparison import missing_baselines
 from core.evaluation.experiments import STUDIES, Experiment, plan_experiment
 from core.evaluation.run import Run
@@ -119,10 +120,15 @@ class Workspace:
         run = self.run
         if self.opened is not None or run is None:
             return self.opened
-        from core.evaluation.bedside import model_file_of
-
-        key = ("model", run.cohort.fingerprint, run.recipe, run.model.policy)
-        return self.remember(key, lambda: model_file_of(run))
+        validation = self.validation
+        key = (
+            "model",
+            run.cohort.fingerprint,
+            run.recipe,
+            run.model.policy,
+            validation and validation.cohort.fingerprint,
+        )
+        return self.remember(key, lambda: model_file_of(run, validation))
 
     @property
     def unsaved(self) -> bool:

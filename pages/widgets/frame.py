@@ -1,6 +1,5 @@
 """What surrounds every page, and what a page says when it needs an earlier step."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
@@ -11,6 +10,7 @@ from core.evaluation.run import Run
 from core.language import LANGUAGES, _
 from core.study.launch import spark_master
 from pages.widgets.progress import show_jobs
+from pages.widgets.saving import show_saving
 from pages.widgets.session import bind, forget_if_cleared, workspace
 from pages.widgets.text import fail, inform, note, plain, say, warn
 
@@ -39,10 +39,7 @@ def _show_sidebar() -> None:
         warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
     with st.container():
         show_jobs()
-    if find_spec("pages.widgets.saving"):
-        from pages.widgets.saving import show_saving
-
-        show_saving()
+    show_saving()
     if work.upload is not None or work.opened is not None:
         _offer_clearing()
     st.segmented_control(

@@ -36,6 +36,7 @@ def choose_view() -> str:
 
 
 def show_search() -> None:
+    live_board.load_plotly()
     if job := _job_to_watch():
         _show_live(job)
     elif run := workspace().run:

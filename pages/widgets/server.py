@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -18,7 +17,7 @@ from starlette.websockets import WebSocketClose
 
 from core.study.faults import keep_values_out_of_logs
 from core.study.launch import allowed_hosts
-from pages.widgets import session
+from pages.widgets import preloading, session
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -32,14 +31,15 @@ HEADERS = {
 
 
 def middleware() -> list[Middleware]:
+    MultiPartParser.spool_max_size = 0  # never: by default an upload over 1 MB goes to a temporary file
     return [Middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts(), www_redirect=False), Middleware(Private)]
 
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     keep_values_out_of_logs()
-    MultiPartParser.spool_max_size = 0  # never: by default an upload over 1 MB goes to a temporary file
     session.WORKSPACES.pool.start()
+    preloading.start()
     sweeper = asyncio.create_task(_expire_idle_work())
     try:
         yield
@@ -76,20 +76,20 @@ class Private:
                 _add_headers(request, MutableHeaders(scope=event))
             await send(event)
 
-        session.CONNECTED.set(request.cookies.get(session.COOKIE))
+        session.CONNECTED.set(session.token_in(request.cookies))
         await self.app(scope, receive, send_privately)
 
 
 def _is_foreign(request: HTTPConnection) -> bool:
     origin = request.headers.get("origin")
-    return origin is not None and urlsplit(origin).netloc != request.headers["host"]
+    return origin is not None and origin.partition("://")[2] != request.headers["host"]
 
 
 def _add_headers(request: HTTPConnection, headers: MutableHeaders) -> None:
     headers.update(HEADERS)
     if not request.url.path.startswith("/static/"):
         headers["Cache-Control"] = "no-store"  # or the browser would keep downloads and previews on its disk
-    if headers.get("content-type", "").startswith("text/html") and session.COOKIE not in request.cookies:
+    if headers.get("content-type", "").startswith("text/html") and not session.token_in(request.cookies):
         secure = "; Secure" if request.url.scheme == "https" else ""
         cookie = f"{session.COOKIE}={secrets.token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax{secure}"
         headers.append("Set-Cookie", cookie)

@@ -1,7 +1,7 @@
 """Which workspace belongs to the browser that is asking."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -60,11 +60,16 @@ def bind(name: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 
+def token_in(cookies: Mapping[str, str]) -> str | None:
+    """One too short to be ours could be guessed."""
+    token = cookies.get(COOKIE)
+    return token if isinstance(token, str) and len(token) >= 32 else None
+
+
 def _token() -> str:
     if COOKIE not in st.session_state:
         # A browser that refuses cookies still works, until it reloads.
-        cookie = st.context.cookies.get(COOKIE)
-        st.session_state[COOKIE] = cookie if isinstance(cookie, str) and len(cookie) >= 32 else secrets.token_urlsafe()
+        st.session_state[COOKIE] = token_in(st.context.cookies) or secrets.token_urlsafe()
     return st.session_state[COOKIE]
 
 

@@ -82,6 +82,11 @@ def go_to(page, name):
     settle(page)
 
 
+def press(page, key):
+    """Clicks the button with this key."""
+    page.locator(f".st-key-{key} button:visible").first.click()
+
+
 def upload(page, name, content):
     """Gives the page's first uploader a file."""
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}

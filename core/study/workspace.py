@@ -212,7 +212,7 @@ class Workspace:
         cohort, shelf, opened = self._needed_cohort(), self._shelf, self.opened
         mine = [job for job in self.active_jobs if self.is_current(job)]
         for job in mine:
-            if [trial.recipe for trial in job.asked] == [recipe for _cohort, recipe in pairs]:
+            if not job.answered and [trial.recipe for trial in job.asked] == [recipe for _cohort, recipe in pairs]:
                 return job  # a second click
         self._check_room(len(mine), shown)
         queued = {trial.recipe for job in mine for trial in job.trials}

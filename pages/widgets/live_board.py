@@ -41,7 +41,9 @@ def show_board(cards: Sequence[Card], charts: Sequence[dict[str, str]]) -> None:
     board(key="live-board", data={"cards": cards, "charts": charts})
 
 
-def explain_cards(cohort: Cohort) -> None:
+def explain_board(cohort: Cohort, recipe: Recipe) -> None:
+    if recipe.optimizer == "none":
+        note(_("No optimizer was chosen, so there is no search to watch: the learner keeps its standard settings."))
     note(
         _(
             "Each fold is scored on patients that its model never saw. Chance is 0.5 for AUC, {balanced} for balanced "

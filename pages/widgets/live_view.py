@@ -80,7 +80,7 @@ def _show_live(job: Job) -> None:
         [_card(trial, step, step is watched) for step in trial.steps],
         live_board.search_views(trial.cohort, trial.recipe, watched.space, searches, watched.number),
     )
-    live_board.explain_cards(trial.cohort)
+    live_board.explain_board(trial.cohort, trial.recipe)
 
 
 def _watched(trial: Trial) -> Step:
@@ -120,7 +120,7 @@ def _show_finished(run: Run) -> None:
         if st.button(_("See the results"), "see-results", type="primary", icon=":material/arrow_forward:"):
             st.switch_page("pages/results.py")
     show_replay(run)
-    live_board.explain_cards(run.cohort)
+    live_board.explain_board(run.cohort, run.recipe)
     for decided in run.notes:
         note(decided)
     if run.training.search.generations:

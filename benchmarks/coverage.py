@@ -68,9 +68,11 @@ def holds(interval: Estimate, truth: float) -> bool:
     return interval.low <= truth <= interval.high
 
 
-def cross_validation_holds(setting: Setting, seed: int) -> bool:
+def cross_validated(setting: Setting, seed: int) -> tuple[bool, bool]:
+    """Whether the interval holds the truth, and whether it lies wholly above it, which is the miss that can harm."""
     run = evaluate(draw(setting, seed), structs.replace(setting.recipe, seed=seed))
-    return holds(auc_estimate(scored(run)), true_auc(run.model, setting, seed))
+    interval, truth = auc_estimate(scored(run)), true_auc(run.model, setting, seed)
+    return holds(interval, truth), truth < interval.low
 
 
 def frozen_coverage(setting: Setting) -> tuple[float, float]:
@@ -82,13 +84,14 @@ def frozen_coverage(setting: Setting) -> tuple[float, float]:
 
 def main() -> None:
     print(f"Coverage of the 95% AUC interval ({FROZEN_COHORTS} frozen and {TRAINED_COHORTS} cross-validated cohorts)")
-    print(f"{'':44}{'True AUC':>9}{'Frozen':>9}{'Cross-validated':>17}")
+    print(f"{'':44}{'True AUC':>9}{'Frozen':>9}{'Cross-validated':>17}{'Too high':>10}")
     pool = get_reusable_executor()
     for setting in SETTINGS:
         frozen = pool.submit(frozen_coverage, setting)
-        held = list(pool.map(cross_validation_holds, [setting] * TRAINED_COHORTS, range(TRAINED_COHORTS)))
+        trials = pool.map(cross_validated, [setting] * TRAINED_COHORTS, range(TRAINED_COHORTS))
+        held, too_high = np.mean(list(trials), axis=0)
         truth, coverage = frozen.result()
-        print(f"{setting.name:44}{truth:9.3f}{coverage:9.1%}{np.mean(held):17.1%}", flush=True)
+        print(f"{setting.name:44}{truth:9.3f}{coverage:9.1%}{held:17.1%}{too_high:10.1%}", flush=True)
 
 
 if __name__ == "__main__":

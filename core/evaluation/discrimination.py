@@ -76,11 +76,12 @@ def discrimination(scored: Scored, concern: int | None = None, rows: Ints | slic
     rankings, groups = rankings_of(scored, concern, rows), scored.cohort.groups[rows]
     if not rankings:
         return Discrimination(Estimate(), np.empty(0))
-    auc, deviations = mean_auc(rankings), _deviations(rankings, groups)
+    sides = [(count_patients(groups[r.events]), count_patients(groups[r.others])) for r in rankings]
+    fewest = min(map(min, sides))
+    auc, deviations = mean_auc(rankings), _deviations(rankings, groups, fewest)
     error = float(np.linalg.norm(deviations))
     low, high = _logit_interval(auc, error)
-    sides = [(count_patients(groups[r.events]), count_patients(groups[r.others])) for r in rankings]
-    widened = error < 1e-12 or min(map(min, sides)) < FEW
+    widened = error < 1e-12 or fewest < FEW
     if widened:
         bounds = np.mean([newcombe(r.auc, *sizes) for r, sizes in zip(rankings, sides, strict=True)], axis=0)
         low, high = min(low, float(bounds[0])), max(high, float(bounds[1]))
@@ -101,12 +102,20 @@ def newcombe(auc: float, events: int, others: int) -> tuple[float, float]:
     return float(near.min(initial=auc)), float(near.max(initial=auc))
 
 
-def _deviations(rankings: Sequence[Ranking], groups: Ints) -> Floats:
+def _deviations(rankings: Sequence[Ranking], groups: Ints, fewest: int) -> Floats:
     if not repeats(groups):
         return np.mean([ranking.deviations() for ranking in rankings], axis=0)
     aucs = bootstrap(groups, lambda drawn: resampled_auc(rankings, drawn))
     aucs = aucs[~np.isnan(aucs)]
-    return (aucs - ratio(aucs.sum(), len(aucs))) / math.sqrt(max(len(aucs) - 1, 1))
+    return _small_sample_factor(fewest) * (aucs - ratio(aucs.sum(), len(aucs))) / math.sqrt(max(len(aucs) - 1, 1))
+
+
+def _small_sample_factor(patients: int) -> float:
+    """A bootstrap of few patients understates the error: it divides by n, not n - 1, and takes its spread as known."""
+    from scipy.special import stdtrit
+
+    size = max(patients, 5)
+    return math.sqrt(size / (size - 1)) * float(stdtrit(size - 1, 0.975)) / Z
 
 
 def _logit_interval(auc: float, error: float) -> tuple[float, float]:

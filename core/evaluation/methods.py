@@ -12,7 +12,8 @@ def interval_methods(scored: Scored) -> list[str]:
         methods = [
             _(
                 "Some rows belong to one patient or are copies of one record, so the 95% intervals rest on {count} "
-                "bootstrap resamples of whole patients: for the AUC, their standard error on the logit scale; for "
+                "bootstrap resamples of whole patients: for the AUC, their standard error on the logit scale, "
+                "with Student's t for the smallest class; for "
                 "proportions, Wilson's interval at the effective sample size.",
                 count=f"{resamples(len(groups)):,}",
             )

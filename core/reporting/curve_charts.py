@@ -11,15 +11,24 @@ from core.evaluation.intervals import Estimate
 from core.evaluation.scored import Scored
 from core.language import _
 from core.reporting.exhibit import Exhibit
-from core.reporting.plotting import SHARES, add_line, add_reference, curve_numbers, figure_for, legend, shown_classes
+from core.reporting.plotting import (
+    SHARES,
+    add_line,
+    add_reference,
+    curve_numbers,
+    figure_for,
+    height_for,
+    legend,
+    shown_classes,
+)
 from core.reporting.theme import GREY, class_colour, class_style, faded
 from core.reporting.wording import class_phrase, decimal, name_for, percent, with_interval
 
 
 def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     """One class with its folds, or else every class."""
-    concerns, figure = shown_classes(scored, concern), roc_figure(scored)
-    curves = _add_folds(figure, scored, concerns[0]) if len(concerns) == 1 else []
+    concerns, figure = shown_classes(scored, concern), roc_figure(scored, concern)
+    curves = []
     for index in concerns:
         name = scored.outcome.names[index] if len(concerns) > 1 else _("All patients")
         curves.append((name, roc_curve(*scored.against_rest(index))))
@@ -27,6 +36,7 @@ def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
         add_line(figure, curves[-1][1], label, class_style(scored.outcome, index)["line"], legendrank=1)
     _add_operating_points(figure, scored, concerns)
     if len(concerns) == 1:
+        curves += _add_folds(figure, scored, concerns[0])
         title = _("ROC curve for {event}", event=class_phrase(scored.outcome, concerns[0]))
         caption = _("The closer the curve runs to the top left corner, the better. The AUC has its 95% interval.")
     else:
@@ -38,8 +48,14 @@ def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     return Exhibit(name_for("roc", scored.outcome, concern), title, caption, figure, roc_numbers(curves))
 
 
-def roc_figure(scored: Scored) -> go.Figure:
-    figure = figure_for(scored, _("False alarms (1 − specificity)"), _("Cases found (sensitivity)"), 480)
+def roc_figure(scored: Scored, concern: int | None = None) -> go.Figure:
+    figure = figure_for(
+        scored,
+        _("False alarms (1 − specificity)"),
+        _("Cases found (sensitivity)"),
+        height_for(shown_classes(scored, concern)),
+        concern,
+    )
     figure.update_layout(xaxis=SHARES, yaxis=SHARES)
     add_reference(figure, [0, 1], [0, 1], _("Chance"))
     return figure
@@ -80,7 +96,11 @@ def _add_operating_points(figure: go.Figure, scored: Scored, concerns: tuple[int
 
 def precision_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     x_title, y_title = _("Cases found (sensitivity, recall)"), _("Right when it says yes (PPV, precision)")
-    figure, curves, concerns = figure_for(scored, x_title, y_title), [], shown_classes(scored, concern)
+    figure, curves, concerns = (
+        figure_for(scored, x_title, y_title, height_for(shown_classes(scored, concern)), concern),
+        [],
+        shown_classes(scored, concern),
+    )
     figure.update_layout(xaxis=SHARES, yaxis=SHARES)
     for index in concerns:
         is_event, risks = scored.against_rest(index)

@@ -22,7 +22,7 @@ def confusion_chart(scored: Scored) -> Exhibit:
         [whole(count) if np.isnan(share) else f"{whole(count)}<br>{literal(percent(share, 0))}" for count, share in row]
         for row in map(zip, counts, shares)
     ]
-    figure = figure_for(scored, _("Predicted"), _("Observed"), max(380, 150 + 52 * len(names)))
+    figure = figure_for(scored, _("Predicted"), _("Observed"), max(380, 170 + 60 * len(names)))
     places = list(range(len(names)))
     figure.add_heatmap(
         x=places,
@@ -40,7 +40,7 @@ def confusion_chart(scored: Scored) -> Exhibit:
         hoverinfo="skip",
     )
     figure.update_layout(
-        xaxis={**ticks(names, max(42 // len(names), 8)), "showgrid": False},
+        xaxis={**ticks(names, max(42 // len(names), 12)), "showgrid": False},
         yaxis={**ticks(names, 16), "showgrid": False, "autorange": "reversed"},
     )
     headers = distinct([_("Observed"), *(_("Predicted: {name}", name=name) for name in names)])

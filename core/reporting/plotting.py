@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from msgspec import structs
 
 from core.evaluation.curves import Curve
 from core.evaluation.intervals import Estimate
@@ -17,12 +18,21 @@ LEGEND_WIDTH = 68
 SHARES = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2}  # an axis from 0 to 100%
 
 
-def figure_for(scored: Scored, x_title: str = "", y_title: str = "", height: int = 440) -> go.Figure:
-    return new_figure(stamp(scored.outcome, scored.simulated), x_title, y_title, height)
+def figure_for(
+    scored: Scored, x_title: str = "", y_title: str = "", height: int = 440, concern: int | None = None
+) -> go.Figure:
+    """Where it shows one class of several, that class is its event."""
+    outcome = scored.outcome if concern is None else structs.replace(scored.outcome, event=concern)
+    return new_figure(stamp(outcome, scored.simulated), x_title, y_title, height)
 
 
 def shown_classes(scored: Scored, concern: int | None) -> tuple[int, ...]:
     return scored.outcome.concerns if concern is None else (concern,)
+
+
+def height_for(concerns: Sequence[int]) -> int:
+    """Taller with more classes, so that their legend does not squeeze the plot."""
+    return 450 + 26 * len(concerns)
 
 
 def legend(text: str) -> str:

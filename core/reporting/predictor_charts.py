@@ -9,7 +9,7 @@ from core.evaluation.discrimination import auc_estimate
 from core.evaluation.intervals import Estimate
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, scored
-from core.evaluation.subgroups import subgroups
+from core.evaluation.subgroups import grouping_columns, subgroups
 from core.language import _
 from core.reporting.exhibit import Exhibit
 from core.reporting.performance_tables import subgroup_label, subgroups_title
@@ -23,7 +23,7 @@ from core.reporting.plotting import (
     legend,
     rows_height,
 )
-from core.reporting.theme import GREEN, GREY, bar_style, class_colour, faded, series_style, ticks
+from core.reporting.theme import GREEN, GREY, bar_style, class_colour, faded, series_style, ticks, wrapped
 from core.reporting.wording import name_for, with_interval
 from core.training.catalogue import FITNESSES
 
@@ -73,7 +73,13 @@ def _selection_chart(run: Run) -> Exhibit:
     for fold in run.folds:
         if selection := fold.training.selection:
             curve = Curve(np.array(selection.sizes), np.array(selection.scores))
-            add_line(figure, curve, _("Each fold"), {"color": faded(GREY, 0.6), "width": 1}, showlegend=not curves)
+            add_line(
+                figure,
+                curve,
+                _("Each fold"),
+                {"color": faded(GREY, 0.6), "width": 1, "dash": "dash"},
+                showlegend=not curves,
+            )
             curves.append((_("Fold {number}", number=fold.number), curve))
     if final := run.training.selection:
         curves.append((_("Final model"), Curve(np.array(final.sizes), np.array(final.scores))))
@@ -100,7 +106,8 @@ def _frequency_chart(run: Run) -> Exhibit:
     for place, (name, colour) in enumerate(((_("In the final model"), GREEN), (_("Not in the final model"), GREY))):
         rows = np.flatnonzero(in_final[shown] == (place == 0))
         marker = bar_style(place, colour)
-        figure.add_bar(x=times[shown][rows], y=rows, orientation="h", width=0.7, name=legend(name), marker=marker)
+        if len(rows):
+            figure.add_bar(x=times[shown][rows], y=rows, orientation="h", width=0.7, name=legend(name), marker=marker)
     figure.update_layout(barmode="overlay", showlegend=True, xaxis={"dtick": 1, "range": [0, len(run.folds) + 0.1]})
     numbers = pd.DataFrame(
         {_("Predictor"): titles[order], _("Folds that kept it"): times[order], _("In the final model"): in_final[order]}
@@ -116,7 +123,8 @@ def _frequency_chart(run: Run) -> Exhibit:
 def subgroups_chart(scored: Scored, column: str, concern: int, place: int = 1) -> Exhibit:
     groups, overall = subgroups(scored, column, concern), auc_estimate(scored, concern)
     labels, colour = [subgroup_label(group) for group in groups], class_colour(scored.outcome, concern)
-    figure = _rows_figure(scored, _("AUC"), labels, 40)
+    figure = _rows_figure(scored, _("AUC"), labels, 44, concern)
+    figure.update_layout(yaxis_title_text=wrapped(grouping_columns(scored.cohort)[column].title, 20))
     name = _("All patients: AUC {auc}", auc=with_interval(overall))
     add_reference(figure, [overall.value] * 2, [-0.5, len(groups) - 0.5], name)
     for small, symbol in ((False, "circle"), (True, "circle-open")):
@@ -147,7 +155,9 @@ def _add_estimates(figure: go.Figure, rows: list[int], estimates: list[Estimate]
         )
 
 
-def _rows_figure(scored: Scored, x_title: str, labels: list[str], each: int = 32) -> go.Figure:
-    figure = figure_for(scored, x_title, height=rows_height(len(labels), each))
+def _rows_figure(
+    scored: Scored, x_title: str, labels: list[str], each: int = 32, concern: int | None = None
+) -> go.Figure:
+    figure = figure_for(scored, x_title, height=rows_height(len(labels), each), concern=concern)
     figure.update_layout(yaxis={**ticks(labels, 34), "range": [len(labels) - 0.5, -0.5], "showgrid": False})
     return figure

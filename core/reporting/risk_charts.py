@@ -20,6 +20,7 @@ from core.reporting.plotting import (
     curve_numbers,
     error_bars,
     figure_for,
+    height_for,
     interval_columns,
     legend,
     shown_classes,
@@ -32,7 +33,12 @@ BINS = 20
 
 
 def calibration_chart(scored: Scored, concern: int | None = None) -> Exhibit:
-    figure, concerns = figure_for(scored, _("Predicted risk"), _("Observed share"), 480), shown_classes(scored, concern)
+    figure, concerns = (
+        figure_for(
+            scored, _("Predicted risk"), _("Observed share"), height_for(shown_classes(scored, concern)), concern
+        ),
+        shown_classes(scored, concern),
+    )
     groups = {index: risk_groups(scored, index) for index in concerns}
     end = _axis_end(max(max(g.mean_risk, g.observed.high) for members in groups.values() for g in members))
     frames = [_add_groups(figure, scored, index, groups[index], len(concerns) > 1) for index in concerns]
@@ -80,7 +86,13 @@ def _add_groups(figure: go.Figure, scored: Scored, concern: int, groups: list[Ri
 
 def decision_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     figure, concerns = (
-        figure_for(scored, _("Risk at which you would act"), _("Net benefit")),
+        figure_for(
+            scored,
+            _("Risk at which you would act"),
+            _("Net benefit"),
+            height_for(shown_classes(scored, concern)),
+            concern,
+        ),
         shown_classes(scored, concern),
     )
     end = max(_axis_end(np.quantile(scored.prediction.risks[:, list(concerns)], 0.99)), 0.2)
@@ -116,7 +128,7 @@ def decision_chart(scored: Scored, concern: int | None = None) -> Exhibit:
 def distribution_chart(scored: Scored, concern: int) -> Exhibit:
     is_event, risks = scored.against_rest(concern)
     event = class_phrase(scored.outcome, concern)
-    figure = figure_for(scored, _("Predicted risk"), _("Share of the group"))
+    figure = figure_for(scored, _("Predicted risk"), _("Share of the group"), concern=concern)
     edges = np.linspace(0, _axis_end(risks.max()), BINS + 1)
     numbers: dict[str, object] = {_("Risk from"): edges[:-1], _("Risk to"): edges[1:]}
     for place, (name, colour, members) in enumerate(_sides(scored, concern)):
@@ -148,7 +160,7 @@ def _mark_thresholds(figure: go.Figure, scored: Scored, concern: int, edges: Flo
 def bands_chart(scored: Scored, concern: int) -> Exhibit:
     counts = {band: n for band, n in band_counts(scored, concern).items() if n.patients or band != Band.WITHHELD}
     names = [band_name(scored.outcome, band) for band in counts]
-    figure, most = figure_for(scored, _("Patients"), height=340), 1
+    figure, most = figure_for(scored, _("Patients"), height=340, concern=concern), 1
     numbers: dict[str, object] = {_("Band"): names}
     for place, (name, colour, members) in enumerate(_sides(scored, concern)):
         sizes = [count.events if members else count.patients - count.events for count in counts.values()]

@@ -1,7 +1,5 @@
 """What the figures mean, in plain sentences, for the pages and the report."""
 
-from msgspec import structs
-
 from core.evaluation.bands import BandCount, band_counts
 from core.evaluation.classification import confusion
 from core.evaluation.comparison import Leaderboard, Standing, auc_gap
@@ -15,7 +13,7 @@ from core.evaluation.thresholds import sweep
 from core.language import _
 from core.model.triage import Band
 from core.reporting.wording import class_phrase, decimal, interval, percent, setting, signed, whole, with_interval
-from core.training.catalogue import recipe_title
+from core.training.catalogue import FITNESSES, recipe_title
 from core.training.recipe import Recipe
 
 
@@ -168,11 +166,21 @@ def run_label(number: int, run: Run) -> str:
 
 
 def full_run_label(number: int, run: Run) -> str:
-    """With the expert settings that differ from the defaults, by their names on the command line."""
-    usual, titled = Recipe(), ("learner", "resampling", "optimizer", "select", "expansion")
-    changed = {n: v for n, v in structs.asdict(run.recipe).items() if n not in titled and v != getattr(usual, n)}
-    details = [f"{bound.name} {setting(bound.low)}–{setting(bound.high)}" for bound in changed.pop("bounds", ())]
-    details += [f"{name.replace('_', '-')} {value}" for name, value in changed.items()]
+    """With the expert settings that differ from the defaults, which may be all that tells two runs apart."""
+    recipe, usual = run.recipe, Recipe()
+    phrases = {
+        "imputation": _("mean imputation"),
+        "outliers": _("outliers removed"),
+        "population": _("population {count}", count=recipe.population),
+        "generations": _("{count} generations", count=recipe.generations),
+        "pa": f"pa {recipe.pa:g}",
+        "bounds": ", ".join(f"{bound.name} {setting(bound.low)}–{setting(bound.high)}" for bound in recipe.bounds),
+        "fitness": _("tuned by {fitness}", fitness=FITNESSES[recipe.fitness].title),
+        "folds": _("{count} folds", count=recipe.folds),
+        "inner_folds": _("{count} inner folds", count=recipe.inner_folds),
+        "seed": _("seed {seed}", seed=recipe.seed),
+    }
+    details = [phrase for name, phrase in phrases.items() if getattr(recipe, name) != getattr(usual, name)]
     return f"{run_label(number, run)} ({', '.join(details)})" if details else run_label(number, run)
 
 

@@ -1,7 +1,7 @@
 """One look for every chart: colours that suit light and dark pages, and line styles for greyscale."""
 
 import html
-import textwrap
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +20,9 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "
 PATTERNS = ("", "/", ".", "x", "\\")
 REFERENCE = {"color": GREY, "width": 1.2, "dash": "dot"}  # chance, the ideal, a threshold
 SHADES = ((0.0, "#EEF4FA"), (1.0, "#005A8F"))  # for heat maps
+
+# A line may break after any Chinese character, though not between it and its punctuation.
+_WORD = re.compile(r"[（“]?(?:[^\s\u2e80-\uffef]{1,30}|\S)[，。、；：）”]*\s*")
 
 
 def colour(index: int) -> str:
@@ -69,11 +72,17 @@ def literal(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def wrapped(text: str, width: int = 28, most_lines: int | None = 3) -> str:
+def wrapped(text: str, width: int = 28, most_lines: int | None = 5) -> str:
     """Literal text on lines of about this many Latin letters. A Chinese character is as wide as two."""
-    wide = sum(character >= "\u2e80" for character in text) / max(len(text), 1)
-    lines = textwrap.wrap(text, max(int(width / (1 + wide)), 4), max_lines=most_lines, placeholder="…")
-    return "<br>".join(map(literal, lines))
+    lines = [""]
+    for word in _WORD.findall(" ".join(text.split())):
+        line = (lines[-1] + word).rstrip()
+        if lines[-1] and len(line) + sum(character >= "\u2e80" for character in line) > width:
+            lines.append("")
+        lines[-1] += word
+    if most_lines and len(lines) > most_lines:
+        lines = [*lines[: most_lines - 1], lines[most_lines - 1].rstrip() + "…"]
+    return "<br>".join(literal(line.rstrip()) for line in lines)
 
 
 def ticks(labels: Sequence[str], width: int = 28) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.evaluation.classification import classification
 from core.evaluation.discrimination import auc_estimate
-from core.evaluation.intervals import Estimate
+from core.evaluation.intervals import Estimate, count_patients, repeats
 from core.evaluation.scored import Scored
 from core.language import _
 from core.reporting.sentences import absent_classes, verdict
@@ -17,7 +17,7 @@ def show_headline(scored: Scored) -> None:
     auc = of_scored(auc_estimate, scored)
     with st.container(horizontal=True, gap="xsmall"):
         about = _("The area under the ROC curve: 0.5 is a coin toss, and 1 is a perfect ranking.")
-        _show_figure(_("AUC"), decimal(auc.value), _("95% interval {interval}", interval=interval(auc)), about, 196)
+        _show_figure(_("AUC"), decimal(auc.value), _("95% CI {interval}", interval=interval(auc)), about)
         _show_label_figures(scored)
     (say if auc.low > 0.5 else warn)(of_scored(verdict, scored))
     for sentence in absent_classes(scored):
@@ -31,12 +31,12 @@ def _show_label_figures(scored: Scored) -> None:
     if event is not None:
         rates = labelled.rates[event]
         _show_rate(
-            _("Cases found (sensitivity)"),
+            _("Sensitivity"),
             rates.sensitivity,
-            _("The share of cases that are labelled as cases, with its 95% interval."),
+            _("Cases found: the share of cases that are labelled as cases. CI is the confidence interval."),
         )
-        about = _("The share of the other patients that are not labelled as cases, with its 95% interval.")
-        _show_rate(_("Others cleared (specificity)"), rates.specificity, about)
+        about = _("Others cleared: the share of the other patients that are not labelled as cases.")
+        _show_rate(_("Specificity"), rates.specificity, about)
     _show_figure(
         _("Balanced accuracy"),
         percent(matrix.balanced_accuracy),
@@ -52,17 +52,17 @@ def _show_label_figures(scored: Scored) -> None:
 
 
 def _show_rate(label: str, rate: Estimate, about: str) -> None:
-    _show_figure(label, percent(rate.value), interval(rate, percent), about, width=232)
+    _show_figure(label, percent(rate.value), _("95% CI {interval}", interval=interval(rate, percent)), about)
 
 
-def _show_figure(label: str, value: str, beneath: str, about: str, width: int = 172) -> None:
-    with st.container(border=True, gap=None, width=width):
+def _show_figure(label: str, value: str, beneath: str, about: str) -> None:
+    with st.container(border=True, gap=None, width=172):
         st.metric(plain(label), plain(value), help=plain(about))
         note(beneath)
 
 
 def _basis(scored: Scored) -> str:
-    outcome, patients = scored.outcome, whole(len(scored.cohort))
+    outcome, patients = scored.outcome, whole(count_patients(scored.cohort.groups))
     if scored.folds is None:
         basis = _("The finished model, unchanged, on {count} patients of the second cohort.", count=patients)
     else:
@@ -72,7 +72,15 @@ def _basis(scored: Scored) -> str:
             count=patients,
             folds=scored.folds.max(),
         )
-    if outcome.event is None:
-        return basis
-    cases, event = whole(scored.cohort.class_counts[outcome.event]), class_phrase(outcome, outcome.event)
-    return " ".join([basis, _("The cases are the {count} with {event}.", count=cases, event=event)])
+    sentences = [basis]
+    if repeats(scored.cohort.groups):
+        sentences.append(
+            _(
+                "Some patients or records repeat; all other counts are of their {count} rows.",
+                count=whole(len(scored.cohort)),
+            )
+        )
+    if outcome.event is not None:
+        cases, event = whole(scored.cohort.class_counts[outcome.event]), class_phrase(outcome, outcome.event)
+        sentences.append(_("The cases are the {count} with {event}.", count=cases, event=event))
+    return " ".join(sentences)

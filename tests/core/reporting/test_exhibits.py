@@ -9,7 +9,7 @@ from core.evaluation.discrimination import auc_estimate
 from core.evaluation.scored import scored, scored_by
 from core.reporting.exhibits import exhibits, performance_exhibits
 from core.reporting.tables import performance_tables, run_tables
-from core.reporting.theme import class_colour
+from core.reporting.theme import class_colour, wrapped
 from core.reporting.wording import percent, with_interval
 from tests.scores import calibrated, quick_run, scored_of
 
@@ -27,9 +27,8 @@ def test_every_chart_of_a_run_has_a_name_numbers_and_says_what_its_data_are(coun
     wanted = {"roc", "calibration", "decision_curve", "selection_frequency", "compare_roc", "compare_convergence_auc"}
     assert wanted <= set(by_name)
     for chart in charts:
-        assert chart.figure.layout.title.text.startswith(
-            "Simulated data. " + ("Outcome" if counts == THREE else "Event")
-        )
+        subject = "Outcome" if counts == THREE and "_class_" not in chart.name else "Event"
+        assert chart.figure.layout.title.text.startswith(f"Simulated data. {subject}")
         assert len(chart.numbers), chart.name
     legends = {trace.name.replace("<br>", " "): trace for trace in by_name["roc"].figure.data}
     for concern in run.cohort.outcome.concerns:
@@ -66,6 +65,11 @@ def test_a_class_name_is_never_markup_in_a_chart():
     assert set(re.findall(r"<(\w+)", drawn)) <= {"br", "extra"}
     assert "&lt;b&gt;" in drawn
     assert all(sheet.frame.columns.is_unique for sheet in run_tables(run))
+
+
+def test_a_long_label_breaks_between_chinese_characters_but_not_inside_a_word():
+    assert wrapped("急性主动脉夹层（Stanford A）", 16) == "急性主动脉夹层<br>（Stanford A）"
+    assert wrapped("one <two> three", 9, most_lines=1) == "one &lt;two&gt;…"
 
 
 def test_rounding_never_says_none_or_all():

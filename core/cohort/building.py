@@ -53,6 +53,7 @@ def review(table: Table, codebook: Codebook) -> Review:
         *leak_checks.grouping_findings(cohort, same_patient, same_record, _repeated_ids(table, cohort.codebook)),
         *value_checks.value_findings(cohort),
         *value_checks.unused_findings(table, cohort),
+        *value_checks.kind_findings(table, cohort),
         *value_checks.idle_findings(cohort),
         size_checks.sample_size_finding(cohort),
     ]
@@ -119,7 +120,14 @@ def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
         and (column.kind in ("number", "category") or _is_numeric_id(table.cells[column.name], column))
     )
     rows = np.flatnonzero(observed >= 0)
-    return find_giveaways(columns, _values(table, columns, rows), observed[rows])
+    values = _values(table, columns, rows)
+    found = find_giveaways(columns, values, observed[rows])
+    if codebook.merged and codebook.cut is None and codebook.outcome is not None:
+        # What gives away five triage levels gives away the three that they were merged into.
+        cells = table.cells[codebook.outcome.name]
+        levels = row_values(cells, outcome_column(cells, codebook.outcome, None))[rows].astype(np.int64)
+        found |= {name: way for name, way in find_giveaways(columns, values, levels).items() if way.certain}
+    return found
 
 
 def _is_numeric_id(cells: Cells, column: Column) -> bool:

@@ -27,7 +27,8 @@ def read_delimited(content: bytes, encoding: str | None) -> Grid:
     text = _without_empty_tail(text, separator)
     if '"' not in text:  # only then is a line sure to be a row
         check_shape(text.count("\n") - 2 * text.count("\n\n") - 2 * text.count("\n\r\n"), 1)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # a quarter of StringIO's memory
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         grid = grid_of(reader)
     except csv.Error:
@@ -81,9 +82,7 @@ def _check_quotes(grid: Grid, separator: str) -> None:
     swallowed = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(max(len(grid.columns) - 1, 1), 500)}}}"
     for column in grid.columns:
         row = pc.index(pc.match_substring_regex(column, swallowed), True).as_py()
-        if row >= 0 and grid.lengths[row] < len(grid.columns):
-            raise _open_quote(row + 1)
-        if row >= 0 and column[row].as_py().count(separator) >= 2 * len(grid.columns):
+        if row >= 0:
             raise _open_quote(row + 1)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -32,11 +31,14 @@ class _Head:
     def __init__(self, grid: Grid, first: int) -> None:
         self.places = first + np.flatnonzero(grid.filled[first:].any(axis=1))[:HEAD]
         self.rows = grid.rows(self.places)
-        classes = {text: _class_of(text) for row in self.rows for text in row}
+        classes = {text: _class_of(text) for text in set().union(*self.rows)}
         sorts = np.array([[classes[text] for text in row] for row in self.rows]).reshape(-1, len(grid.columns))
         self.values, self.words = sorts == 1, sorts == 2
         self.widths = grid.filled[self.places].sum(axis=1)
         self.seen = [Counter(column) for column in zip(*set(self.rows), strict=True)]
+
+    def tidy_row(self, index: int) -> Row:
+        return tuple(map(tidy, self.rows[index]))
 
     def fresh(self, index: int) -> set[str]:
         """The row's words that come nowhere else in their columns, as names do."""
@@ -99,25 +101,23 @@ def _counts_upwards(row: Row, is_odd: bool) -> bool:
 
 def _with_neighbours(head: _Head, index: int) -> Header:
     """A header can take two rows: names under group headings, or units or descriptions under the names."""
-    cells = partial(_tidy_row, head)
+    cells = head.tidy_row
     place, names = int(head.places[index]), cells(index)
     if index and head.places[index - 1] == place - 1 and head.words[index - 1].sum() > 1:
         names = tuple(name or above for name, above in zip(names, cells(index - 1), strict=True))
     if index + 2 < len(head.rows) and not head.values[index + 1].any():
         lower, start = cells(index + 1), int(head.places[index + 1]) + 1
         over_numbers = [lower[at] for at in np.flatnonzero(head.numeric_below(index + 1) & head.words[index + 1])]
-        if over_numbers and 2 * sum(map(is_unit, over_numbers)) >= len(over_numbers):
+        is_rule = re.fullmatch(r"[-–—=:]+", "".join(lower))  # a line under the names, or "no unit" throughout
+        if is_rule or (over_numbers and 2 * sum(map(is_unit, over_numbers)) >= len(over_numbers)):
             return Header(place + 1, start, names, units=tuple(_unit(text) for text in lower))
-        if len(set(over_numbers)) > 1 and head.oddness(index + 1) == 1 and lower != names:
+        if over_numbers and head.oddness(index + 1) == 1 and lower != names:
             if any(below and not name for name, below in zip(names, lower, strict=True)):
                 return Header(place + 1, start, tuple(b or name for name, b in zip(names, lower, strict=True)))
-            return Header(place + 1, start, names, labels=lower)
+            if len(set(over_numbers)) > 1:
+                return Header(place + 1, start, names, labels=lower)
     return Header(place + 1, place + 1, names)
 
 
-def _tidy_row(head: _Head, index: int) -> Row:
-    return tuple(map(tidy, head.rows[index]))
-
-
 def _unit(text: str) -> str:
-    return "" if means_missing(text) else text.strip("()[]（）")
+    return "" if means_missing(text.strip("=:")) else text.strip("()[]（）")

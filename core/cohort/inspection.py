@@ -63,7 +63,7 @@ def _values(facts: dict[str, Any]) -> str:
         return listing(facts.get("levels", ()))
     mean = f"{facts['mean']:.5g} {facts.get('unit', '')}".strip()
     if suspects := facts.get("probably_missing"):
-        codes = listing(f"{code} × {count}" for code, count in suspects.items())
+        codes = listing(f"{code} (n = {count:,})" for code, count in suspects.items())
         return _("mean {mean}; probably missing: {codes}", mean=mean, codes=codes)
     return _("mean {mean}", mean=mean)
 

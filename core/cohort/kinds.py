@@ -29,7 +29,8 @@ def guess_kind(cells: Cells, limits: int) -> Kind:
     if distinct <= 1_000:
         distinct = len({key(text) for text in cells.spelled(~cells.blank)})
     if distinct > min(max(FEW, filled / 5), 200) or (distinct >= 5 and distinct > 0.9 * filled):
-        return "id" if counts[matches(cells.texts, r"^[!-~]*\d[!-~]*$")].sum() >= 0.9 * filled else "text"
+        codes = matches(cells.texts, r"^[!-~]*\d[!-~]*$") & ~matches(cells.texts, r"^\d{2,3}/\d{2,3}$")  # not 120/80
+        return "id" if counts[codes].sum() >= 0.9 * filled else "text"
     return "category"
 
 
@@ -49,7 +50,7 @@ def is_numeric(cells: Cells) -> bool:
 
 def _is_named_identifier(name: str, distinct: int, filled: int) -> bool:
     if names_patient_id(name) or names_person(name):
-        return distinct > min(FEW, filled / 20, filled - 1) and (distinct > 2 or distinct == filled)
+        return distinct > min(FEW, filled / 10, filled - 1) and (distinct > 2 or distinct == filled)
     if name.casefold() in ("no", "index"):  # also nitric oxide, and many a score
         return distinct == filled
     return names_identifier(name) and distinct > min(FEW, filled / 2)

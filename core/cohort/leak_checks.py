@@ -13,6 +13,14 @@ from core.cohort.table import Table
 from core.cohort.vocabulary import names_later_event
 from core.language import Message, message
 
+_REASONS = {
+    "value": message("This gives the outcome away almost perfectly."),
+    "missingness": message("Whether this is filled in gives the outcome away."),
+    "order": message("This follows the order of the rows, and the file is sorted by the outcome."),
+    "one_sided": message("One value of this settles the outcome, without a single exception."),
+    "pair": message("Together with “{other}”, this gives the outcome away."),
+    "recoding": message("This follows from “{other}”, which gives the outcome away."),
+}
 _KINDS = {
     "id": message("Identifiers were left out, because they say nothing about a new patient: {names}."),
     "date": message("Dates and times were left out: {names}."),
@@ -26,13 +34,14 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
     for name, giveaway in giveaways.items():
         alike.setdefault((giveaway, codebook.column(name).role), []).append(name)
     for (giveaway, role), members in alike.items():
-        names, reason = tuple(members), _reason(giveaway, listing(members, 12), cohort.outcome.name)
+        names, reason = tuple(members), _reason(giveaway)
         if role == "ignore" and giveaway.certain:
-            words = message("{reason} Left out of the model.", reason=reason)
+            words = message("Left out: {names}. {reason}", names=listing(names, 12), reason=reason)
             yield Finding("giveaway", "handled", words, names, putting_back(codebook, names))
         elif role == "predictor":
             words = message(
-                "{reason} Unless this is known before the outcome is, the model will look better than it is.",
+                "{names}: {reason} Unless it is known at the moment of triage, the model will look better than it is.",
+                names=listing(names, 12),
                 reason=reason,
             )
             severity = "serious" if giveaway.certain else "warning"
@@ -45,27 +54,12 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
         yield Finding("afterwards", "warning", words, later, leaving_out(codebook, later))
 
 
-def _reason(giveaway: Giveaway, names: str, outcome: str) -> Message:
-    match giveaway.way:
-        case "value" if giveaway.certain:
-            return message("Gives the outcome away almost perfectly: {names}.", names=names)
-        case "value":
-            return message("Predicts the outcome unusually well on its own: {names}.", names=names)
-        case "missingness":
-            return message("Gives the outcome away by whether it is filled in: {names}.", names=names)
-        case "order":
-            return message("Follows the row order of a file that is sorted by the outcome: {names}.", names=names)
-        case "one_sided":
-            return message("Has a value that settles the outcome without one exception: {names}.", names=names)
-        case "pair":
-            return message(
-                "Gives the outcome away together with “{other}”: {names}.", names=names, other=giveaway.partner
-            )
-    if giveaway.partner:
-        return message(
-            "Follows from “{other}”, which gives the outcome away: {names}.", names=names, other=giveaway.partner
-        )
-    return message("Follows from the outcome “{outcome}” itself: {names}.", names=names, outcome=outcome)
+def _reason(giveaway: Giveaway) -> Message:
+    if giveaway.way == "value" and not giveaway.certain:
+        return message("This predicts the outcome unusually well on its own.")
+    if giveaway.way == "recoding" and not giveaway.partner:
+        return message("This follows from the outcome itself.")
+    return message(_REASONS[giveaway.way].template, other=giveaway.partner)
 
 
 def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterator[Finding]:
@@ -75,8 +69,12 @@ def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveawa
     for kind, words in _KINDS.items():
         if names := tuple(column.name for column in ignored if column.kind == kind):
             yield Finding(kind, "handled", message(words.template, names=listing(names, 30)), names)
-    if names := tuple(column.name for column in ignored if column.kind not in _KINDS):
-        yield Finding("ignored", "handled", message("Also left out: {names}.", names=listing(names, 30)), names)
+    empty = tuple(column.name for column in ignored if table.cells[column.name].blank.all())
+    if empty:
+        yield Finding("empty", "handled", message("Empty columns were left out: {names}.", names=listing(empty)), empty)
+    if names := tuple(column.name for column in ignored if column.kind not in _KINDS and column.name not in empty):
+        words = message("Left out by choice, or not listed in the codebook: {names}.", names=listing(names, 30))
+        yield Finding("ignored", "handled", words, names, putting_back(codebook, names))
     if names := tuple(c.name for c in cohort.predictors if table.cells[c.name].column.kind == "id"):
         words = message("These look like identifiers, yet are used as predictors: {names}.", names=listing(names))
         yield Finding("id", "serious", words, names, leaving_out(codebook, names))

@@ -3,8 +3,7 @@
 from collections import Counter
 
 import numpy as np
-import pyarrow as pa
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from core.arrays import Floats, Ints
 from core.cohort.choices import default_codebook
@@ -12,7 +11,6 @@ from core.cohort.codebook import Codebook, Column
 from core.cohort.cohort import Outcome
 from core.cohort.conversions import reading_notes
 from core.cohort.outcomes import row_classes
-from core.cohort.reading import read_cells
 from core.cohort.spelling import find_name, key, listing, name_key, number_text, tidy
 from core.cohort.table import Cells, Table
 from core.cohort.values import row_values, text_values
@@ -110,15 +108,6 @@ def _reason(cells: Cells, column: Column, place: int, text: str) -> Message:
         value=text,
         range=" – ".join(limits),
     )
-
-
-def read_typed(text: str, column: Column) -> float:
-    """A number typed into a form, read as a file's cell is. NaN is blank or a missing code; the rest is refused."""
-    cells = read_cells(pa.array([tidy(text)]), Column(column.title), None)
-    values, unusable = text_values(cells, structs.replace(column, low=None, high=None))
-    if unusable[0] or _in_other_unit(cells.unit, column.unit):
-        raise Refusal(message("“{value}” is not a number in the expected unit.", value=tidy(text)))
-    return float(values[0])
 
 
 def match_outcome(table: Table, outcome: Outcome, codebook: Codebook) -> Ints:

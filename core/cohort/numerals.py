@@ -16,7 +16,7 @@ LARGEST = 1e100  # beyond this a square overflows, and no measurement comes near
 _EITHER = r"[1-9][0-9]{0,2}%s[0-9]{3}"  # 1,234 and 1.234 can be read both ways
 _GROUPED = r"[1-9][0-9]{0,2}(%s[0-9]{3})+"
 _DECORATED = re.compile(
-    r"(?P<limit>[<>≤≥≦≧]=?)? ?(?P<open>\()?(?P<sign>[+-])? ?(?P<currency>[$€£¥￥])? ?"
+    r"(?P<limit>[<>≤≥≦≧]=?)? ?(?P<open>\()?(?P<sign>[+-])? ?(?P<currency>[$€£¥￥]-?)? ?"
     r"(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)(?P<power>[eE][+-]?[0-9]+)?(?P<minus>-)?(?(open)\))"
     r"(?P<gap> )?(?P<unit>[^\W\d_][^ ]{0,11}|[%°℃℉/$€£¥][^ ]{0,8})?"
 )
@@ -66,8 +66,9 @@ def read_numerals(texts: pa.Array, counts: Ints, usual_mark: str | None) -> Nume
     """`counts` says how many cells hold each text; `usual_mark` is the rest of the file's decimal mark."""
     numbers = np.full(len(texts), np.nan)
     plain = matches(texts, PLAIN)
-    if plain.all() and usual_mark != ",":
-        return Numerals(_bounded(_cast(texts)))
+    if usual_mark != "," and not matches(texts.filter(~plain), r"\p{Nd}").any():
+        numbers[plain] = _cast(texts.filter(plain))
+        return Numerals(_bounded(numbers))
     mark, doubtful = _column_mark(texts, plain, usual_mark)
     commas = np.zeros(len(texts), bool)
     if mark == ",":
@@ -87,6 +88,11 @@ def read_numerals(texts: pa.Array, counts: Ints, usual_mark: str | None) -> Nume
         if key(_unit_of(written)) in ("", key(unit)):
             numbers[place], done = _value(written, mark or ".")
             conversions.update(dict.fromkeys(done, int(counts[place])))
+    if unit == "%" and (numbers[plain] % 1).any() and numbers[plain].max() <= 1:
+        # A workbook keeps 45% as 0.45, but not where it was typed as text.
+        typed = [place for place, written in found.items() if _unit_of(written)]
+        if np.nanmedian(numbers[typed]) > 2:
+            numbers[typed], unit = numbers[typed] / 100, ""
     return Numerals(_bounded(numbers), unit, dict(+conversions), conversions["limit"], doubtful)
 
 
@@ -118,7 +124,7 @@ def _column_mark(texts: pa.Array, plain: Flags, usual_mark: str | None) -> tuple
 
 
 def _unit_of(written: re.Match[str]) -> str:
-    return written["unit"] or written["currency"] or ""
+    return written["unit"] or (written["currency"] or "").rstrip("-")
 
 
 def _shared_unit(found: dict[int, re.Match[str]], counts: Ints, bare: int) -> str:
@@ -150,4 +156,5 @@ def _value(written: re.Match[str], mark: str) -> tuple[float, list[str]]:
     if written["open"] or written["minus"]:
         done.append("negative")
     size = float(f"0{re.sub('[^0-9]', '', whole)}.{fraction}0{written['power'] or ''}")
-    return -size if written["sign"] == "-" or "negative" in done else size, done or ["retyped"]
+    is_negative = "negative" in done or "-" in f"{written['sign']}{written['currency']}"
+    return -size if is_negative else size, done or ["retyped"]

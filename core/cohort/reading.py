@@ -28,7 +28,7 @@ def read_table(upload: Upload) -> Table:
     if mark not in (None, ".", ","):
         raise Refusal(message("The decimal mark must be a point or a comma, not “{mark}”.", mark=mark))
     cells = {
-        column.name: read_cells(grid.columns[place].take(layout.rows), column, mark)
+        column.name: _read_cells(grid.columns[place].take(layout.rows), column, mark)
         for place, column in layout.columns.items()
     }
     checksum = hashlib.sha256(upload.content).hexdigest()
@@ -59,7 +59,7 @@ def _usual_mark(grid: Grid, layout: Layout) -> str | None:
     return "." if grid.separator == "," else None
 
 
-def read_cells(texts: pa.Array, declared: Column, mark: str | None) -> Cells:
+def _read_cells(texts: pa.Array, declared: Column, mark: str | None) -> Cells:
     encoded = texts.dictionary_encode()
     distinct, places = encoded.dictionary, encoded.indices.to_numpy()
     counts = np.bincount(places, minlength=len(distinct))

@@ -44,25 +44,25 @@ SAMPLES = {
         Sample(
             "pima",
             message("Diabetes"),
-            message("768 women of the Pima study, 268 with diabetes. 8 predictors. A good place to start."),
+            message("768 women of the Pima study, 268 with diabetes. A good place to start."),
             "National Institute of Diabetes and Digestive and Kidney Diseases; Smith et al. 1988",
         ),
         Sample(
             "thyroid",
             message("Thyroid function"),
-            message("215 patients: normal, hyperthyroid or hypothyroid. 5 laboratory tests."),
+            message("215 patients: normal, hyperthyroid or hypothyroid, from five blood tests."),
             f"Danny Coomans and Stefan Aeberhard; {_THYROID_DISEASE}",
         ),
         Sample(
             "hypothyroid",
             message("Hypothyroidism"),
-            message("3,163 patients, only 151 of them hypothyroid: 20 to 1. 19 predictors."),
+            message("3,163 patients, only 151 of them hypothyroid: an imbalance of 20 to 1."),
             f"Garavan Institute and Ross Quinlan; {_THYROID_DISEASE}",
         ),
         Sample(
             "chest_pain",
             message("Chest pain"),
-            message("735 patients with infarction, dissection or embolism. 103 predictors."),
+            message("735 patients with infarction, dissection or embolism, and 103 predictors."),
         ),
         Sample(
             "copd",

@@ -34,6 +34,8 @@ def plain_code(text: str) -> str:
 
 def key(text: str) -> str:
     """Equal for spellings that differ only in case, spacing, width or a closing full stop."""
+    if text.isascii() and text.isalnum():
+        return text.lstrip("0") or "0" if text.isdigit() else text.lower()
     folded = "".join(unicodedata.normalize("NFKC", unguard(tidy(text))).casefold().split())
     return plain_code(folded.rstrip(".。") or folded)
 

@@ -79,9 +79,9 @@ def value_findings(cohort: Cohort) -> Iterator[Finding]:
             ranged = structs.replace(column, low=possible[0], high=possible[1])
             ranges[column.name] = ranged, int(implausible(values, ranged).sum())
     if zeros:
-        counts = (f"{name} ({code} × {count})" for name, found in zeros.items() for code, count in found.items())
+        counts = (f"{name} = {code} (n = {count:,})" for name, found in zeros.items() for code, count in found.items())
         words = message(
-            "Zeros or codes that stand far from all other values, and probably mean “not measured”: {counts}.",
+            "These probably mean “not measured”, because they stand far from all other values: {counts}.",
             counts=listing(counts, 12),
         )
         columns = (codebook.column(name) for name in zeros)
@@ -89,10 +89,40 @@ def value_findings(cohort: Cohort) -> Iterator[Finding]:
         remedies = all_or_one(AS_MISSING, codebook, list(declared))
         yield Finding("disguised_missing", "serious", words, tuple(zeros), remedies)
     if ranges:
-        counts = (f"{name} ({count})" for name, (_column, count) in ranges.items())
+        counts = (f"{name} (n = {count:,})" for name, (_column, count) in ranges.items())
         words = message("Values that no patient can have, by column: {counts}.", counts=listing(counts, 12))
         remedies = all_or_one(AS_MISSING, codebook, [column for column, _count in ranges.values()])
         yield Finding("impossible", "serious", words, tuple(ranges), remedies)
+
+
+def kind_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
+    """Numbers that may be better taken as categories."""
+    coded, wordy = [], []
+    for column in cohort.predictors:
+        cells = table.cells[column.name]
+        if column.kind != "number":
+            continue
+        if cells.conversions.get("stray", 0) > 0.05 * len(table):
+            wordy.append(column.name)
+        elif len(cells.texts) <= 20 and not column.unit and column.low is None and column.high is None:
+            codes = np.unique(cells.numbers[~np.isnan(cells.numbers)])
+            if 2 < len(codes) <= 10 and codes[0] in (0, 1) and (np.diff(codes) == 1).all():
+                coded.append(structs.replace(column, kind="category"))
+    if wordy:
+        words = message(
+            "Many cells hold a word where a number belongs, and count as missing: {names}. If a word stands for a "
+            "value, name that value in the codebook, as in 0=negative.",
+            names=listing(wordy),
+        )
+        yield Finding("wordy", "warning", words, tuple(wordy), leaving_out(cohort.codebook, wordy))
+    if names := tuple(column.name for column in coded):
+        words = message(
+            "Used as numbers, which suits grades and counts but not codes with no order: {names}.",
+            names=listing(names, 12),
+        )
+        yield Finding(
+            "codes", "handled", words, names, all_or_one(message("Treat as categories"), cohort.codebook, coded)
+        )
 
 
 def idle_findings(cohort: Cohort) -> Iterator[Finding]:
@@ -130,6 +160,6 @@ def unused_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
     }
     for reason, counts in found.items():
         if counts:
-            listed = listing((f"{name} ({count:,})" for name, count in counts.items()), 12)
+            listed = listing((f"{name} (n = {count:,})" for name, count in counts.items()), 12)
             words = message(sentences[reason].template, counts=listed, most=MAX_LEVELS)
             yield Finding(reason, "serious" if reason == "words" else "handled", words, tuple(counts))

@@ -86,12 +86,23 @@ def _yes_and_no(column: Column) -> dict[str, int]:
     return {}
 
 
+def _lookup_in(cells: Cells, column: Column) -> dict[str, int]:
+    lookup, own = level_lookup(column), {key(level) for level in (*column.levels, *column.level_names)}
+    if (cells.numbers == 2).any():  # then 1 may as well be no as yes
+        lookup = {word: place for word, place in lookup.items() if word in own or not word.isdigit()}
+    # An SPSS or Stata file says what its codes mean, and another file's 1 need not be this one's.
+    by_label = {key(code): lookup.get(key(label)) for code, label in cells.column.names.items()}
+    if len(by_label) > 1 and len(set(by_label.values()) - {None}) == len(by_label):
+        return lookup | {code: place for code, place in by_label.items() if place is not None}
+    return lookup
+
+
 def text_values(cells: Cells, column: Column) -> tuple[Floats, Flags]:
     """For each distinct text: its value, and whether something was recorded that could not be used."""
     recorded = ~unrecorded(cells, column)
     values = np.full(len(cells.texts), np.nan)
     if column.kind == "category":
-        lookup = level_lookup(column)
+        lookup = _lookup_in(cells, column)
         values[recorded] = [lookup.get(key(text), np.nan) for text in cells.spelled(recorded)]
     else:
         cells.refuse_doubt()

@@ -2,10 +2,10 @@
 
 import re
 
-_PERSON = r"(patient|pat|pt|subject|subj|participant|person|case|study|record|hospital|chart|nhs|medical record)"
+_PERSON = r"(patient|pat|pt|subject|subj|participant|person|case|study|record|chart|nhs|medical record)"
 _PATIENT_ID = re.compile(
     rf"(.* )?{_PERSON} ?(id|identifier|no|nr|num|number|code|key)|id|pid|mrn|seqn|usubjid|patient|subject|participant"
-    r"|id (patient|no|number)|(患者|病人|病例|受试者|研究)?(编号|id)|(患者|病人) id"
+    r"|id (patient|no|number)|hospital (no|number)|(患者|病人|病例|受试者|研究)?(编号|id)|(患者|病人) id"
     r"|(患者|病人|病例|住院|病案|病历|门诊|登记|身份证)号码?"
 )
 _PERSON_NAME = re.compile(r"(patient |full |last |first |sur|file ?)?name|(患者|病人)?姓名")

@@ -121,8 +121,10 @@ def missingness(cohort: Cohort) -> Exhibit | None:
     )
     plain = {"showgrid": False}
     figure.update_layout(
-        xaxis=ticks(groups, 18) | plain, yaxis=ticks(names[:MOST_BARS], 48) | plain | {"autorange": "reversed"}
+        xaxis=ticks(groups, 18) | plain | {"side": "top"},
+        yaxis=ticks(names[:MOST_BARS], 48) | plain | {"autorange": "reversed"},
     )
+    figure.update_layout(margin={"t": 90}, title={"y": 1, "yanchor": "top", "pad": {"t": 6}})
     caption = _(
         "The share of rows with no value. Predictors with gaps: {incomplete}, of which the {shown} emptiest are shown. "
         "Complete rows: {complete}. Where the classes differ, the gap itself tells the model something.",

@@ -6,13 +6,13 @@ from core.cohort.findings import Finding, Remedy
 from core.language import _, message
 from core.reporting.wording import whole
 from pages.widgets.cohort_state import Loaded, change
-from pages.widgets.text import inform, note, plain, say, warn
+from pages.widgets.text import inform, note, plain, warn
 
 MOST_BUTTONS = 3
 BADGES = {
     "serious": ("red", "error", message("Serious")),
     "warning": ("orange", "warning", message("Check")),
-    "handled": ("green", "check_circle", message("Done")),
+    "handled": ("blue", "info", message("Note")),
 }
 
 
@@ -56,14 +56,13 @@ def show_checks(state: Loaded) -> None:
 def _show_finding(finding: Finding, key: str) -> None:
     colour, icon, title = BADGES[finding.severity]
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f":{colour}-badge[:material/{icon}: {plain(title)}]", width=90)
         with st.container():
-            say(finding.words)
+            st.markdown(f":{colour}-badge[:material/{icon}: {plain(title)}] {plain(finding.words)}")
         shown = finding.remedies[: 1 if len(finding.columns) > 1 else MOST_BUTTONS]
         for number, remedy in enumerate(shown):
             _show_remedy(remedy, f"remedy-{finding.check}-{key}-{number}")
         if others := finding.remedies[len(shown) :]:
-            with st.popover(_("Only one"), type="tertiary"):
+            with st.popover(_("One by one"), type="tertiary"):
                 for number, remedy in enumerate(others, len(shown)):
                     _show_remedy(remedy, f"remedy-{finding.check}-{key}-{number}")
 

@@ -23,6 +23,7 @@ from pages.widgets.text import fail, note, plain, say
 
 AUTOMATIC = "automatic"
 PREVIEW_ROWS = 100
+WRAP_CARDS = '<style>.st-key-cohort-cards [data-testid="stColumn"] {min-width: 11rem}</style>'
 ENCODINGS = {
     "utf-8": message("Unicode (UTF-8)"),
     "utf-16": message("Unicode (UTF-16)"),
@@ -71,7 +72,7 @@ def _show_uploader() -> None:
             _load(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
-        _("Your file: Excel, CSV, text, OpenDocument, SPSS or Stata. It stays in memory and is never written to disk."),
+        _("Your file: Excel, CSV, text, OpenDocument, SPSS or Stata. It is kept in memory only."),
         list(EXTENSIONS),
         key=key,
         on_change=receive,
@@ -81,23 +82,22 @@ def _show_uploader() -> None:
 
 
 def _show_samples() -> None:
-    with st.container(horizontal=True):
-        for sample in SAMPLES.values():
-            with st.container(border=True, width=190, height="stretch", vertical_alignment="distribute"):
-                with st.container(gap="xsmall"):
-                    st.markdown(f"**{plain(sample.title)}**")
-                    if sample.simulated:
-                        simulated_badge(True)
-                    else:
-                        st.badge(_("Real patients"), icon=":material/groups:", color="blue", help=plain(sample.credit))
-                    note(sample.about)
-                st.button(
-                    _("Use this sample"),
-                    f"sample-{sample.name}",
-                    on_click=_load,
-                    args=(sample.upload(), sample),
-                    width="stretch",
-                )
+    st.html(WRAP_CARDS)
+    for place, sample in zip(st.container(key="cohort-cards").columns(len(SAMPLES)), SAMPLES.values(), strict=True):
+        with place.container(border=True, height="stretch", vertical_alignment="distribute"):
+            with st.container(gap="xsmall"):
+                st.markdown(f"**{plain(sample.title)}**")
+                if sample.simulated:
+                    simulated_badge(True)
+                else:
+                    st.badge(_("Real patients"), icon=":material/groups:", color="blue", help=plain(sample.credit))
+                note(sample.about)
+            st.button(
+                _("Use this sample"),
+                f"sample-{sample.name}",
+                on_click=lambda sample=sample: _load(sample.upload(), sample),
+                width="stretch",
+            )
 
 
 def _load(upload: Upload, sample: Sample | None = None) -> None:
@@ -179,7 +179,7 @@ def _show_options(upload: Upload, table: Table | None, key: str) -> None:
 
 def show_preview(state: Loaded) -> None:
     table = state.table
-    rows, options = st.columns([4, 1.2], gap="medium")
+    rows, options = st.columns([3, 1], gap="medium")
     with options:
         _show_options(state.upload, table, "read")
     with rows:

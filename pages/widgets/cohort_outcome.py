@@ -16,12 +16,14 @@ from core.reporting.wording import whole
 from core.training.recipe import Recipe
 from pages.widgets.chart import show_chart
 from pages.widgets.cohort_state import Loaded, change
+from pages.widgets.results_parts import STACK_WHEN_NARROW
 from pages.widgets.session import bind, workspace
 from pages.widgets.text import note, plain, refusals
 
 
 def show_choices(state: Loaded) -> None:
-    choices, balance = st.columns(2, gap="large")
+    st.html(STACK_WHEN_NARROW)
+    choices, balance = st.container(key="pair-cohort").columns(2, gap="medium")
     with choices:
         _show_outcome(state)
         if state.cohort is not None:
@@ -33,6 +35,7 @@ def show_choices(state: Loaded) -> None:
         with balance:
             exhibit = workspace().remember(("balance", cohort.fingerprint), lambda: class_balance(cohort))
             show_chart(exhibit, "cohort-balance")
+        with choices:
             _show_start(cohort)
 
 
@@ -55,6 +58,7 @@ def _show_outcome(state: Loaded) -> None:
         index=None,
         format_func=titles.__getitem__,
         placeholder=_("Choose a column"),
+        required=outcome is not None,
         **bind("cohort-outcome", outcome and outcome.name, keep),
     )
 
@@ -155,6 +159,8 @@ def _show_left_out(state: Loaded) -> None:
         [name for name in free if name != patient_id],
         format_func=titles.__getitem__,
         placeholder=_("None"),
+        wrap=True,
+        select_all=False,
         help=_("Leave out whatever would not yet be known when a new patient is triaged."),
         **bind(
             "cohort-left-out",

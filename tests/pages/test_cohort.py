@@ -1,0 +1,64 @@
+import numpy as np
+
+from tests.tables import ward
+
+
+def widget(widgets, name):
+    (only,) = (each for each in widgets if (each.key or "").startswith(name))
+    return only
+
+
+def give(page, content, name="ward.csv"):
+    content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+    widget(page.file_uploader, "cohort-upload").set_value((name, content, "text/csv")).run()
+    assert not page.exception
+
+
+def test_a_sample_and_every_tab(open_page, work):
+    page = open_page("cohort")
+    page.button("sample-thyroid").click().run()
+    assert work.cohort.class_counts.tolist() == [150, 35, 30]
+    for tab, frames in (("preview", 1), ("columns", 1), ("table_one", 1), ("distributions", 0), ("missing", 0)):
+        work.form["cohort-tab"] = tab
+        page.run()
+        assert (len(page.dataframe), len(page.error), len(page.exception)) == (frames, 0, 0)
+
+
+def test_the_event_a_remedy_and_undo(open_page, work):
+    page, frame = open_page("cohort"), ward()
+    frame.loc[:9, "sbp"] = 0
+    give(page, frame)
+    assert page.button("train-now").label == "Train to predict died = 1"
+    widget(page.radio, "cohort-event").set_value("0").run()
+    widget(page.button, "remedy-disguised_missing").click().run()
+    assert (work.cohort.outcome.event, np.isnan(work.cohort.values).sum()) == (0, 10)
+    page.button("cohort-undo").click().run()
+    assert (work.cohort.outcome.event, np.isnan(work.cohort.values).sum()) == (0, 0)
+
+
+def test_merging_cutting_and_leaving_out(open_page, work):
+    page = open_page("cohort")
+    give(page, ward())
+    widget(page.selectbox, "cohort-outcome").set_value("pain").run()
+    widget(page.multiselect, "cohort-classes").set_value(["1", "2"]).run()
+    widget(page.text_input, "cohort-merged-name").set_value("mild")
+    page.button("cohort-merge").click().run()
+    assert work.cohort.outcome.classes == ("mild", "3")
+    widget(page.selectbox, "cohort-outcome").set_value("lactate").run()
+    assert work.cohort is None
+    assert "cut it at a threshold" in page.warning[0].value
+    widget(page.number_input, "cohort-cut").set_value(2.0).run()
+    widget(page.multiselect, "cohort-left-out").set_value(["sex", "died"]).run()
+    assert work.cohort.outcome.classes == ("<2", ">=2")
+    assert [column.name for column in work.cohort.predictors] == ["age", "sbp", "pain"]
+
+
+def test_a_failed_upload_keeps_the_cohort_and_can_be_read_another_way(open_page, work):
+    page = open_page("cohort")
+    give(page, ward())
+    before = work.cohort
+    give(page, b"dose;died\n1,234;0\n2,500;1\n", "doses.csv")
+    assert work.cohort is before
+    assert "decimals or thousands" in page.error[0].value
+    widget(page.selectbox, "cohort-retry-decimal").set_value(",").run()
+    assert work.cohort.values.tolist() == [[1.234], [2.5]]

@@ -62,7 +62,9 @@ def _protect_inputs(options: Namespace) -> None:
     taken = {path.resolve() for path in (options.file, options.codebook) if path}
     for path in filter(None, (options.out / PREDICTIONS, options.out / SUMMARY, options.save_model)):
         if path.resolve() in taken:
-            raise Refusal(message("Writing {path} would overwrite a file that this run needs. Choose another.", path=path))
+            raise Refusal(
+                message("Writing {path} would overwrite a file that this run needs. Choose another.", path=path)
+            )
         taken.add(path.resolve())
 
 

@@ -10,5 +10,7 @@ from core.commands.terminal import output, printable, upload_of
 
 def run(options: Namespace) -> None:
     table = read_table(upload_of(options))
-    text = json.dumps(inspect(table), indent=2, ensure_ascii=False) if options.json else printable(describe_table(table))
+    text = (
+        json.dumps(inspect(table), indent=2, ensure_ascii=False) if options.json else printable(describe_table(table))
+    )
     output(f"{text}\n".encode())

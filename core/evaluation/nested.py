@@ -17,10 +17,13 @@ from core.evaluation.importance import permutation_importance
 from core.evaluation.run import Fold, Run
 from core.language import Message, message
 from core.model.model import Model
+from core.training.catalogue import members_of
 from core.training.folds import assign_folds
 from core.training.history import Watcher
+from core.training.learners.contract import Context
 from core.training.limits import check_recipe
 from core.training.recipe import Recipe
+from core.training.resampling import RESAMPLERS, Request, Sample
 from core.training.train import Trained, train
 
 FINAL = 0
@@ -34,6 +37,7 @@ class Task(Struct, frozen=True):
     held_out: Flags
 
     def run(self, watch: Watcher = lambda progress: None) -> Fold | Trained:
+        _load_libraries(self.recipe.learner, self.recipe.resampling)
         with _repeatable():
             trained = train(self.cohort.take(np.flatnonzero(~self.held_out)), self.recipe, watch)
             return trained if self.number == FINAL else self._test(trained)
@@ -82,15 +86,19 @@ def evaluate(cohort: Cohort, recipe: Recipe, watch: Watcher | None = None) -> Ru
 
 
 def warm_up() -> None:
-    """Imports and compiles what a default run needs, so that a waiting worker starts at once."""
-    from core.training.learners.contract import Context
-    from core.training.learners.svm import SVM
-    from core.training.resampling import Sample
+    """Lets a waiting worker start a default run at once."""
+    _load_libraries(Recipe().learner, Recipe().resampling)
 
-    sample = Sample(np.eye(2), np.arange(2))
+
+@cache
+def _load_libraries(learner: str, resampling: str) -> None:
+    """A dry run that imports and compiles, so that no fold's time includes that."""
+    sample = Sample(np.arange(16.0)[:, None], np.arange(16) // 10)
     with _repeatable():
-        SVM.trial(sample, sample.features, Context())([SVM.standard])
-        SVM.scorer(sample, SVM.standard, Context())
+        RESAMPLERS[resampling].bags(sample, Request(np.zeros(1, bool), None, 0))
+        for member in members_of(Recipe(learner)).values():
+            member.trial(sample, sample.features, Context())([member.standard])
+            member.fit(sample, member.standard, Context())
 
 
 def _own_labels(model: Model, values: Floats, risks: Floats) -> Ints:

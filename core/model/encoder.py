@@ -10,7 +10,7 @@ FARTHEST = 5.0  # standard deviations; one wild value must not outweigh all the 
 
 
 class Encoder(Struct, frozen=True):
-    """Each array has one entry for each feature."""
+    """Each array has one entry for each feature. The features of one predictor are next to each other."""
 
     sources: Ints  # the predictor that it comes from
     kinds: Ints
@@ -26,7 +26,7 @@ class Encoder(Struct, frozen=True):
         return self.kinds != NUMBER
 
     def features(self, values: Floats) -> Floats:
-        features = np.empty((len(values), len(self.kinds)))
+        values, features = self._forget_unseen(values), np.empty((len(values), len(self.kinds)))
         for kind in np.unique(self.kinds):
             at = np.flatnonzero(self.kinds == kind)
             features[:, at] = self._features_of_kind(kind, at, values[:, self.sources[at]])
@@ -34,6 +34,16 @@ class Encoder(Struct, frozen=True):
 
     def keep(self, features: Flags) -> "Encoder":
         return Encoder(*(getattr(self, name)[features] for name in self.__struct_fields__))
+
+    def _forget_unseen(self, values: Floats) -> Floats:
+        """A level that training did not learn is unknown."""
+        at = np.flatnonzero(self.kinds == LEVEL)
+        categories, starts = np.unique(self.sources[at], return_index=True)
+        given = values[:, self.sources[at]]
+        seen = np.logical_or.reduceat((given == self.centres[at]) | (given == self.fills[at]), starts, axis=1)
+        values = values.copy()
+        values[:, categories] = np.where(seen, values[:, categories], np.nan)
+        return values
 
     def _features_of_kind(self, kind: int, at: Ints, values: Floats) -> np.ndarray:
         unknown = np.isnan(values)

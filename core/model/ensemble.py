@@ -81,8 +81,8 @@ class Ensemble(Struct, frozen=True):
 
 
 def mixture(risks: list[Floats], shares: list[float]) -> Floats:
-    """A blend's score: the log of its members' weighted mean risk."""
-    return np.log(np.average(risks, axis=0, weights=shares) + 1e-12)
+    """A blend's score: the weighted mean of its members' log risks."""
+    return np.average(np.log(np.array(risks) + 1e-6), axis=0, weights=shares)
 
 
 def _blocks(rows: Floats) -> list[Floats]:

@@ -28,4 +28,5 @@ def profile_of(column: Column, values: Floats) -> Profile:
         return Profile(missing, float(shares.argmax()), shares=tuple(shares.tolist()))
     # The nearest value, not an interpolated one, so that a count or a flag stays whole.
     percentiles = known[np.rint(PERCENTILES / 100 * (len(known) - 1)).astype(np.int64)].tolist()
+    known = known.clip(-1e100, 1e100)  # or their squares overflow
     return Profile(missing, percentiles[10], tuple(percentiles), float(known.mean()), float(known.std()))

@@ -7,6 +7,9 @@ from core.model.encoder import Encoder
 from core.model.ensemble import Ensemble, Fitted, Member, mixture
 from core.training.calibrating import calibrate
 
+PRIOR_PATIENTS = 3  # credited to each learner before the evidence
+ROUNDS = 200
+
 
 def combine(
     encoder: Encoder, fitted: dict[str, Fitted], scores: dict[str, Floats], observed: Ints
@@ -24,4 +27,13 @@ def combine(
 
 
 def blend_shares(risks: list[Floats], observed: Ints) -> list[float]:
-    return np.full(len(risks), 1 / len(risks)).tolist()
+    """The likeliest mixture under a prior for equal shares, by expectation-maximisation.
+
+    Free weights overfit a small cohort; these leave the plain average only as far as the evidence goes.
+    """
+    likelihoods = np.array([own[np.arange(len(observed)), observed] for own in risks]) + 1e-12
+    shares = np.full(len(risks), 1 / len(risks))
+    for _round in range(ROUNDS):
+        shares = shares * (likelihoods / (shares @ likelihoods)).sum(axis=1) + PRIOR_PATIENTS
+        shares /= shares.sum()
+    return shares.tolist()

@@ -7,7 +7,7 @@ from core.cohort.codebook import Column
 from core.model.encoder import FLAG, LEVEL, NUMBER, UNKNOWN, Encoder, rescale, yeo_johnson
 
 POWERS = np.arange(-7, 16) / 4 + np.where(np.arange(-7, 16) % 8 == 0, 1e-3, 0)  # the formula excludes 0 and 2
-MOST_LEVELS = 40  # rarer levels share the absence of an indicator
+MOST_LEVELS = 40  # rarer levels count as unknown
 FEWEST_UNKNOWN = 3  # with fewer, and with under 1% of the rows, being unknown teaches nothing
 CONTINUOUS = 10  # with fewer distinct values, a number is a count or a grade and keeps its shape
 SKETCH = 128  # quantiles that stand in for a column when its power is chosen

@@ -31,7 +31,7 @@ class Training(Struct, frozen=True):
     selection: Selection | None
     inner_folds: int
     fits: int
-    seconds: float
+    seconds: float  # of one core's own time, so that other work on the machine does not count
     notes: tuple[Message, ...]  # what was decided for the user
     shares: dict[str, float] = {}  # each learner's weight in a blend
 

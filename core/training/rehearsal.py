@@ -44,7 +44,7 @@ class Rehearsal:
         scores = selection.score_sizes(
             self.splits, rankings[:-1], sizes, lambda splits: float(self._objective(splits)(standard)[0])
         )
-        self.kept = [ranking[: sizes[np.argmax(scores)]] for ranking in rankings]
+        self.kept = [ranking[: selection.best_size(sizes, scores)] for ranking in rankings]
         self.splits = [part.keep(kept) for part, kept in zip(self.splits, self.kept, strict=False)]
         return Selection(tuple(sizes), tuple(scores), tuple(sorted(self.kept[-1].tolist())))
 

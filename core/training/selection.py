@@ -11,6 +11,7 @@ from core.training.preparing import Prepared, Split
 
 RANKING_TREES = 30
 SHRINK = 0.7  # the share of the predictors that survives a round of elimination
+NEGLIGIBLE = 0.002  # a gain in fitness that is not worth measuring more predictors for
 EVERY_SIZE = 10  # up to this many predictors, the sequential search tries each number
 
 
@@ -42,3 +43,7 @@ def score_sizes(
     return [
         fitness([split.keep(ranking[:size]) for split, ranking in zip(splits, rankings, strict=True)]) for size in sizes
     ]
+
+
+def best_size(sizes: list[int], scores: list[float]) -> int:
+    return next(size for size, score in zip(sizes, scores, strict=True) if score >= max(scores) - NEGLIGIBLE)

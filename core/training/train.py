@@ -35,7 +35,7 @@ class Trained(Struct, frozen=True):
 
 
 def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None) -> Trained:
-    started, pace = time.perf_counter(), _Pace(cohort, recipe, watch)
+    started, pace = time.thread_time(), _Pace(cohort, recipe, watch)
     rehearsal = Rehearsal(cohort, recipe, assign_folds(cohort, recipe.inner_folds, recipe.seed))
     selection = rehearsal.select() if recipe.select == "rfe" else None
     searches = _searches(recipe, rehearsal.tune(pace.searching))
@@ -58,7 +58,7 @@ def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None
         selection=selection,
         inner_folds=rehearsal.count,
         fits=rehearsal.fits + fitter.fits,
-        seconds=time.perf_counter() - started,
+        seconds=time.thread_time() - started,
         notes=_decisions(rehearsal, fitter),
         shares={member.learner: member.share for member in ensemble.members} if ensemble.calibration else {},
     )

@@ -13,6 +13,7 @@ from numba import njit
 from core.arrays import Floats
 
 TOLERANCE = 1e-3  # as in SVC
+ROUNDING = 1e-10  # a multiplier this near to a bound, as a share of it, is at the bound
 STEPS_PER_ROW = 500
 REMEMBERED = 512
 BARRED = np.float32(-1e30)
@@ -103,7 +104,7 @@ def _optimise(cache: tuple, beta: Floats, bounds: Floats, gradient: Array) -> fl
     low, high = np.minimum(bounds, 0.0), np.maximum(bounds, 0.0)
     can_rise, can_fall = np.where(beta < high, f32(0), BARRED), np.where(beta > low, f32(0), BARRED)
     kernel = cache[0]
-    i, _top = _descend(gradient, kernel, 0, 0, f32(0), can_rise, False)
+    i = _steepest(gradient, can_rise)
     for _step in range(STEPS_PER_ROW * len(beta)):
         _fill(cache, i)
         j, gap = _partner(gradient, kernel, i, can_fall)
@@ -117,23 +118,33 @@ def _optimise(cache: tuple, beta: Floats, bounds: Floats, gradient: Array) -> fl
         for t in (i, j):
             can_rise[t] = 0 if beta[t] < high[t] else BARRED
             can_fall[t] = 0 if beta[t] > low[t] else BARRED
-        i, _top = _descend(gradient, kernel, i, j, f32(step), can_rise, True)
-    return ((gradient + can_rise).max() - (can_fall - gradient).max()) / 2
+        for t in range(len(gradient)):
+            gradient[t] -= f32(step) * (kernel[i, t] - kernel[j, t])
+        i = _steepest(gradient, can_rise)
+    return middle_bias(beta, bounds, gradient)
 
 
 @compiled
-def _descend(gradient: Array, kernel: Array, i: int, j: int, step: f32, can_rise: Array, moved: bool) -> tuple:
-    """Applies a step, and finds the row that most wants to rise."""
-    if moved:
-        for t in range(len(gradient)):
-            gradient[t] -= step * (kernel[i, t] - kernel[j, t])
+def middle_bias(beta: Floats, bounds: Floats, gradient: Array) -> float:
+    """The middle of the biases that are optimal. With every row at a bound they span a wide range."""
+    highest, lowest = -1e30, 1e30
+    for t in range(len(beta)):
+        slack = ROUNDING * abs(bounds[t])
+        highest = max(highest, gradient[t] if beta[t] < max(bounds[t], 0.0) - slack else -1e30)
+        lowest = min(lowest, gradient[t] if beta[t] > min(bounds[t], 0.0) + slack else 1e30)
+    return (highest + lowest) / 2
+
+
+@compiled
+def _steepest(gradient: Array, can_rise: Array) -> int:
+    """The row that most wants to rise."""
     top = i32(-(2**31))
     for t in range(len(gradient)):
         top = max(top, _ordered(gradient[t] + can_rise[t]))
     found = i32(0)
     for t in range(len(gradient)):
         found = max(found, i32(t) if _ordered(gradient[t] + can_rise[t]) == top else i32(0))
-    return np.int64(found), top
+    return int(np.int64(found))
 
 
 @compiled

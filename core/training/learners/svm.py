@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
 from core.arrays import Floats, Ints
 from core.language import message
@@ -52,7 +53,7 @@ def _fit_approximately(sample: Sample, settings: Settings, context: Context) -> 
 
 def export(machine: Machine, sample: Sample) -> Kernel:
     if machine.landmarks is None:
-        return _export_exact(machine.exact, machine.gamma, sample)
+        return _centred(_export_exact(machine.exact, machine.gamma, sample), machine.exact, sample)
     weights = machine.landmarks.normalization_.T @ np.column_stack([ridge.coef_ for ridge in machine.ridges])
     biases = np.array([ridge.intercept_ for ridge in machine.ridges])
     return Kernel(machine.landmarks.components_, machine.gamma, weights, biases, sample.classes)
@@ -68,6 +69,23 @@ def _export_exact(svc: Estimator, gamma: float, sample: Sample) -> Kernel:
     )
     sign = -1 if sample.classes == 2 else 1  # with two classes, scikit-learn's margin favours the second
     return Kernel(sample.features[svc.support_], gamma, sign * weights, sign * svc.intercept_, sample.classes)
+
+
+def _centred(kernel: Kernel, svc: Estimator, sample: Sample) -> Kernel:
+    """With every multiplier at a bound, as at a tiny C, a whole range of biases is optimal.
+
+    libsvm means to take its middle, but rounding often leaves it at one end, where one class always wins.
+    """
+    from core.training.learners.smo import ROUNDING, middle_bias
+
+    betas, biases = np.zeros((len(sample.observed), len(kernel.biases))), kernel.biases.copy()
+    betas[svc.support_] = kernel.weights
+    for pair, (rows, signs) in enumerate(_duels(sample)):
+        beta, bounds = betas[rows, pair], svc.C * signs * sample.weights[rows]
+        if (np.abs(beta / bounds - 0.5) > 0.5 - ROUNDING).all():
+            pull = kernel.margins(sample.features[rows])[:, pair] - kernel.biases[pair]
+            biases[pair] = middle_bias(beta, bounds, (signs - pull).astype(np.float32))
+    return structs.replace(kernel, biases=biases)
 
 
 def _duels(sample: Sample) -> list[tuple[Ints, Floats]]:

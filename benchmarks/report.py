@@ -35,7 +35,7 @@ def main() -> None:
         runs = (evaluate(cohort, Recipe()), evaluate(cohort, BASELINE))
         findings = Findings(runs[0], runs)
         zip_seconds, plates = seconds(partial(whole_zip, findings)), plates_of(findings)
-        print(f"{name}: the whole zip, {len(plates)} figures as PNG and PDF: {zip_seconds:.1f} s (target 8 s)")
+        print(f"{name}: the whole zip, {len(plates)} figures as PNG and SVG: {zip_seconds:.1f} s (target 8 s)")
         for style in STYLES:
             times = [seconds(partial(plate.printed, style)) for plate in plates]
             kind = f"{style.format} at {style.dpi} dpi" if style.format in ("png", "tiff") else style.format

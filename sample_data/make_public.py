@@ -61,7 +61,7 @@ HYPOTHYROID = (
     Column("age", label="Age", unit="years", low=0, high=110),
     Column("sex", kind="category", label="Sex", levels=("F", "M"), names={"F": "female", "M": "male"}),
     *(yes_no(name, label) for name, label in FLAGS.items()),
-    *(Column(name, label=label, low=0) for name, label in ASSAYS.items()),
+    *(Column(name, label=label, missing_codes=ZERO if name == "t4u" else (), low=0) for name, label in ASSAYS.items()),
     coded("hypothyroid", "Hypothyroidism", ("not hypothyroid", "hypothyroid"), first=0, role="outcome"),
 )
 

@@ -18,7 +18,7 @@ from core.reporting.report import Findings, compose
 from core.reporting.spreadsheets import to_csv, to_workbook
 
 Files = dict[str, bytes]
-Progress = Callable[[float, str], None]  # the share done, and what is being made
+Progress = Callable[[float, str], object]  # the share done, and what is being made
 
 ZIP_NAME = "report.zip"
 DOCUMENT_DPI = 300
@@ -72,7 +72,7 @@ def write_report(run: Run, folder: Path, language: str = "en", progress: Progres
 def _printed(plate: Plate, style: PrintStyle) -> tuple[bytes, Files]:
     """The document's picture, and the figure's files: the kind that was asked for, and a raster or vector twin."""
     page = lay_out(plate.charts, style)
-    kinds: tuple[Format, ...] = (style.format, "png" if style.format in VECTORS else "pdf")
+    kinds: tuple[Format, ...] = (style.format, "png" if style.format in VECTORS else "svg")
     files = {kind: save(page, kind, style.greyscale) for kind in kinds}
     if "png" in files and style.dpi == DOCUMENT_DPI:
         picture = files["png"]

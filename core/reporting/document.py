@@ -12,6 +12,8 @@ from core.reporting.sheet import Sheet
 
 MOST_COLUMNS = 8  # that an upright page holds
 TEXT_WIDTH_MM = 174
+LETTERS_ACROSS = 104  # of a table's bold type
+PADDING = 2.5  # of a cell, in letters
 
 
 class Heading(Struct, frozen=True):
@@ -112,15 +114,16 @@ def legible(text: str) -> str:
 
 
 def column_shares(grid: list[list[str]]) -> list[float]:
-    """Each column's share of the width: enough for its longest word, and more where its cells are long."""
+    """Each column's share of the width: enough for its longest word, and what is left goes to the long cells."""
 
     def length(text: str) -> int:
         return len(text.encode("gb18030", "replace"))  # a Chinese character counts twice
 
-    needs = []
+    least, wanted = [], []
     for header, *cells in zip(*grid, strict=True):
         words = [word for cell in (header, *cells) for word in re.findall(r"[!-~]+", cell)]
-        word = min(max(map(len, words), default=0), 18)
-        longest = max(*map(length, cells), length(header) / 3, 0)
-        needs.append(3 + max(word + 1, min(longest, 24 + longest / 4, 48)))
-    return [need / sum(needs) for need in needs]
+        least.append(PADDING + min(max([4, *map(len, words)]), 16))
+        wanted.append(max(PADDING + min(max([length(header) / 2, *map(length, cells)]), 60) - least[-1], 0.1))
+    spare = max(LETTERS_ACROSS - sum(least), 0)
+    widths = [low + spare * more / sum(wanted) for low, more in zip(least, wanted, strict=True)]
+    return [width / sum(widths) for width in widths]

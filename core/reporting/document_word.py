@@ -38,18 +38,19 @@ STYLES = {
     "Heading 1": (14, 16, 6),
     "Heading 2": (11, 12, 4),
     "List Bullet": (10, 0, 4),
-    "Caption": (9, 10, 4),
+    "Caption": (9, 10, 2),
     "Note": (8.5, 3, 12),
     "Table Text": (8.5, 1.5, 1.5),
     "Command": (8.5, 0, 8),
+    "Footer": (8, 0, 0),
 }
 
 
 def to_word(document: Document, pictures: Mapping[str, bytes]) -> bytes:
     """`pictures` are the plates' PNG files, by name."""
     word = docx.Document()
-    _set_page(word)
     _set_styles(word, document.language)
+    _set_page(word, legible(document.title))
     facts = word.core_properties
     facts.title, facts.author, facts.comments, facts.last_modified_by = legible(document.title)[:255], "", "", ""
     facts.created = facts.modified = datetime.now(UTC)
@@ -80,7 +81,7 @@ def _add(word: Any, block: Block, pictures: Mapping[str, bytes]) -> None:
                 word.add_paragraph(legible(block.sheet.caption) if place == len(block.grids) else "", "Note")
         case Figure():
             _add_picture(word, pictures[block.plate.name], legible(block.plate.title))
-            word.add_paragraph(legible(headline(block)), "Caption")
+            word.add_paragraph(legible(headline(block)), "Caption").paragraph_format.space_before = 0
             word.add_paragraph(legible(block.plate.caption), "Note")
 
 
@@ -117,13 +118,14 @@ def _add_grid(word: Any, grid: list[list[str]]) -> None:
                 cell.get_or_add_tcPr().append(_element("tcBorders", inside=rules))
 
 
-def _set_page(word: Any) -> None:
+def _set_page(word: Any, title: str) -> None:
     page = word.sections[0]
     page.page_width, page.page_height = map(Mm, A4_MM)
     page.left_margin = page.right_margin = Mm((A4_MM[0] - TEXT_WIDTH_MM) / 2)
     page.top_margin = page.bottom_margin = Mm(20)
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer.add_run(f"{title} · ")
     footer._p.append(_element("fldSimple", 'w:instr="PAGE"', "<w:r><w:t>1</w:t></w:r>"))
 
 

@@ -16,7 +16,6 @@ STROKE = {"color": GREY, "width": 1.4}
 LEFT, MIDDLE, RIGHT = (0.01, 0.47), (0.14, 0.86), (0.53, 0.99)
 ASIDE = (0.56, 0.99)
 LETTERS = 66  # that fit across a single column
-LONGEST_NAME = 45
 GAP = 2.0  # between boxes, in lines of text
 
 
@@ -69,14 +68,12 @@ def _lines(counts: Counts) -> list[str]:
 
 
 def _counted(name: str, count: int) -> str:
-    """A long name is shortened here, so that its count never is."""
-    short = name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…"
-    return _("{name}: {count}", name=short, count=f"n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{whole(count)}")
+    return _("{name} (n={count})", name=name, count=whole(count))
 
 
 def _box(figure: go.Figure, sides: tuple[float, float], top: float, lines: list[str]) -> float:
     """Returns where it ends."""
-    text = "<br>".join(wrapped(line, int(LETTERS * (sides[1] - sides[0]))) for line in lines)
+    text = "<br>".join(wrapped(line, int(LETTERS * (sides[1] - sides[0])), None) for line in lines)
     bottom = top + text.count("<br>") + 2
     figure.add_shape(type="rect", x0=sides[0], x1=sides[1], y0=top, y1=bottom, line=STROKE, fillcolor=faded(BLUE, 0.07))
     figure.add_annotation(x=sum(sides) / 2, y=(top + bottom) / 2, text=text, showarrow=False)

@@ -73,9 +73,7 @@ def compose(findings: Findings) -> Document:
     experiments = [unplaced.take(f"{experiment.name}_") for experiment in findings.experiments]
     comparison = unplaced.take("leaderboard", "compare_")
 
-    document.section("summary", _("Summary"))
-    for paragraph in summary(findings):
-        document.say(*paragraph)
+    _summary(document, findings)
     _patients(document, run, unplaced)
     write_methods(document, run)
     _results(document, run, unplaced)
@@ -90,8 +88,7 @@ def compose(findings: Findings) -> Document:
     return document
 
 
-def summary(findings: Findings) -> list[list[str]]:
-    """Paragraphs of sentences."""
+def _summary(document: Document, findings: Findings) -> None:
     run, result = findings.run, scored(findings.run)
     opening = _(
         "A model for “{outcome}” was developed on {rows} rows (candidate predictors: {predictors}). Method: {recipe}. "
@@ -110,8 +107,10 @@ def summary(findings: Findings) -> list[list[str]]:
             rows=whole(len(findings.validation.cohort)),
             auc=with_interval(auc_estimate(scored_validation(findings.validation, run.model))),
         )
-    simulated = [[_simulated()]] if run.cohort.simulated else []
-    return [*simulated, [opening, sentences.verdict(result), external], sentences.band_sentences(result)]
+    document.section("summary", _("Summary"))
+    document.say(_simulated() if run.cohort.simulated else "")
+    document.say(opening, sentences.verdict(result), external)
+    _bands(document, result)
 
 
 class _Unplaced:
@@ -157,12 +156,13 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
     result = scored(run)
     document.section("results", _("Results"))
     document.section("performance", _("Performance"), level=2)
-    document.say(_("Every figure here is for rows that the predicting model had not seen."), *_calibration(result))
+    document.say(_("All results are for rows that the predicting model had not seen."))
+    document.bullets(_calibration(result))
     document.show(
         *unplaced.take("performance", "panels", "rates", "confusion", "roc", "precision", "calibration", "decision")
     )
     document.section("bands", _("Triage bands"), level=2)
-    document.say(*sentences.band_sentences(result))
+    _bands(document, result)
     document.show(*unplaced.take("bands", "risk_distribution", "thresholds"))
     document.section("importance", _("Predictors"), level=2)
     document.show(*unplaced.take("importance", "selection"))
@@ -171,6 +171,11 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
         document.show(*subgroups)
     document.section("training", _("Folds and search"), level=2)
     document.show(*unplaced.take("fold", "resampling", "settings", ""))
+
+
+def _bands(document: Document, result: Scored) -> None:
+    for concern in result.outcome.concerns:
+        document.say(*sentences.band_sentences(result, concern))
 
 
 def _calibration(result: Scored) -> list[str]:
@@ -192,12 +197,13 @@ def _comparisons(
         (own,) = (standing for standing in board.standings if standing.run.recipe == findings.run.recipe)
         document.section("comparison", _("Comparison of recipes"))
         document.say(
-            _("This report is about {run}.", run=sentences.run_label(own)), *sentences.comparison_sentences(board)
+            _("This report is about {run}.", run=sentences.run_label(own.number, own.run)),
+            *sentences.comparison_sentences(board),
         )
         document.show(*comparison)
     for experiment, items in zip(findings.experiments, experiments, strict=True):
         document.section(f"experiment_{experiment.name}", str(STUDIES[experiment.name].title))
-        document.say(str(STUDIES[experiment.name].about))
+        document.say(str(STUDIES[experiment.name].about), *sentences.experiment_sentences(experiment))
         document.show(*items)
 
 
@@ -215,9 +221,10 @@ def _validation(document: Document, run: Run, validation: Validation, plates: Se
         ),
         _simulated() if result.cohort.simulated else "",
         sentences.verdict(result),
-        *_calibration(result),
-        *sentences.band_sentences(result),
+        *sentences.absent_classes(result),
     )
+    document.bullets(_calibration(result))
+    _bands(document, result)
     document.say(*interval_methods(result), _("SHA-256 of that file: {checksum}", checksum=source.checksum))
     document.bullets([str(note) for note in (*validation.cohort.notes, *validation.cohort.limitations)])
     populations = population_sheet(_listable(run.cohort), structs.replace(validation, cohort=_listable(result.cohort)))

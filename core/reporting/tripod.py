@@ -25,7 +25,7 @@ ITEMS = (
     Item(message("Data preparation"), "preparation decided", None),
     Item(message("Outcome"), "", message("How and when it was established, by whom, and whether blind.")),
     Item(message("Predictors"), "variables patients", message("Why these, and how and when each was measured.")),
-    Item(message("Sample size"), "variables limitations", message("How the study came to have this size.")),
+    Item(message("Sample size"), "variables decided limitations", message("How the study came to have this size.")),
     Item(message("Missing data"), "preparation patients", None),
     Item(message("Analysis"), "design preparation learning thresholds statistics", None),
     Item(message("Class imbalance"), "imbalance thresholds", None),

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from msgspec import structs
 
-from core.language import _, current_language, speaking
+from core.language import _
 from core.reporting.exhibit import Exhibit
 from core.reporting.plates import Plate, plate_of
 from core.reporting.print_style import DPIS, MEDIA_TYPES, VECTORS, PrintStyle
@@ -21,20 +21,20 @@ CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
 def show_chart(exhibit: Exhibit, key: str) -> None:
     """Its title, the chart, its caption and a download menu. No file is made until it is asked for."""
-    title, menu = st.columns([4, 1], vertical_alignment="center", gap="xxsmall")
-    title.markdown(f"**{plain(exhibit.title)}**")
-    with menu.container(horizontal_alignment="right"):
-        _menu(plate_of(exhibit), key)
+    _heading(plate_of(exhibit), key)
     st.plotly_chart(exhibit.figure, key=key, config=CONFIG, alt=exhibit.title)
     note(exhibit.caption)
 
 
 @st.fragment
-def _menu(plate: Plate, key: str) -> None:
-    menu = st.popover(_("Download"), type="tertiary", icon=":material/download:", key=f"{key}-menu", on_change="rerun")
+def _heading(plate: Plate, key: str) -> None:
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    row.markdown(f"**{plain(plate.title)}**", width="stretch")
+    look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "wrap": False}
+    menu = row.popover(_("Download"), key=f"{key}-menu", on_change="rerun", **look)
     if menu.open:
         with menu:
-            show_downloads(plate, choose_style(key), key)
+            show_downloads(plate, key)
 
 
 def print_style() -> PrintStyle:
@@ -42,15 +42,27 @@ def print_style() -> PrintStyle:
     return workspace().form.get("print_style", PrintStyle())
 
 
-def choose_style(key: str) -> PrintStyle:
-    style = print_style()
+def show_downloads(plate: Plate, key: str) -> None:
+    style, name = print_style(), plate.name
+    caption = f"{plate.title}\n{plate.caption}\n".encode("utf-8-sig")
+    with st.container(horizontal=True, gap="xsmall"):
+        label, mime = _("Figure ({format})", format=style.format.upper()), MEDIA_TYPES[style.format]
+        figure = partial(plate.printed, style)
+        offer(label, figure, f"{name}.{style.format}", mime, f"{key}-figure", icon=":material/download:")
+        offer(_("Numbers (CSV)"), partial(to_csv, plate.numbers), f"{name}.csv", "text/csv", f"{key}-numbers")
+        offer(_("Caption"), lambda: caption, f"{name}.txt", "text/plain", f"{key}-caption")
+    _choose_style(style, key)
 
+
+def _choose_style(style: PrintStyle, key: str) -> None:
     def choose(label: str, field: str, names: dict[Any, str], **more: Any) -> None:
         def keep(value: Any) -> None:
             workspace().form["print_style"] = structs.replace(print_style(), **{field: value})
 
         bound = bind(f"{key}-{field}", getattr(style, field), keep)
-        st.segmented_control(label, list(names), format_func=names.__getitem__, required=True, **bound, **more)
+        st.segmented_control(
+            label, list(names), format_func=names.__getitem__, required=True, wrap=True, **bound, **more
+        )
 
     vector = style.format in VECTORS
     about = _("SVG and PDF are vectors, which stay sharp at any size.")
@@ -59,23 +71,9 @@ def choose_style(key: str) -> PrintStyle:
     widths = {"single": _("One column"), "double": _("Two columns")}
     choose(_("Width"), "width", widths, help=_("A journal's column is 89 mm wide, and two are 183 mm."))
     choose(_("Ink"), "greyscale", {False: _("Colour"), True: _("Greyscale")})
-    return style
-
-
-def show_downloads(plate: Plate, style: PrintStyle, key: str) -> None:
-    label, file = _("Figure ({format})", format=style.format.upper()), f"{plate.name}.{style.format}"
-    offer(label, partial(plate.printed, style), file, MEDIA_TYPES[style.format], f"{key}-figure")
-    offer(_("Its numbers (CSV)"), partial(to_csv, plate.numbers), f"{plate.name}.csv", "text/csv", f"{key}-numbers")
-    caption = f"{plate.title}\n{plate.caption}\n".encode("utf-8-sig")
-    offer(_("Its caption"), lambda: caption, f"{plate.name}.txt", "text/plain", f"{key}-caption")
 
 
 def offer(label: str, make: Callable[[], bytes], filename: str, mime: str, key: str, **look: Any) -> None:
-    """A download that is made on the click, in another thread, which must be told the language."""
-    language = current_language()
-
-    def spoken() -> bytes:
-        with speaking(language):
-            return make()
-
-    st.download_button(label, spoken, filename, mime, key=key, on_click="ignore", **{"width": "stretch"} | look)
+    """A download that is made on the click, and that leaves the page as it is."""
+    look.setdefault("width", "stretch")
+    st.download_button(label, make, filename, mime, key=key, on_click="ignore", **look)

@@ -24,7 +24,7 @@ def report_language() -> str:
 
 def identity(findings: Findings) -> Hashable:
     """Changes with anything that the report would say."""
-    run, external = findings.run, findings.validation and findings.validation.cohort
+    run, external = findings.run, findings.validation.cohort if findings.validation else None
     runs = (run, *findings.runs, *(each for experiment in findings.experiments for each in experiment.runs))
     files = [(each.fingerprint, each.source) for each in (run.cohort, external) if each is not None]
     return *files, run.model.policy, *((each.recipe, each.seconds) for each in runs), report_language()

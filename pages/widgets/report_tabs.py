@@ -15,7 +15,7 @@ from core.reporting.methods import write_methods
 from core.reporting.plates import Plate
 from core.reporting.print_style import VECTORS, WIDTHS_MM, PrintStyle
 from core.reporting.report import Findings, plates_of, repeat_instructions
-from pages.widgets.chart import choose_style, offer, show_downloads
+from pages.widgets.chart import offer, print_style, show_downloads
 from pages.widgets.report_choices import findings_of, remembered, report_language
 from pages.widgets.results_parts import show_tabs
 from pages.widgets.session import bind, workspace
@@ -35,15 +35,17 @@ def show_parts(run: Run) -> None:
 
 
 def _show_figures(findings: Findings) -> None:
-    form = workspace().form
+    form, style = workspace().form, print_style()
     plates = remembered("plates", findings, lambda: {plate.name: plate for plate in plates_of(findings)})
     name = form["report_figure"] if form.get("report_figure") in plates else next(iter(plates))
-    # Numbered, since two experiments can each have a figure of the same title.
-    titles = {each: f"{place}. {plate.title}" for place, (each, plate) in enumerate(plates.items(), 1)}
-    preview, controls = st.columns([2, 1], gap="medium")
+    # An experiment's figure can have the same title as another.
+    titles: dict[str, str] = {}
+    for each, plate in plates.items():
+        titles[each] = f"{plate.title} ({each})" if plate.title in titles.values() else plate.title
+    preview, controls = st.columns([5, 3], gap="medium")
     with controls:
-        style = choose_style("report")
-        show_downloads(plates[name], style, "report")
+        show_downloads(plates[name], "report")
+        note(_("The zip's figures follow these choices too."))
     with preview:
         bound = bind(f"report-figure-{report_language()}", name, partial(form.__setitem__, "report_figure"))
         st.selectbox(_("Figure"), list(plates), format_func=titles.__getitem__, **bound)

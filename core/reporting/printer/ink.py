@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgba
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgba
 
 Colour = tuple[float, float, float, float]
 
@@ -39,11 +39,7 @@ class Ink:
         self._given: dict[str, dict[tuple[str, str], str]] = {"dash": {}, "symbol": {}, "pattern": {}}
 
     def colour(self, css: str, opacity: float = 1.0) -> Colour:
-        if css.startswith("rgb"):
-            parts = [float(part) for part in css[css.index("(") + 1 : -1].split(",")]
-            red, green, blue, alpha = parts[0] / 255, parts[1] / 255, parts[2] / 255, (*parts, 1.0)[3]
-        else:
-            red, green, blue, alpha = to_rgba(css)
+        red, green, blue, alpha = _parsed(css)
         if self.greyscale:
             red = green = blue = lightness((red, green, blue, alpha)) ** 1.5  # darker, or thin lines fade
         return red, green, blue, alpha * opacity
@@ -65,8 +61,15 @@ class Ink:
             return wanted
         given = self._given[kind]
         free = (choice for choice in (wanted, *choices) if choice not in given.values())
-        return given.setdefault((wanted, css), next(free, wanted))
+        return given.setdefault((wanted, to_hex(_parsed(css))), next(free, wanted))  # a paler tint shows in grey
 
 
 def lightness(colour: Colour) -> float:
     return 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2]
+
+
+def _parsed(css: str) -> Colour:
+    if not css.startswith("rgb"):
+        return to_rgba(css)
+    parts = [float(part) for part in css[css.index("(") + 1 : -1].split(",")]
+    return parts[0] / 255, parts[1] / 255, parts[2] / 255, (*parts, 1.0)[3]

@@ -56,7 +56,7 @@ def height_of(text: str, size: float) -> float:
 
 def unbroken(text: str) -> str:
     """Without the line breaks that were put in for the screen."""
-    return re.sub(rf"(?<=[{WIDE}])\n|\n(?=[{WIDE}])", "", text).replace("\n", " ")
+    return re.sub(rf"(?<=[{WIDE}])\n(?=[{WIDE}])", "", text).replace("\n", " ")
 
 
 def fitted(text: str, size: float, width: float) -> str:

@@ -8,18 +8,22 @@ from matplotlib.transforms import Affine2D, Bbox
 
 from core.arrays import Floats
 from core.reporting.printer.ink import Ink
-from core.reporting.printer.lettering import fitted, height_of, longest_word, text_of, unbroken, width_of
+from core.reporting.printer.lettering import LEADING, fitted, height_of, longest_word, text_of, width_of
 from core.reporting.printer.plot import Plot
 from core.reporting.printer.subset import specs_of
 
 GAP = 5.0
 WIDE = 350  # from this width, a square chart has its legend beside it
 USUAL_HEIGHT = 420  # of a chart on the screen, in pixels
+SMALLEST = 5.0  # the type that journals still accept
 SAMPLE = 2.8  # the length of a legend's sample line, in type sizes
 
 
 class Panel:
-    def __init__(self, page: Figure, chart: go.Figure, width: float, size: float, greyscale: bool) -> None:
+    def __init__(
+        self, page: Figure, chart: go.Figure, width: float, size: float, greyscale: bool, stacked: bool
+    ) -> None:
+        """A panel that is `stacked` on others is kept low, so that together they fit a page."""
         traces, layout = specs_of(chart)
         self.page, self.size = page, size
         self.note = text_of(layout.get("title.text", ""))
@@ -29,10 +33,9 @@ class Panel:
         self._beside = square and width > WIDE and bool(self.plot.key)
         self.width = 0.6 * width if self._beside else width
         self.legend = self._legend(width - self.width - GAP if self._beside else width)
-        usual = 0.42 * width if width > WIDE else 0.6 * width
-        self.height = self.width - 5 * size if square else usual * layout.get("height", USUAL_HEIGHT) / USUAL_HEIGHT
-        if width > WIDE and not square:  # a chart that is tall for its rows needs no more height for being wide
-            self.height = min(self.height, max(usual, 0.42 * layout.get("height", USUAL_HEIGHT)))
+        self.height = self.width - 5 * size if square else _oblong_height(width, layout.get("height", USUAL_HEIGHT))
+        if stacked:
+            self.height = min(self.height, 0.5 * width)
         self.axes.tick_params(labelsize=size, length=2.5, width=0.6, pad=2)
         span = self.width - self._letter_side() - 2 * size - (6 * size if self.axes.child_axes else 0)
         self._letter_foot(span)
@@ -67,7 +70,7 @@ class Panel:
         self._move(0, 0, span)
         ink = self.axes.get_tightbbox(bbox_extra_artists=[*self.axes.texts, *self.axes.child_axes])
         assert ink is not None
-        left, floor, right, top = ink.extents * 72 / self.page.dpi
+        left, floor, right, top = np.array(ink.extents) * 72 / self.page.dpi
         return np.array([-left, -floor, right - span, top - self.height]) + 1.5
 
     def _letter_side(self) -> float:
@@ -92,15 +95,18 @@ class Panel:
         places, labels = scale.ticks(int(np.clip(span / (3.2 * size), 3, 8)))
         along = self.axes.transLimits.transform(self.axes.transScale.transform(np.c_[places, np.ones(len(places))]))
         room = span * np.diff(np.sort(along[:, 0])).min(initial=1) - 3
-        wrapped = [fitted(label, size, room) for label in labels]
-        if all(longest_word(label, size) <= room and label.count("\n") < 5 for label in (*labels, *wrapped)):
-            scale.axis.set_ticks(places, wrapped)
-        elif room > 1.5 * size:
-            lines = [fitted(label, size, 16 * size if room > 5 * size else np.inf) for label in labels]
-            scale.axis.set_ticks(places, lines, rotation=45, ha="right", rotation_mode="anchor")
-        else:  # upright, and smaller where even that is too tight
-            small = float(np.clip(room + 2.5, 3, size))
-            scale.axis.set_ticks(places, [unbroken(label) for label in labels], rotation=90, size=small)
+        longest = max((longest_word(label, size) for label in labels), default=0)
+        level = size * min(room / longest, 1) - 0.01 if longest > room else size
+        lines = [fitted(label, level, room) for label in labels]
+        if level >= SMALLEST and all(label.count("\n") < 7 for label in lines):
+            scale.axis.set_ticks(places, lines, size=level)
+        else:  # on end, in as many lines as there is room for
+            small = float(np.clip(room + 2, 3, size))
+            turned = [_in_lines(label, small, max(int(room / small / LEADING), 1)) for label in labels]
+            scale.axis.set_ticks(places, turned, rotation=90, size=small)
+        widest = max((width_of(text.get_text(), size) for text in self.plot.cell_texts), default=0)
+        for text in self.plot.cell_texts if widest > room else ():
+            text.set_fontsize(max(size * room / widest, 1))
         self.axes.set_xlabel(fitted(scale.title, size, span), size=size, labelpad=3)
 
     def _grid(self, covered: bool) -> None:
@@ -130,6 +136,21 @@ class Panel:
             columnspacing=1.2,
             labelspacing=0.4,
         )
+
+
+def _in_lines(text: str, size: float, most: int) -> str:
+    """As narrow as it can be in so many lines."""
+    width = max(longest_word(text, size), 10 * size) + 0.01
+    while (broken := fitted(text, size, width)).count("\n") >= most:
+        width *= 1.2
+    return broken
+
+
+def _oblong_height(width: float, pixels: float) -> float:
+    if width <= WIDE:
+        return 0.6 * width * pixels / USUAL_HEIGHT
+    # A chart that is tall for its rows needs no more height for being wide.
+    return 0.42 * min(width * pixels / USUAL_HEIGHT, max(width, pixels))
 
 
 def points(page: Figure) -> Affine2D:

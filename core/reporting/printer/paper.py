@@ -32,7 +32,7 @@ def lay_out(charts: Sequence[go.Figure], style: PrintStyle) -> Figure:
     abreast = min(len(charts), ABREAST) if style.width == "double" else 1
     size = TYPE_SIZES["single" if abreast > 1 else style.width]
     column = (width - 2 * EDGE + 2 * GAP) / abreast
-    panels = [Panel(page, chart, column - 2 * GAP, size, style.greyscale) for chart in charts]
+    panels = [Panel(page, chart, column - 2 * GAP, size, style.greyscale, len(charts) > abreast) for chart in charts]
     _align(panels, abreast)
     rows = [panels[first : first + abreast] for first in range(0, len(panels), abreast)]
     note = "\n".join(fitted(note, size, width - 2 * EDGE) for note in dict.fromkeys(panel.note for panel in panels))

@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import Transform, blended_transform_factory
 
@@ -28,6 +29,7 @@ class Plot:
         self.x, self.y = Scale(axes, "x", traces, layout), Scale(axes, "y", traces, layout)
         entries = []
         self._bars = [trace for trace in traces if trace["type"] == "bar"]
+        self.cell_texts: list[Text] = []
         self._bars_drawn = 0
         self._stacks: dict[tuple[float, bool], float] = {}
         draw = {"scatter": self._scatter, "bar": self._bar, "heatmap": self._heatmap}
@@ -68,7 +70,7 @@ class Plot:
         if "text" in mode:
             positions = _each(trace.get("textposition", "middle center"), len(x))
             for *place, text, position in zip(x, y, _each(trace["text"], len(x)), positions, strict=True):
-                self._label(text, *place, position, trace.get("textfont.color", "black"))
+                self._label(text, place, position, trace.get("textfont.color", "black"))
         return tuple(samples)
 
     def _line(self, spec: Spec, css: str, series: str = "") -> Spec:
@@ -142,8 +144,8 @@ class Plot:
         if "text" in trace and option(trace, "textposition", "outside", "none") == "outside":
             ends = ("bottom center", "top center") if upright else ("middle left", "middle right")
             for *place, text, length in zip(*tips, _each(trace["text"], len(x)), lengths, strict=True):
-                self._label(text, *place, ends[int(length >= 0)], trace.get("textfont.color", "black"))
-            self.axes.margins(**{"y" if upright else "x": 0.1 if upright else 0.25})
+                self._label(text, place, ends[int(length >= 0)], trace.get("textfont.color", "black"))
+            self.axes.margins(x=None if upright else 0.25, y=0.1 if upright else None)
         return bars[0] if len(bars) else Patch(color=self.ink.colour(default))
 
     def _bar_places(self, trace: Spec, centres: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
@@ -176,11 +178,11 @@ class Plot:
         else:
             self.axes.pcolormesh(across, up, z, **look)
         if option(trace, "texttemplate", "", "%{text}"):
-            for (row, column), value in np.ndenumerate(z):
-                dark = np.isfinite(value) and lightness(shades.cmap(float(shades.norm(value)))) < 0.55
-                self._label(
-                    trace["text"][row][column], x[column], y[row], "middle center", "white" if dark else "black"
-                )
+            first, colours = len(self.axes.texts), np.array(shades.to_rgba(z))
+            for row, column in np.ndindex(len(y), len(x)):
+                css = "white" if np.isfinite(z[row, column]) and lightness(colours[row, column]) < 0.55 else "black"
+                self._label(trace["text"][row][column], (x[column], y[row]), "middle center", css)
+            self.cell_texts += self.axes.texts[first:]
 
     def _shades(self, spec: Spec, values: Floats, letter: str, shown: bool) -> ScalarMappable:
         norm = Normalize(spec.get(f"{letter}min"), spec.get(f"{letter}max"))
@@ -193,13 +195,13 @@ class Plot:
             bar.ax.tick_params(labelsize=self.size, length=2, width=0.6)
         return shades
 
-    def _label(self, markup: object, x: float, y: float, position: str, css: str) -> None:
-        if markup is None or markup == "" or not np.isfinite([x, y]).all():
+    def _label(self, markup: object, place: Any, position: str, css: str) -> None:
+        if markup is None or markup == "" or not np.isfinite(place).all():
             return
         up, right = (SIDES[side] for side in position.split())
         self.axes.annotate(
             text_of(markup),
-            (x, y),
+            tuple(place),
             (3 * right, 3 * up),
             textcoords="offset points",
             ha=("right", "center", "left")[right + 1],

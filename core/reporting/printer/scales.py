@@ -24,6 +24,7 @@ class Scale:
         self.categories = {name: place for place, name in enumerate(dict.fromkeys(map(str, values) if named else ()))}
         self.log = kind == "log"
         self.visible = self.spec.get("visible", True)
+        self.on_top = option(self.spec, "side", "bottom", "top") == "top"
         self.title = text_of(self.spec.get("title.text", "")) if self.visible else ""
         if self.log:
             axes.set(**{f"{letter}scale": "log"})
@@ -46,7 +47,10 @@ class Scale:
         self._axes.set(**{f"{self._letter}lim": (low, high)})
         self.axis.set_minor_locator(NullLocator())
         self.axis.set_visible(self.visible)
-        self._axes.spines["bottom" if self._letter == "x" else "left"].set_visible(self.visible)
+        self._axes.spines["bottom" if self._letter == "x" else "left"].set_visible(self.visible and not self.on_top)
+        if self.on_top:
+            self._axes.xaxis.tick_top()
+            self._axes.xaxis.set_label_position("top")
 
     def ticks(self, most: int) -> tuple[Floats, list[str]]:
         """Those within the limits, and their labels."""

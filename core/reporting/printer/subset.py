@@ -24,13 +24,13 @@ DRAWN = {
     "texttemplate zsmooth",
     "shape": "type xref yref x0 x1 y0 y1 fillcolor opacity layer line.color line.width line.dash",
     "annotation": "text xref yref x y xanchor yanchor xshift yshift align showarrow font.color",
-    "layout": "title.text height barmode bargap showlegend shapes annotations "
+    "layout": "title.text height barmode bargap showlegend shapes annotations xaxis.side "
     + " ".join(f"{axis}axis.{name}" for axis in "xy" for name in _AXIS.split()),
 }
 # These concern the pointer, or sizes and places that paper decides for itself.
 SCREEN_ONLY = re.compile(
     r"(template|margin|legend|hover\w*|customdata|meta|uirevision|dragmode|cliponaxis|[xy]gap|legendgrouptitle"
-    r"|title\.(font|x|xref)|\w*font\.size|error_[xy]\.(width|thickness)|marker\.pattern\.(fillmode|fgcolor|solidity)"
+    r"|title\.(font|pad|[xy](ref|anchor)?)|\w*font\.size|error_[xy]\.(width|thickness)|marker\.pattern\.(fillmode|fgcolor|solidity)"
     r"|(marker\.)?colorbar\.(thickness|len|outlinewidth|title\.side)"
     r"|[xy]axis\.(automargin|fixedrange|zeroline|tickangle|ticks|constrain|hoverformat|title\.standoff))(\..*)?"
 )

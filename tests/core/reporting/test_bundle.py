@@ -74,7 +74,7 @@ def numbers(files, name):
 def test_every_figure_comes_as_a_raster_a_vector_its_numbers_and_a_caption(files, progress):
     names = {name[8:-4] for name in files if name.endswith(".png")}
     assert names >= {"panels", "patient_flow", "roc", "calibration", "decision_curve", "convergence", "landscape"}
-    assert all(f"figures/{name}.{kind}" in files for name in names for kind in ("pdf", "csv"))
+    assert all(f"figures/{name}.{kind}" in files for name in names for kind in ("svg", "csv"))
     assert all(f"{name}.png" in files["figures/captions.txt"].decode() for name in names)
     assert len(_word(files).inline_shapes) == len(names)
     assert progress == sorted(progress) and len(progress) > len(names)
@@ -123,7 +123,7 @@ def test_the_web_page_stands_alone(files):
 
 
 def test_no_file_holds_an_identifier_or_a_row_for_each_patient(run, files):
-    texts = {name: content for name, content in files.items() if not name.endswith((".png", ".pdf"))}
+    texts = {name: content for name, content in files.items() if not name.endswith(".png")}
     for name in ("report.docx", "tables.xlsx"):
         with ZipFile(io.BytesIO(texts.pop(name))) as inner:
             texts[name] = b"".join(inner.read(part) for part in inner.namelist() if part.endswith(".xml"))

@@ -136,6 +136,14 @@ def test_long_labels_are_neither_clipped_nor_overlapping():
     assert faults(lay_out([figure], SMALL)) == []
 
 
+@pytest.mark.parametrize(("columns", "side"), [(3, "bottom"), (5, "top"), (10, "bottom")])
+def test_a_crowded_heat_map_stays_readable(columns, side):
+    labels = theme.ticks([f"急性主动脉夹层（Stanford {index}型）合并灌注不良" for index in range(columns)])
+    cells = {"z": np.eye(columns), "text": np.full((columns, columns), "1,234<br>100%"), "texttemplate": "%{text}"}
+    figure = go.Figure(go.Heatmap(**cells, colorscale=theme.SHADES, showscale=False))
+    assert faults(lay_out([figure.update_layout(xaxis=labels | {"side": side}, yaxis=labels)], SMALL)) == []
+
+
 def test_panels_are_lettered():
     texts = [text.get_text() for text in lay_out([lines("a")] * 3, PrintStyle()).texts]
     assert texts == ["Note", "A", "B", "C"]

@@ -1,0 +1,60 @@
+import pytest
+
+from core.cohort.reading import read_table
+from core.evaluation.nested import evaluate
+from core.language import current_language
+from core.model.triage import Policy
+from core.reporting import bundle
+from core.reporting.print_style import PrintStyle
+from core.training.recipe import Recipe
+from tests.core.reporting.awkward import awkward_cohort, awkward_upload
+
+
+@pytest.fixture
+def page(work, open_page):
+    cohort, upload = awkward_cohort(), awkward_upload()
+    work.set_cohort(upload, read_table(upload), cohort.codebook, cohort)
+    work.restore([evaluate(cohort, Recipe(learner="knn", optimizer="none", folds=2, inner_folds=2))])
+    return open_page("report")
+
+
+def choice(page, label):
+    return next(control for control in page.segmented_control if control.label == label)
+
+
+def downloads(page):
+    assert not page.exception
+    return [button.proto.label for button in page.get("download_button")]
+
+
+def test_without_a_run_the_page_says_what_comes_first(open_page):
+    assert "Load a cohort first" in open_page("report").info[0].value
+
+
+def test_the_report_is_made_as_chosen_and_never_outlives_a_change(work, page, monkeypatch):
+    orders = []
+
+    def report_files(findings, style, progress):
+        progress(0.5, "<b>")
+        orders.append((findings.run.model.policy, style, current_language()))
+        return dict.fromkeys(("report.docx", "report.html", "tables.xlsx"), b"")
+
+    monkeypatch.setattr(bundle, "report_files", report_files)
+    assert downloads(page) == ["Figure (PNG)", "Numbers (CSV)", "Caption"]
+    choice(page, "Format").set_value("svg").run()
+    choice(page, "Language of the report").set_value("zh_CN").run()
+    page.button("make-report").click().run()
+    assert orders == [(Policy(), PrintStyle("svg"), "zh_CN")]
+    assert {"Everything (zip)", "Word", "Figure (SVG)"} <= set(downloads(page.run()))
+
+    work.set_policy(Policy(rule_out=99))
+    assert "Everything (zip)" not in downloads(page.run())
+    assert "report" not in work.form
+
+
+def test_the_methods_and_the_command_are_on_the_page(work, page):
+    work.form["report-tab"] = "methods"
+    assert any("2 outer and 2 inner folds" in text.value for text in page.run().markdown)
+    work.form["report-tab"] = "repeat"
+    assert "--learner=knn" in page.run().code[0].value
+    assert downloads(page) == ["The codebook", "The cohort's file (holds patients' rows)"]

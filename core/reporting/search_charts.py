@@ -13,7 +13,7 @@ from core.cohort.cohort import Cohort
 from core.evaluation.run import Run
 from core.language import _, message
 from core.reporting.exhibit import Exhibit
-from core.reporting.theme import GREY, ORANGE, SYMBOLS, colour, faded, literal, new_figure, stamp, wrapped
+from core.reporting.theme import GREY, ORANGE, SYMBOLS, colour, literal, new_figure, stamp, wrapped
 from core.search.history import Generation
 from core.search.space import Dimension, Space
 from core.training.catalogue import FITNESSES, OPTIMIZERS
@@ -89,7 +89,7 @@ def search_colour(number: int) -> str:
 def landscape_reading(space: Space) -> str:
     if len(space) == 1:
         return _("The line joins the settings tried.")
-    return _("Shading is interpolated between the settings tried.")
+    return _("Shading is interpolated between the settings tried, and its darkest takes in all lower scores.")
 
 
 def setting_title(dimension: Dimension) -> str:
@@ -107,7 +107,7 @@ def convergence_figure(cohort: Cohort, recipe: Recipe, searches: Searches) -> go
         shared = {"type": "scatter", "name": literal(search_name(number)), "showlegend": False, "mode": "lines"}
         head = {"color": solid, "size": 10, "symbol": SYMBOLS[(number - 1) % len(SYMBOLS)] if number else "star"}
         traces += [
-            shared | {"x": x, "y": mean, "line": {"color": faded(solid, 0.75), "width": 1.3, "dash": "dot"}},
+            shared | {"x": x, "y": mean, "line": {"color": solid, "width": 1.6, "dash": "dot"}},
             shared | {"x": x, "y": best, "line": {"color": solid, "width": 2.4}},
             shared | {"x": x[-1:], "y": best[-1:], "mode": "markers", "marker": head, "showlegend": True},
         ]

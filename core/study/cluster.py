@@ -129,7 +129,7 @@ def start_spark(master: str) -> Any:
         settings |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     try:
-        return SparkContext(master, "Cuckoo Triage", conf=SparkConf().setAll(settings.items()))
+        return SparkContext(master, "Cuckoo Triage", conf=SparkConf().setAll(list(settings.items())))
     except Exception:
         raise Refusal(
             message(

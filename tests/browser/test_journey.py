@@ -92,7 +92,14 @@ def test_a_whole_journey_stays_private(visitor, server, other_origin):
 
     stranger = visitor("patient")
     expect(stranger.get_by_text("Load a cohort first.")).to_be_visible()
-    assert FILE not in stranger.content() and FILE in page.content()
+    go_to(stranger, "Cohort")
+    press(stranger, "sample-thyroid")
+    expect(stranger.locator(".st-key-train-now")).to_be_visible()
+    go_to(stranger, "Patient")
+    expect(stranger.get_by_text("Train a model first.")).to_be_visible()
+    go_to(page, "Patient")
+    expect(age).to_have_value(TYPED)
+    assert FILE not in stranger.content() and "thyroid" not in page.content()
 
     assert not blocked
     assert [url for url in urls if not url.removeprefix("blob:").startswith((server.url, "data:"))] == []

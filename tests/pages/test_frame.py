@@ -12,3 +12,11 @@ def test_the_language_switch_changes_the_workspace_and_nothing_outside_it(open_p
     page.sidebar.segmented_control[0].set_value("zh_CN").run()
     assert work.language == "zh_CN"
     assert current_language() == "en"
+
+
+def test_expired_work_takes_the_page_s_own_state_with_it(open_page, work):
+    page = open_page("train")
+    page.session_state["typed"] = "58.2"
+    assert "typed" in page.run().session_state
+    work.clear()
+    assert "typed" not in page.run().session_state

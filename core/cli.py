@@ -103,7 +103,8 @@ def _add_recipe(group: Any) -> None:
         "fitness": FITNESSES,
     }
     for name, allowed in choices.items():
-        group.add_argument(f"--{name}", type=str.lower, choices=allowed, help=f"default: {getattr(Recipe(), name)}")
+        usual = f"default: {getattr(Recipe(), name)}" + " (none for the blend)" * (name == "resampling")
+        group.add_argument(f"--{name}", type=str.lower, choices=allowed, help=usual)
     group.add_argument("--expansion", type=float, metavar="TIMES", help="of the smaller classes; default: to balance")
     group.add_argument("--population", type=int, metavar="N", help="default: the learner's own")
     group.add_argument("--generations", type=int, metavar="N", help="run in full; default: stop once stalled")

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from core.cohort.cohort import Cohort
 from core.commands.terminal import for_scripts, new_passphrase, read_input, tell, upload_of
 from core.errors import Refusal
@@ -19,7 +21,7 @@ from core.model.archive import write_atomically
 from core.model.triage import Policy
 from core.study.execution import run_on, started_pool
 from core.study.jobs import Job
-from core.training.catalogue import members_of
+from core.training.catalogue import BLEND, members_of
 from core.training.limits import check_recipe
 from core.training.recipe import Recipe
 
@@ -27,7 +29,8 @@ PREDICTIONS, SUMMARY = "predictions.csv", "summary.json"
 
 
 def run(options: Namespace) -> None:
-    recipe, policy = Recipe(**_given(options, Recipe)), Policy(**_given(options, Policy))
+    usual = BLEND if options.learner == BLEND.learner else Recipe()
+    recipe, policy = structs.replace(usual, **_given(options, Recipe)), Policy(**_given(options, Policy))
     check_recipe(recipe)
     _protect_inputs(options)
     locked = options.save_model and any(learner.holds_rows for learner in members_of(recipe).values())
@@ -35,6 +38,8 @@ def run(options: Namespace) -> None:
     with started_pool(options.jobs, options.spark) as pool:
         cohort = _load(options)
         _prepare_folders(options)
+        for note in (*cohort.notes, *cohort.limitations):
+            tell(note)
         if options.spark:
             tell(_("Patient data goes to the Spark cluster at {master}.", master=options.spark))
         finished = run_on(pool, cohort, recipe, _progress()).with_policy(policy)
@@ -50,12 +55,9 @@ def _load(options: Namespace) -> Cohort:
     from core.cohort.loading import load_cohort
 
     codebook = read_input(options.codebook) if options.codebook else None
-    cohort = load_cohort(
+    return load_cohort(
         upload_of(options), options.outcome, options.event, options.exclude, options.patient_id, codebook
     )
-    for note in (*cohort.notes, *cohort.limitations):
-        tell(note)
-    return cohort
 
 
 def _protect_inputs(options: Namespace) -> None:

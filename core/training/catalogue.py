@@ -67,7 +67,7 @@ PRESETS = {
     ),
 }
 BASELINE = Recipe(learner="logistic", resampling="none")
-BLEND = Recipe(learner="blend")
+BLEND = Recipe(learner="blend", resampling="none")  # its trees rank patients better without weights
 
 
 def members_of(recipe: Recipe) -> dict[str, Learner]:

@@ -7,19 +7,22 @@ from core.cohort.cohort import Cohort
 from core.errors import Refusal
 from core.language import message
 
+STRAY_COPIES = 0.02  # of each class
+
 
 def assign_folds(cohort: Cohort, wanted: int, seed: int, fewest: int = 2) -> Ints:
     """Each row's fold, from 0. Every fold holds every class, so a small class means fewer folds."""
     classes = len(cohort.outcome.classes)
-    groups = np.unique(cohort.groups, return_inverse=True)[1]
+    _names, firsts, groups = np.unique(cohort.groups, return_index=True, return_inverse=True)
     holdings = _count(groups, cohort.observed, groups.max() + 1, classes)
     patients = np.count_nonzero(holdings, axis=0)
+    repeats = cohort.class_counts - np.bincount(cohort.observed[firsts], minlength=classes)
+    # A stray copy just follows its original, so that it does not reshuffle everyone else.
+    stray = (repeats <= STRAY_COPIES * cohort.class_counts).all()
     for count in range(min(wanted, patients.min()), fewest - 1, -1):
-        if len(holdings) == len(cohort):
-            return _stratified(cohort.observed, count, seed)
-        folds = _deal_groups(holdings, count, seed)[groups]
-        if _count(folds, cohort.observed, count, classes).all():
-            return folds
+        of_group = _stratified(cohort.observed, count, seed)[firsts] if stray else _deal_groups(holdings, count, seed)
+        if _count(of_group[groups], cohort.observed, count, classes).all():
+            return of_group[groups]
     raise Refusal(
         message(
             "The class “{name}” has too few patients to cross-validate. Merge it with another class, or drop it.",

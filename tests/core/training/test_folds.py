@@ -39,6 +39,14 @@ def test_grouped_folds_stay_balanced():
     assert np.bincount(folds[observed == 1]).tolist() == [20] * 5
 
 
+def test_one_copy_moves_no_other_row():
+    observed, groups = np.repeat([0, 1], [150, 50]), np.arange(200)
+    apart = assign_folds(cohort_of(observed[:, None], observed), 5, 0)
+    copy = np.flatnonzero(apart != apart[0])[0]
+    groups[copy], apart[copy] = 0, apart[0]
+    assert np.array_equal(assign_folds(cohort_of(observed[:, None], observed, groups=groups), 5, 0), apart)
+
+
 def test_a_small_class_lowers_the_folds_and_a_tiny_one_is_named():
     assert assign_folds(simulated_cohort((50, 4)), 5, 0).max() == 3
     with pytest.raises(Refusal, match="“1” has too few patients"):

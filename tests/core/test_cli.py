@@ -1,0 +1,106 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, roc_auc_score
+
+from core.cli import main
+from core.cohort.samples import SAMPLES
+from core.commands.terminal import PASSPHRASE, open_model
+from core.training.catalogue import LEARNERS
+from tests.cohorts import real_cohort_file
+
+SAMPLE_DATA = Path(__file__).parents[2] / "sample_data"
+THYROID = SAMPLE_DATA / "thyroid.csv"
+PIMA = ["evaluate", SAMPLE_DATA / "pima.csv", "--outcome", SAMPLES["pima"].cohort().outcome.name]
+QUICK = ["--folds", 2, "--inner-folds", 2, "--jobs", 1]
+
+
+def run(*arguments):
+    try:
+        return main([str(argument) for argument in arguments])
+    except SystemExit as stop:
+        return stop.code
+
+
+def summary_in(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+def test_evaluate_writes_out_of_fold_predictions_and_a_summary_that_agrees_with_them(tmp_path, capsys):
+    assert run(*PIMA, "--out", tmp_path, "--population", 5, "--generations", 12, "--seed", 3, *QUICK) == 0
+    with (tmp_path / "predictions.csv").open() as file:
+        assert next(csv.reader(file)) == ["row", "fold", "observed", "predicted", "p_0", "p_1"]
+    rows, summary = pd.read_csv(tmp_path / "predictions.csv"), summary_in(tmp_path)
+    assert rows.row.tolist() == list(range(1, 769))
+    assert summary["auc"] == pytest.approx(roc_auc_score(rows.observed, rows.p_1))
+    assert summary["accuracy"] == pytest.approx(accuracy_score(rows.observed, rows.predicted))
+    assert summary["auc_interval"][0] < summary["auc"] < summary["auc_interval"][1]
+    assert (summary["candidates"], summary["seed"]) == (3 * 5 * 25, 3)
+    printed = capsys.readouterr()
+    assert printed.out == "" and "100%" in printed.err
+
+
+def test_the_number_of_workers_changes_no_digit(tmp_path):
+    for jobs in (1, 2):
+        assert run(*PIMA, "--out", tmp_path / str(jobs), "--resampling", "smote", *QUICK, "--jobs", jobs) == 0
+    assert (tmp_path / "1/predictions.csv").read_bytes() == (tmp_path / "2/predictions.csv").read_bytes()
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_predict_gives_the_saved_models_risks_in_the_files_order(learner, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv(PASSPHRASE, "a long passphrase")
+    cohort, saved = SAMPLES["thyroid"].cohort(), tmp_path / "model.ctmodel"
+    training = ["--outcome", cohort.outcome.name, "--learner", learner, "--optimizer", "none", *QUICK]
+    assert run("evaluate", THYROID, *training, "--out", tmp_path, "--save-model", saved) == 0
+    assert run("predict", saved, THYROID) == 0
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    risks = open_model(saved)[0].model.predict(cohort.values).risks
+    assert printed.filter(regex="^p_").to_numpy() == pytest.approx(risks, abs=1e-9)
+
+
+def test_inspect_prints_json(capsys):
+    assert run("inspect", THYROID, "--json") == 0
+    found, table = json.loads(capsys.readouterr().out), pd.read_csv(THYROID)
+    assert found["rows"] == 215
+    assert [column["name"] for column in found["columns"]] == list(table.columns)
+    assert found["columns"][1]["mean"] == pytest.approx(table.iloc[:, 1].mean())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (["--outcome", "nothing like it"], "nothing like it"),
+        (["--folds", "1"], "from 2 to 20"),
+        (["--learner", "oracle"], "svm"),
+        (["--bound", "C=9"], "C=0.1:100"),
+        (["--rule-out", "100"], "from 50 to 99"),
+        (["--codebook", "absent.csv"], "absent.csv"),
+        (["--save-model", "model.ctmodel"], PASSPHRASE),
+        (["--save-model", SAMPLE_DATA / "pima.csv"], "overwrite"),
+        (["--out", SAMPLE_DATA / "pima.csv"], "Cannot write"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message_before_any_training(change, cause, tmp_path, capsys, monkeypatch):
+    monkeypatch.delenv(PASSPHRASE, raising=False)
+    monkeypatch.chdir(tmp_path)
+    assert run(*PIMA, "--out", "results", *QUICK, *change) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not list(tmp_path.rglob("*.*"))
+
+
+def test_the_default_run_is_sound_on_the_eight_public_cohorts(tmp_path):
+    from benchmarks.cohorts import OUTCOMES
+
+    aucs = {}
+    for name, outcome in OUTCOMES.items():
+        file = real_cohort_file(f"tidy/{name}.csv")
+        assert run("evaluate", file, "--outcome", outcome, "--out", tmp_path, "--jobs", 1) == 0
+        aucs[name] = summary_in(tmp_path)["auc"]
+    assert aucs["pima"] >= 0.83
+    assert np.mean(list(aucs.values())) >= 0.84

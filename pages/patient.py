@@ -1,5 +1,7 @@
 """What is this patient's risk, which triage band, and why?"""
 
+from functools import partial
+
 import streamlit as st
 
 from core.language import _
@@ -33,8 +35,8 @@ with heading:
 
 show_tabs(
     {
-        "one": (_("One patient"), lambda: show_patient(file)),
-        "list": (_("A list of patients"), lambda: show_list(file)),
+        "one": (_("One patient"), partial(show_patient, file)),
+        "list": (_("A list of patients"), partial(show_list, file)),
     },
     "patient-tab",
 )

@@ -5,17 +5,27 @@ import io
 from functools import cache
 
 import numpy as np
+import pytest
 from msgspec import structs
 
+from core.cohort.building import build_cohort
+from core.cohort.codebook import Column
 from core.cohort.reading import read_table
 from core.cohort.source import Upload
 from core.evaluation.bedside import model_file_of
+from core.model import locking
 from core.model.entries import entries_of
 from core.training.recipe import Recipe
 from core.training.train import train
 from tests.scores import quick_run
 
 PASSPHRASE = "correct horse 电池"
+
+
+@pytest.fixture(autouse=True)
+def cheap_lock(monkeypatch):
+    """Import it where files are locked many times."""
+    monkeypatch.setattr(locking, "COST", 4)
 
 
 @cache
@@ -56,3 +66,18 @@ def records_of(model, values, observed=None):
 
 def table_of(records):
     return read_table(Upload("patients.csv", csv_of(records)))
+
+
+def upload_of(cohort, filename="simulated.csv"):
+    """The cohort as a file, with a patient ID and a site that the model does not use."""
+    records = records_of(cohort, cohort.values, cohort.observed)
+    extras = ({"mrn": f"{filename[0]}{row:04}", "site": filename[0] + "AB"[row % 2]} for row in range(len(records)))
+    return Upload(filename, csv_of([extra | record for extra, record in zip(extras, records, strict=True)]))
+
+
+def read_back(cohort):
+    """The upload, its table and the cohort that the Cohort page would make of them."""
+    upload = upload_of(cohort)
+    columns = (Column("mrn", "patient_id", "id"), Column("site", "ignore", "category"), *cohort.codebook.columns)
+    table = read_table(upload)
+    return upload, table, build_cohort(table, structs.replace(cohort.codebook, columns=columns))

@@ -15,6 +15,8 @@ from core.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS,
 from core.training.history import Training
 from core.training.recipe import Recipe
 
+MOST_FITNESS = 2  # every fitness is a share, give or take a tie-break
+
 
 def check_cohort(cohort: Cohort, like: Cohort) -> None:
     rows = len(cohort)
@@ -93,6 +95,7 @@ def _check_search(search: Search) -> None:
     for generation in search.generations:
         require(generation.best_point.shape == generation.population.shape[1:] == (size,), "generation")
         require(generation.new_points.shape == (*generation.new_scores.shape, size), "generation")
+        require((np.abs(generation.new_scores) < MOST_FITNESS).all(), "fitness")
 
 
 def _learner_names() -> set[str]:

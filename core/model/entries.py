@@ -26,7 +26,9 @@ class Reading(Struct, frozen=True):
 
 
 def read_entries(model: Model, entries: Entries) -> Reading:
-    values, refused, cautions = np.full(len(model.predictors), np.nan), {}, {}
+    values = np.full(len(model.predictors), np.nan)
+    refused: dict[int, Message] = {}
+    cautions: dict[int, Message] = {}
     for index, column in enumerate(model.predictors):
         try:
             values[index], caution = _read(entries.get(column.name, ""), column)

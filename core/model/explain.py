@@ -1,6 +1,6 @@
-"""Why this risk: Shapley values against one typical patient.
+"""Why this risk: Shapley values against a panel of made-up patients.
 
-This is Baseline Shapley (Sundararajan and Najmi, 2020). It needs only predictions, so it serves every learner.
+This is Random Baseline Shapley (Sundararajan and Najmi, 2020). It needs only predictions, so it serves every learner.
 """
 
 from collections.abc import Callable
@@ -11,18 +11,16 @@ from msgspec import Struct
 
 from core.arrays import Flags, Floats
 from core.model.model import Model
-from core.model.reference import typical_patient
+from core.model.reference import reference_panel
 
-MOST_EXACT = 10  # findings, for which every subset is scored
-ROWS = 1500  # scored for an estimate, in one batch
-FEWEST_PAIRS = 2
+MOST_EXACT = 8  # findings, for which every subset is scored
+ROWS = 500  # scored for an estimate against one reference patient
 
 Game = Callable[[Flags], Floats]  # mixtures x findings (True: the patient's own value) -> mixtures x classes
 
 
 class Explanation(Struct, frozen=True):
-    reference: Floats  # the typical patient's values
-    baseline: Floats  # that patient's risks
+    baseline: Floats  # the panel's mean risks
     contributions: Floats  # predictors x classes; with the baseline they add up to the risks
     exact: bool
 
@@ -32,20 +30,29 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(model: Model, patient: Floats) -> Explanation:
-    reference = typical_patient(model)
-    # A value equal to the reference changes no mixture, so its contribution is exactly nought.
-    findings = np.flatnonzero(~np.isclose(patient, reference, rtol=0, atol=0, equal_nan=True))
+    rng = np.random.default_rng(0)
+    parts = [_against(model, patient, reference, rng) for reference in reference_panel(model)]
+    return Explanation(
+        np.mean([part.baseline for part in parts], axis=0),
+        np.mean([part.contributions for part in parts], axis=0),
+        all(part.exact for part in parts),
+    )
+
+
+def _against(model: Model, patient: Floats, reference: Floats, rng: np.random.Generator) -> Explanation:
+    # A value that is unused or equals the reference changes no mixture, so its contribution is exactly nought.
+    findings = np.flatnonzero(~np.isclose(patient, reference, rtol=0, atol=0, equal_nan=True) & (model.influence > 0))
 
     def game(mixtures: Flags) -> Floats:
-        rows = np.tile(reference, (len(mixtures), 1))
+        rows = np.tile(patient, (len(mixtures), 1))
         rows[:, findings] = np.where(mixtures, patient[findings], reference[findings])
         return model.ensemble.risks(rows)
 
     exact = len(findings) <= MOST_EXACT
-    baseline, shares = (_by_subsets if exact else _by_orders)(game, len(findings))
+    baseline, shares = _by_subsets(game, len(findings)) if exact else _by_orders(game, len(findings), rng)
     contributions = np.zeros((len(patient), len(baseline)))
     contributions[findings] = shares
-    return Explanation(reference, baseline, contributions, exact)
+    return Explanation(baseline, contributions, exact)
 
 
 def _by_subsets(game: Game, count: int) -> tuple[Floats, Floats]:
@@ -60,10 +67,9 @@ def _by_subsets(game: Game, count: int) -> tuple[Floats, Floats]:
     return risks[0], shares
 
 
-def _by_orders(game: Game, count: int) -> tuple[Floats, Floats]:
+def _by_orders(game: Game, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Adds the findings one by one in random orders, each also reversed, which is exact for pairwise effects."""
-    rng = np.random.default_rng(0)
-    forwards = np.array([rng.permutation(count) for _ in range(max(ROWS // (2 * (count + 1)), FEWEST_PAIRS))])
+    forwards = np.array([rng.permutation(count) for _ in range(max(ROWS // (2 * (count + 1)), 1))])
     turns = np.concatenate([forwards, count - 1 - forwards])  # orders x findings: when each is added
     mixtures = turns[:, None, :] < np.arange(count + 1)[None, :, None]
     risks = game(mixtures.reshape(-1, count)).reshape(len(turns), count + 1, -1)

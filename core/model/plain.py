@@ -4,7 +4,6 @@ What JSON cannot hold stands in it as {"$": [kind, ...]}; docs/files.md has the 
 """
 
 import hashlib
-import json
 import math
 from typing import Any, TypeVar, get_args
 
@@ -27,13 +26,13 @@ def from_plain(structure: bytes, arrays: bytes, kind: type[Record]) -> Record:
     """Raises ValueError unless every field has the type that `kind` declares."""
     block = _Reader(arrays)
     try:
-        tree = json.loads(structure, object_hook=block.resolve)
+        tree = block.resolve(msgspec.json.decode(structure))
         return msgspec.convert(tree, kind, builtin_types=(bytes,), dec_hook=_declared_array)
-    except (msgspec.ValidationError, TypeError, KeyError, OverflowError, RecursionError) as error:
+    except (msgspec.DecodeError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise ValueError(error) from error
 
 
-def declared_dtype(annotation: Any) -> np.dtype:
+def _declared_dtype(annotation: Any) -> np.dtype:
     """The dtype that `Floats`, `Ints` or `Flags` stands for."""
     last = get_args(annotation)[-1]
     return np.dtype((get_args(last) or (last,))[0])
@@ -80,7 +79,11 @@ class _Reader:
         self._content = bytearray(arrays)
         self._copied = 0
 
-    def resolve(self, node: dict[str, Any]) -> Any:
+    def resolve(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self.resolve(item) for item in node]
+        if not isinstance(node, dict):
+            return node
         match node.get("$"):
             case ["number", "nan" | "inf" | "-inf" as text]:
                 return float(text)
@@ -91,7 +94,7 @@ class _Reader:
                 return self._view("|u1", offset, [length]).tobytes()
             case [str(name), int(offset), list(shape)]:
                 return self._view(DTYPES[name], offset, shape)
-        return node
+        return {name: self.resolve(value) for name, value in node.items()}
 
     def _view(self, dtype: str, offset: int, shape: list[int]) -> np.ndarray:
         # An empty array could claim any other length, which a product with it would then allocate.
@@ -102,6 +105,6 @@ class _Reader:
 
 
 def _declared_array(annotation: Any, value: Any) -> np.ndarray:
-    if not isinstance(value, np.ndarray) or value.dtype != declared_dtype(annotation):
-        raise ValueError(f"expected an array of {declared_dtype(annotation)}")
+    if not isinstance(value, np.ndarray) or value.dtype != _declared_dtype(annotation):
+        raise ValueError(f"expected an array of {_declared_dtype(annotation)}")
     return value

@@ -6,17 +6,22 @@ from core.arrays import Floats
 from core.model.model import Model
 from core.model.profile import Profile
 
-MOSTLY_MISSING = 0.5
+PANEL = 10  # patients
 
 
-def typical_patient(model: Model) -> Floats:
-    """Each median or commonest level, and unknown where most patients had no value."""
-    return np.array(
-        [
-            np.nan if profile.typical is None or profile.missing > MOSTLY_MISSING else profile.typical
-            for profile in model.profiles
-        ]
-    )
+def reference_panel(model: Model) -> Floats:
+    """Each column has the cohort's spread and share of unknowns, and is shuffled by itself: a Latin hypercube.
+
+    One patient of medians would not do. With many predictors that is a textbook case of the largest class.
+    """
+    rng = np.random.default_rng(0)
+    panel = np.full((PANEL, len(model.profiles)), np.nan)
+    for index, profile in enumerate(model.profiles):
+        values, shares = likely_values(profile)
+        if known := round(PANEL * (1 - profile.missing)) * bool(len(values)):
+            places = np.searchsorted(np.cumsum(shares)[:-1], (np.arange(known) + 0.5) / known)
+            panel[:known, index] = values[places]
+    return rng.permuted(panel, axis=0)
 
 
 def example_patient(model: Model, seed: int) -> Floats:

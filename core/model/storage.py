@@ -11,7 +11,7 @@ from core.model.archive import pack, unpack
 from core.model.file import ModelFile, Performance
 from core.model.model import Model
 from core.model.profile import PERCENTILES, Profile
-from core.model.reference import example_patient, typical_patient
+from core.model.reference import reference_panel
 from core.model.triage import Band, Triage
 
 EXTENSION = "ctmodel"
@@ -48,7 +48,7 @@ def check_model(model: Model) -> None:
         _check_profile(column, profile)
     require(_is_finite(model.ensemble), "numbers")
     model.ensemble.check(predictors, classes)
-    trial = np.array([typical_patient(model), example_patient(model, 0), np.full(predictors, np.nan)])
+    trial = reference_panel(model)
     with np.errstate(all="ignore"):
         check_shares(model.ensemble.risks(trial), (len(trial), classes), "risks")
 

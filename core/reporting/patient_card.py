@@ -61,7 +61,7 @@ def _withheld_card(file: ModelFile, assessment: Assessment) -> str:
     else:
         headline = f"{MARKS[Band.WITHHELD]} {band_name(model.outcome, Band.WITHHELD)}"
         reason = _("Too much of what matters is unknown. This does not mean that the risk is low.")
-    advice = _("The shortest way to an answer is to enter: {fields}.", fields=needed)
+    advice = _("Start with what matters most: {fields}.", fields=needed)
     return _card(GREY, paragraph(headline, "band"), paragraph(reason), paragraph(advice, "part"))
 
 
@@ -79,7 +79,7 @@ def _risk_card(file: ModelFile, answer: Answer, event: int) -> str:
         f'<p><span class="risk">{escape(words.risk_text(risk))}</span> {escape(subject)}</p>',
         paragraph(words.frequency(risk), "lead"),
         paragraph(" ".join(words.band_records(file, event, band)), "part"),
-        paragraph(f"{words.band_limits(model, event)} {other} {words.label_sentence(model, answer)}", "small"),
+        paragraph(f"{other} {words.label_sentence(model, answer)}", "small"),
     )
 
 
@@ -104,7 +104,7 @@ def _diagnosis(file: ModelFile, answer: Answer, index: int) -> str:
         "{frequency}. {record}", frequency=words.frequency(risk), record=" ".join(words.band_records(file, index, band))
     )
     return (
-        f'<div class="part" title="{escape(words.band_limits(file.model, index))}"><div class="row">'
+        '<div class="part"><div class="row">'
         f'<span class="name">{escape(outcome.names[index])}</span>'
         f'<span class="chip" style="background: {faded(colour, 0.25)}">'
         f"{MARKS[band]} {escape(band_name(outcome, band))}</span>"

@@ -30,8 +30,8 @@ def main_findings(model: Model, patient: Floats, explanation: Explanation, conce
 
 def why_sentence(model: Model, explanation: Explanation, concern: int) -> str:
     return _(
-        "A typical patient (every value at the cohort's median or commonest) has a risk of {event} of {baseline}. "
-        "This patient's findings add up to the difference from that, giving {risk}.",
+        "The starting point is {baseline}, the mean risk of {event} among made-up patients with the cohort's spread "
+        "of values. Adding this patient's findings gives {risk}.",
         event=class_phrase(model.outcome, concern),
         baseline=risk_text(explanation.baseline[concern]),
         risk=risk_text(explanation.risks[concern]),
@@ -87,7 +87,7 @@ def what_if_chart(model: Model, patient: Floats, curve: WhatIf) -> Exhibit:
         ring = {"symbol": "circle-open", "size": 17, "color": theme.GREY, "line": {"width": 2.5}}
         risks = curve.risks[here, list(outcome.concerns)]
         figure.add_scatter(x=[places[here]] * len(risks), y=risks, mode="markers", marker=ring, name=_("This patient"))
-    _add_thresholds(figure, model)
+    _add_thresholds(figure, model, curve)
     figure.update_layout(yaxis={"range": [-0.03, 1.03], "tickformat": ".0%"}, showlegend=True)
     numbers = pd.DataFrame(curve.risks, columns=[f"p_{name}" for name in outcome.classes])
     numbers.insert(0, column.name, [value_text(column, value) for value in curve.values], allow_duplicates=True)
@@ -98,16 +98,16 @@ def what_if_chart(model: Model, patient: Floats, curve: WhatIf) -> Exhibit:
     return Exhibit("what_if", _("What if one value were different"), caption, figure, numbers)
 
 
-def _add_thresholds(figure: go.Figure, model: Model) -> None:
+def _add_thresholds(figure: go.Figure, model: Model, curve: WhatIf) -> None:
     event = model.outcome.event
     if event is None:
         return
     lower, upper = (float(limits[event]) for limits in model.triage.thresholds(model.policy))
     for limit, name, anchor in ((lower, _("Low risk below"), "top"), (upper, _("High risk above"), "bottom")):
         figure.add_shape(type="line", xref="x domain", x0=0, x1=1, y0=limit, y1=limit, line=theme.REFERENCE)
-        figure.add_annotation(
-            xref="x domain", x=1, y=limit, text=name, xanchor="right", yanchor=anchor, showarrow=False
-        )
+        end = int(np.abs(curve.risks[[0, -1], event] - limit).argmax())  # where the curve keeps clear of the words
+        place = {"xref": "x domain", "x": end, "xanchor": ("left", "right")[end], "y": limit, "yanchor": anchor}
+        figure.add_annotation(text=name, showarrow=False, **place)
 
 
 def _finding(model: Model, patient: Floats, index: int) -> str:
@@ -126,7 +126,6 @@ def _all_findings(model: Model, patient: Floats, explanation: Explanation, conce
         {
             _("Finding"): [column.title for column in columns],
             _("This patient"): list(map(value_text, columns, patient)),
-            _("Typical patient"): list(map(value_text, columns, explanation.reference)),
             _("Change in risk, percentage points"): 100 * explanation.contributions[:, concern],
         }
     )

@@ -12,7 +12,7 @@ from core.model.batch import Batch
 from core.model.triage import Band
 from core.reporting.patient_card import MARKS
 from core.reporting.patient_wording import risk_text
-from core.reporting.wording import band_name
+from core.reporting.wording import band_name, distinct
 
 # The same in every language, for scripts. Indexed by `Band`, whose WITHHELD is -1.
 RISK_BANDS = np.array(["low", "intermediate", "high", "withheld"])
@@ -65,10 +65,7 @@ def screen_table(batch: Batch, rows: Ints) -> pd.DataFrame:
             columns += [(_("Band"), bands), (_("Risk"), risks)]
     columns.append((_("Predicted"), np.where(shown, np.array(outcome.names)[prediction.predicted[rows]], "").tolist()))
     columns.append((_("Notes"), _sentences([batch.row_notes[row] for row in rows])))
-    frame: dict[str, Sequence[object]] = {}
-    for name, cells in columns:
-        frame[_free_name(name, list(frame))] = cells
-    return pd.DataFrame(frame)
+    return pd.DataFrame(dict(zip(distinct([name for name, _cells in columns]), (c for _n, c in columns), strict=True)))
 
 
 def _sentences(row_notes: Sequence[tuple[Message, ...]]) -> list[str]:

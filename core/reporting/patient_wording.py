@@ -14,7 +14,7 @@ from core.model.assessment import Answer
 from core.model.file import ModelFile, Performance
 from core.model.model import Model
 from core.model.triage import Band
-from core.reporting.wording import band_name, class_phrase, decision_name, percent, whole, with_interval
+from core.reporting.wording import class_phrase, decision_sentence, percent, whole, with_interval
 
 
 def risk_text(risk: float) -> str:
@@ -31,16 +31,13 @@ def frequency(risk: float) -> str:
     return _("About {count} in 100 patients like this", count=count)
 
 
-def number_text(value: float) -> str:
-    return np.format_float_positional(value, precision=6, fractional=False, trim="-")
-
-
 def value_text(column: Column, value: float) -> str:
     if math.isnan(value):
         return _("unknown")
     if column.kind == "category":
         return column.level_names[int(value)]
-    return f"{number_text(value)} {column.unit}".strip()
+    unit = f"({column.unit})" if column.unit[:1].isdigit() else column.unit  # such as 0-10 or 10⁹/L
+    return f"{value:.10g} {unit}".strip()
 
 
 def field_title(column: Column) -> str:
@@ -68,10 +65,11 @@ def differential(outcome: Outcome, answer: Answer) -> list[str]:
     return [first, _("Not ruled out: {names}", names=open_)] if open_ else [first]
 
 
-def band_limits(model: Model, concern: int) -> str:
+def band_span(model: Model, concern: int, band: Band) -> str:
     lower, upper = (risk_text(float(limits[concern])) for limits in model.triage.thresholds(model.policy))
-    low, high = band_name(model.outcome, Band.LOW), band_name(model.outcome, Band.HIGH)
-    return _("{low}: below {lower}. {high}: above {upper}.", low=low, lower=lower, high=high, upper=upper)
+    if band == Band.INTERMEDIATE:
+        return _("from {low} to {high}", low=lower, high=upper)
+    return _("below {limit}", limit=lower) if band == Band.LOW else _("above {limit}", limit=upper)
 
 
 def band_records(file: ModelFile, concern: int, band: Band) -> list[str]:
@@ -80,7 +78,9 @@ def band_records(file: ModelFile, concern: int, band: Band) -> list[str]:
     if (own := file.performance.of_band(concern, band)) and own.patients:
         sentences.append(
             _(
-                "In cross-validation, {events} of the {patients} patients in this band had it ({share}).",
+                "This band is for a risk {span}. In cross-validation, {events} of the {patients} patients in it had "
+                "the outcome ({share}).",
+                span=band_span(file.model, concern, band),
                 **_counts(own.events, own.patients),
             )
         )
@@ -98,7 +98,7 @@ def _counts(events: int, patients: int) -> dict[str, str]:
 
 def label_sentence(model: Model, answer: Answer) -> str:
     name = model.outcome.names[answer.predicted]
-    return _("Predicted class: {name}. Rule: {rule}.", name=name, rule=decision_name(model.policy))
+    return _("Predicted class: {name}. {rule}", name=name, rule=decision_sentence(model.policy))
 
 
 def measuring_sentence(model: Model, option: WhatIf) -> str:

@@ -44,6 +44,10 @@ def validation_sentences(internal: Scored, external: Scored) -> list[str]:
                 observed=percent(float(is_event.mean())),
             )
         )
+    if withheld := int(external.prediction.withheld.sum()):
+        sentences.append(
+            _("Too much is unknown for {count} of them: they count in the AUC, but get no band.", count=whole(withheld))
+        )
     return sentences
 
 

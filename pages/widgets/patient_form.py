@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ from core.model.entries import Reading, entries_of
 from core.model.model import Model
 from core.model.profile import Profile
 from core.model.reference import example_patient
-from core.reporting.patient_wording import field_title, value_text
+from core.reporting.patient_wording import field_title
 from pages.widgets.results_parts import kept
 from pages.widgets.session import workspace
 from pages.widgets.text import note, plain
@@ -35,8 +36,10 @@ class Form:
 
 def current_form(model: Model) -> Form:
     """Values typed for other predictors mean nothing to this model, so it starts blank."""
-    form = workspace().form.get("patient")
-    return form if form is not None and form.predictors == model.predictors else _start(model)
+    scratch = workspace().form
+    if "patient" not in scratch or scratch["patient"].predictors != model.predictors:
+        _start(model)
+    return scratch["patient"]
 
 
 def show_form(model: Model, form: Form, reading: Reading) -> None:
@@ -56,10 +59,9 @@ def show_form(model: Model, form: Form, reading: Reading) -> None:
         _show_rest(model, form, reading, order[first:])
 
 
-def _start(model: Model, entries: dict[str, str] | None = None) -> Form:
+def _start(model: Model, entries: dict[str, str] | None = None) -> None:
     form = Form(model.predictors, entries or {}, is_example=bool(entries))
     workspace().form.update({"patient": form, "patient-search": ""})
-    return form
 
 
 def _fill_with_example(model: Model) -> None:
@@ -111,11 +113,12 @@ def _show_field(model: Model, form: Form, index: int) -> None:
     entry = form.entries.get(column.name, "")
     if (st.session_state.get(widget) or "") != entry:
         st.session_state[widget] = entry or (None if column.kind == "category" else "")
-    label, shared = plain(field_title(column)), {"key": widget, "on_change": keep, "placeholder": _("unknown")}
+    label = plain(field_title(column))
+    shared: dict[str, Any] = {"key": widget, "on_change": keep, "placeholder": _hint(profile)}
     if column.kind == "category":
         st.selectbox(label, column.levels, index=None, format_func=_choices(column).__getitem__, **shared)
     else:
-        st.text_input(label, live=PAUSE, autocomplete="off", max_chars=40, help=_about(column, profile), **shared)
+        st.text_input(label, live=PAUSE, autocomplete="off", max_chars=40, **shared)
 
 
 def _choices(column: Column) -> dict[str, str]:
@@ -127,8 +130,9 @@ def _choices(column: Column) -> dict[str, str]:
     }
 
 
-def _about(column: Column, profile: Profile) -> str | None:
+def _hint(profile: Profile) -> str:
+    """The range shows which unit is meant. A help button for it would double the stops of the Tab key."""
     if not profile.percentiles:
-        return None
-    low, median, high = (value_text(column, profile.percentiles[place]) for place in (0, 10, -1))
-    return plain(_("In the cohort: {low} to {high}, median {median}.", low=low, high=high, median=median))
+        return _("unknown")
+    low, high = (f"{profile.percentiles[end]:.6g}" for end in (0, -1))
+    return _("unknown (cohort: {low} to {high})", low=low, high=high)

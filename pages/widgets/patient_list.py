@@ -1,6 +1,5 @@
 """A list of patients: upload it, read it by urgency, and take it back with risks, bands and notes."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -58,7 +57,7 @@ def _show_batch(batch: Batch, table: Table) -> None:
     subject = _("{file}: risk of {event}", file=table.source.filename, event=class_phrase(outcome, concern))
     st.subheader(plain(subject), anchor=False)
     for cell, band in zip(st.columns(len(URGENCY)), URGENCY, strict=True):
-        count = np.count_nonzero(batch.prediction.bands[:, concern] == band)
+        count = int((batch.prediction.bands[:, concern] == band).sum())
         cell.metric(f"{MARKS[band]} {band_name(outcome, band)}", whole(count), border=True)
     if batch.warnings:
         warn(" ".join(map(str, batch.warnings)))

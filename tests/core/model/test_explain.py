@@ -12,7 +12,7 @@ from core.model.advice import needed_for_a_band, what_if, worth_measuring
 from core.model.assessment import assess
 from core.model.explain import explain
 from core.model.profile import profile_of
-from core.model.reference import example_patient, typical_patient
+from core.model.reference import example_patient, reference_panel
 from tests.bedside import Formula, model_file
 from tests.scores import quick_run
 
@@ -26,14 +26,14 @@ def formula_model(risk, size):
 
 
 def by_every_order(model, patient):
-    orders = list(permutations(range(len(patient))))
+    orders, panel = list(permutations(range(len(patient)))), reference_panel(model)
     total = np.zeros((len(patient), len(model.outcome.classes)))
     for order in orders:
-        row = typical_patient(model)
+        rows = panel.copy()
         for index in order:
-            before = model.predict(row[None]).risks[0]
-            row[index] = patient[index]
-            total[index] += model.predict(row[None]).risks[0] - before
+            before = model.predict(rows).risks.mean(axis=0)
+            rows[:, index] = patient[index]
+            total[index] += model.predict(rows).risks.mean(axis=0) - before
     return total / len(orders)
 
 
@@ -49,7 +49,8 @@ def test_the_estimate_is_exact_for_pairwise_effects():
     model = formula_model(lambda x: 0.3 + 0.01 * x.sum(axis=1) + 0.2 * x[:, 0] * x[:, 1], 30)
     explanation = explain(model, np.ones(30))
     assert not explanation.exact
-    np.testing.assert_allclose(explanation.contributions[:, 1], [0.11, 0.11] + [0.01] * 28, atol=1e-12)
+    shared = 0.1 * (1 - reference_panel(model)[:, :2].prod(axis=1).mean())
+    np.testing.assert_allclose(explanation.contributions[:, 1], [0.01 + shared] * 2 + [0.01] * 28, atol=1e-12)
 
 
 def test_the_estimate_is_near_the_exact_values_and_never_varies(monkeypatch):
@@ -70,14 +71,20 @@ def test_contributions_add_up_to_the_risk(values):
     model, patient = formula_model(risk, len(values)), np.array(values)
     explanation = explain(model, patient)
     np.testing.assert_allclose(explanation.risks, model.predict(patient[None]).risks[0], atol=1e-12)
-    assert not explanation.contributions[patient == 0].any()
 
 
 def test_neither_the_reference_nor_an_example_is_a_row_of_the_cohort():
     run = quick_run()
-    for patient in (typical_patient(run.model), *(example_patient(run.model, seed) for seed in range(50))):
-        assert not np.isnan(patient).any()
-        assert not (run.cohort.values == patient).all(axis=1).any()
+    for patient in (*reference_panel(run.model), *(example_patient(run.model, seed) for seed in range(50))):
+        assert not np.isclose(run.cohort.values, patient, equal_nan=True).all(axis=1).any()
+
+
+def test_the_panel_has_the_cohorts_spread_and_unknowns():
+    run = quick_run()
+    panel = reference_panel(run.model)
+    np.testing.assert_allclose(np.isnan(panel).mean(axis=0), np.isnan(run.cohort.values).mean(axis=0), atol=0.05)
+    np.testing.assert_allclose(np.sort(panel[:, 0]), np.percentile(run.cohort.values[:, 0], range(5, 100, 10)), atol=1)
+    assert panel[:, 3].mean() == pytest.approx(run.cohort.values[:, 3].mean(), abs=0.05)
 
 
 def test_the_what_if_curve_spans_the_cohort_and_passes_through_the_patient():

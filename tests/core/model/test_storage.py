@@ -13,20 +13,15 @@ from core.arrays import Flags, Floats, Ints
 from core.cohort.codebook import Column
 from core.errors import Refusal
 from core.evaluation.bedside import model_file_of
-from core.model import archive, locking
+from core.model import archive
 from core.model.batch import score_table
 from core.model.entries import read_entries
 from core.model.plain import from_plain, to_plain
 from core.model.storage import read_model, write_model
 from core.training.catalogue import LEARNERS
-from tests.bedside import PASSPHRASE, model_file, records_of, table_of
+from tests.bedside import PASSPHRASE, cheap_lock, model_file, records_of, table_of  # noqa: F401
 from tests.cohorts import simulated_cohort
 from tests.scores import quick_run
-
-
-@pytest.fixture(autouse=True)
-def cheap_lock(monkeypatch):
-    monkeypatch.setattr(locking, "COST", 4)
 
 
 def members(content):
@@ -111,6 +106,8 @@ def test_each_kind_of_bad_file_gets_its_own_message(monkeypatch):
         assert "not a Cuckoo Triage" in refusal(foreign)
     assert "newer" in refusal(rezipped(content, {"manifest.json": json.dumps(manifest | {"version": 2, "kind": 7})}))
     assert "study file" in refusal(rezipped(content, {"manifest.json": json.dumps(manifest | {"kind": "study"})}))
+    half_a_character = members(content)["record.json"].replace(b'"Age"', rb'"\ud800"')
+    assert "damaged" in refusal(rezipped(content, {"record.json": half_a_character}))
     for damage in ({"arrays.bin": b"\0" * 64}, {"record.json": "[" * 100_000}, {"record.json": "{}"}):
         assert "damaged" in refusal(rezipped(content, damage))
     monkeypatch.setitem(archive.LIMITS, "arrays.bin", 2**20)

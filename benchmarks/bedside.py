@@ -1,0 +1,76 @@
+"""One patient with every explanation, for each learner; and a long list scored with the SVM."""
+
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.cohort.reading import read_table
+from core.cohort.samples import SAMPLES
+from core.cohort.source import Upload
+from core.evaluation.bedside import model_file_of
+from core.evaluation.nested import evaluate
+from core.model.advice import by_influence, what_if
+from core.model.assessment import assess
+from core.model.batch import score_table
+from core.model.entries import entries_of, read_entries
+from core.model.file import ModelFile
+from core.model.model import Model
+from core.reporting.patient_tables import batch_table
+from core.reporting.spreadsheets import to_csv
+from core.training.catalogue import LEARNERS
+from core.training.recipe import Recipe
+from core.training.train import train
+
+PATIENTS = 7
+ROWS = 100_000
+
+
+def main() -> None:
+    cohort = SAMPLES["chest_pain"].cohort()
+    print(f"Simulated chest-pain cohort, {len(cohort)} x {len(cohort.predictors)}")
+    print(f"One patient: form, risk, Shapley values, next test and what-if; median of {PATIENTS} (target 0.3 s)")
+    for learner in LEARNERS:
+        model = train(cohort, Recipe(learner, optimizer="cuckoo" if learner == "svm" else "none")).model
+        seconds = median(_one_patient(model, patient) for patient in cohort.values[:PATIENTS])
+        print(f"  {learner:<10}{seconds:6.3f} s")
+    _long_list(model_file_of(evaluate(cohort, Recipe(folds=2))), cohort.values)
+
+
+def _one_patient(model: Model, patient: np.ndarray) -> float:
+    entries = entries_of(model, patient)
+
+    def answer() -> None:
+        values = read_entries(model, entries).values
+        assess(model, values)
+        what_if(model, values, by_influence(model)[0])
+
+    return _timed(answer)[0]
+
+
+def _long_list(file: ModelFile, values: np.ndarray) -> None:
+    """Each column is drawn by itself, so that no two rows are alike."""
+    rng = np.random.default_rng(0)
+    patients = pd.DataFrame([entries_of(file.model, patient) for patient in values])
+    frame = pd.DataFrame({name: rng.choice(column.to_numpy(), ROWS) for name, column in patients.items()})
+    upload = Upload("list.csv", frame.to_csv(index=False).encode())
+    reading, table = _timed(lambda: read_table(upload))
+    scoring, batch = _timed(lambda: score_table(file, table))
+    writing, _content = _timed(lambda: to_csv(batch_table(batch)))
+    print(f"{ROWS:,} rows with the Cuckoo-tuned SVM (target 5 s to score)")
+    print(f"  scoring, with bands and notes {scoring:5.2f} s")
+    print(f"  reading the CSV               {reading:5.2f} s")
+    print(f"  writing the CSV               {writing:5.2f} s")
+
+
+def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+import html
+
+import numpy as np
+import pytest
+from msgspec import structs
+
+from core.cohort.codebook import Column
+from core.evaluation.bedside import model_file_of
+from core.evaluation.nested import evaluate
+from core.model.archive import write_atomically
+from core.model.batch import score_table
+from core.model.storage import write_model
+from core.reporting.patient_wording import risk_text
+from core.training.recipe import Recipe
+from tests.bedside import PASSPHRASE, cheap_lock, model_file, table_of  # noqa: F401
+from tests.cohorts import cohort_of
+from tests.scores import quick_run, show_runs
+
+
+def card(page):
+    return html.unescape(next(e.proto.body for e in page.get("html") if 'class="answer"' in e.proto.body))
+
+
+def field(page, label):
+    return next(widget for widget in (*page.text_input, *page.selectbox) if widget.label == label)
+
+
+def fill(page, age="80", marker="9.5"):
+    field(page, "Age (years)").set_value(age)
+    field(page, "marker (mg/L)").set_value(marker)
+    return field(page, "pain").set_value("2").run()
+
+
+def test_an_empty_form_gives_no_risk_and_a_filled_one_gives_the_models(work, open_page):
+    model = show_runs(work, quick_run()).model
+    page = open_page("patient")
+    assert "No patient entered" in card(page) and "%" not in card(page) and not page.get("plotly_chart")
+    assert "Low risk" not in card(field(page, "sex").set_value("male").run()) and "No band given" in card(page)
+    risk = model.predict(np.array([[80, 9.5, 1, 1, np.nan]])).risks[0, 1]
+    assert "High risk" in card(fill(page)) and f">{risk_text(risk)}<" in card(page)
+    assert len(page.get("plotly_chart")) == 2
+    assert "Most worth measuring next: noise" in " ".join(text.value for text in page.markdown)
+
+
+def test_an_impossible_value_takes_the_result_away_and_stays_as_typed(work, open_page):
+    work.open_model(model_file())
+    page = fill(fill(open_page("patient")), age="800")
+    assert "No result" in card(page) and "%" not in card(page) and not page.get("plotly_chart")
+    assert field(page, "Age (years)").value == "800"
+    assert any("cannot be above 120" in text.value for text in page.markdown)
+    assert "Outside the cohort's range" in fill(page, age="119").warning[0].value
+
+
+def test_values_survive_a_reload_and_a_language_switch_until_the_next_patient(work, open_page):
+    work.open_model(model_file())
+    before = card(fill(open_page("patient")))
+    work.language = "zh_CN"
+    assert {"80", "9.5"} <= {widget.value for widget in open_page("patient").text_input}
+    work.language = "en"
+    page = open_page("patient")
+    assert card(page) == before
+    page.button("new-patient").click().run()
+    assert "No patient entered" in card(page) and not any(
+        widget.value for widget in (*page.text_input, *page.selectbox)
+    )
+
+
+def test_folded_values_count_and_other_predictors_start_a_blank_form(work, open_page):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(80, 30))
+    predictors = tuple(Column(f"lab{index}z", high=10) for index in range(30))
+    cohort = cohort_of(values, values[:, 0] > 0, predictors)
+    file = model_file_of(evaluate(cohort, Recipe("logistic", optimizer="none", folds=2, inner_folds=2)))
+    work.open_model(model_file())
+    page = fill(open_page("patient"))
+    work.open_model(file)
+    assert "No patient entered" in card(page.run()) and len(page.text_input) == 11
+    last = predictors[file.model.influence.argmin()].name
+    field(field(page, "Find one of the other 20 predictors").set_value(last.upper()).run(), last).set_value("1.5").run()
+    field(page, "Find one of the other 20 predictors").set_value("").run()
+    assert len(page.text_input) == 11 and "No band given" in card(page)
+    field(page.toggle[0].set_value(True).run(), last).set_value("99").run()
+    assert field(page.toggle[0].set_value(False).run(), last).value == "99"
+
+
+def test_several_diagnoses_are_ranked_and_their_names_stay_text(work, open_page):
+    file = model_file((90, 60, 30))
+    outcome = structs.replace(file.model.outcome, names=("<b>none</b>", "embolism", "dissection"))
+    work.open_model(structs.replace(file, model=structs.replace(file.model, outcome=outcome)))
+    page = fill(open_page("patient"), age="90", marker="0.4")
+    raw = next(e.proto.body for e in page.get("html") if 'class="answer"' in e.proto.body)
+    assert "Likely: dissection" in raw and "these diagnoses only" in raw and "<b>" not in raw
+    assert raw.rindex("embolism") < raw.rindex("&lt;b&gt;none")
+
+
+def test_a_list_is_scored_again_when_the_model_changes(work, open_page):
+    table = table_of([{"age": "35", "marker": "0.3"}, {"age": "80", "marker": "9.5"}])
+    work.form |= {"patient-tab": "list", "patient-list-scored": (score_table(model_file((90, 60, 30)), table), table)}
+    work.open_model(model_file())
+    shown = open_page("patient").dataframe[0].value
+    assert (shown["Row"].tolist(), shown["Band"].tolist()) == ([2, 1], ["▲ High risk", "▼ Low risk"])
+
+
+@pytest.mark.parametrize("handed_over", [True, False])
+def test_a_locked_model_named_at_the_start_opens_with_its_passphrase(
+    work, open_page, tmp_path, monkeypatch, handed_over
+):
+    write_atomically(tmp_path / "ward.ctmodel", write_model(model_file(learner="knn"), PASSPHRASE))
+    monkeypatch.setenv("CUCKOO_TRIAGE_MODEL", str(tmp_path / "ward.ctmodel"))
+    monkeypatch.setenv("CUCKOO_TRIAGE_PASSPHRASE", PASSPHRASE if handed_over else "")
+    page = open_page("patient")
+    if not handed_over:
+        for typed in ("not the one", PASSPHRASE):
+            assert work.model is None
+            page.text_input("passphrase-start").set_value(typed)
+            page.button("unlock-start-now").click().run()
+    assert "No patient entered" in card(page) and work.cohort is None

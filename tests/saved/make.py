@@ -1,0 +1,69 @@
+"""Writes the fixtures of the present format version, from simulated data: `python -m tests.saved.make`.
+
+Run it once for each new version. The fixtures of a released version are never made again.
+"""
+
+import json
+from pathlib import Path
+
+from core.cohort.reading import read_table
+from core.evaluation.bedside import model_file_of
+from core.evaluation.experiments import plan_experiment
+from core.evaluation.nested import evaluate
+from core.evaluation.second_cohort import second_cohort
+from core.model.archive import VERSION
+from core.model.batch import score_table
+from core.model.storage import write_model
+from core.model.triage import Policy
+from core.study.files import StudyFile, write_study
+from core.training.catalogue import LEARNERS
+from core.training.recipe import Recipe
+from tests.bedside import PASSPHRASE, read_back, upload_of
+from tests.cohorts import simulated_cohort
+from tests.saved.schema import saved_schema
+
+FOLDER = Path(__file__).parent
+THREE_CLASSES = ("svm", "network", "boosting")
+SMALL = {"folds": 2, "inner_folds": 2}
+
+
+def recorded(prediction):
+    return {name: getattr(prediction, name).tolist() for name in ("risks", "predicted", "bands")}
+
+
+def small_study():
+    upload, table, cohort = read_back(simulated_cohort((40, 20)))
+    recipes = (
+        Recipe("logistic", optimizer="none", select="rfe", **SMALL),
+        Recipe(population=5, generations=2, **SMALL),
+    )
+    runs = tuple(evaluate(cohort, recipe).with_policy(Policy(rule_out=90)) for recipe in recipes)
+    plan = plan_experiment("copd", cohort)
+    experiment = plan.record([evaluate(trial.cohort, trial.recipe) for trial in plan.trials])
+    second = read_table(upload_of(simulated_cohort((20, 10), seed=2), "later.csv"))
+    return StudyFile(upload, cohort.codebook, cohort, runs, 1, (experiment,), second_cohort(cohort, second, table))
+
+
+def main():
+    patients = upload_of(simulated_cohort((4, 4, 4), seed=1), "patients.csv")
+    files = {"patients.csv": patients.content, "schema.txt": saved_schema().encode()}
+    predictions = {}
+    for learner in LEARNERS:
+        cohort = read_back(simulated_cohort((30, 20, 15) if learner in THREE_CLASSES else (40, 20)))[2]
+        file = model_file_of(evaluate(cohort, Recipe(learner, optimizer="none", **SMALL)))
+        files[f"{learner}.ctmodel"] = write_model(file, PASSPHRASE)
+        predictions[learner] = recorded(score_table(file, read_table(patients)).prediction)
+    study = small_study()
+    files["study.ctstudy"] = write_study(study, PASSPHRASE)
+    chosen = study.runs[study.chosen]
+    predictions["study"] = recorded(score_table(model_file_of(chosen), read_table(patients)).prediction)
+    predictions["study, out of fold"] = recorded(chosen.prediction)
+    files["predictions.json"] = json.dumps(predictions).encode()
+    folder = FOLDER / f"version_{VERSION}"
+    folder.mkdir()  # fails if this version has its fixtures already
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main()

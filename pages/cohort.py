@@ -5,7 +5,7 @@ import streamlit as st
 from core.language import _
 from pages.widgets.cohort_checks import show_checks, show_verdict
 from pages.widgets.cohort_columns import show_columns
-from pages.widgets.cohort_exploring import show_distribution, show_missingness, show_table_one
+from pages.widgets.cohort_exploring import exploring_tabs
 from pages.widgets.cohort_file import show_failure, show_other_sources, show_preview, show_welcome
 from pages.widgets.cohort_outcome import show_choices
 from pages.widgets.cohort_state import loaded, show_mistake, show_undo
@@ -35,12 +35,8 @@ tabs = {
     "preview": (_("Preview"), lambda: show_preview(state)),
     "columns": (_("Columns"), lambda: show_columns(state)),
 }
-if (cohort := state.cohort) is None:
+if state.cohort is None:
     del tabs["checks"]
 else:
-    tabs |= {
-        "table_one": (_("Table 1"), lambda: show_table_one(cohort)),
-        "distributions": (_("Distributions"), lambda: show_distribution(cohort)),
-        "missing": (_("Missing values"), lambda: show_missingness(cohort)),
-    }
+    tabs |= exploring_tabs(state.cohort)
 show_tabs(tabs, "cohort-tab")

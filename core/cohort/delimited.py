@@ -78,11 +78,12 @@ def _without_empty_tail(text: str, separator: str) -> str:
 
 def _check_quotes(grid: Grid, separator: str) -> None:
     """A cell that holds a whole further line of the table began with a quote that was never closed."""
-    mark = re.escape(separator)
-    swallowed = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(max(len(grid.columns) - 1, 1), 500)}}}"
+    mark, width = re.escape(separator), len(grid.columns)
+    swallowed = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(max(width - 1, 1), 500)}}}"
     for column in grid.columns:
         row = pc.index(pc.match_substring_regex(column, swallowed), True).as_py()
-        if row >= 0:
+        # A note of several lines may hold commas too, but leaves its row whole.
+        if row >= 0 and (grid.lengths[row] < width or column[row].as_py().count(separator) >= 2 * width):
             raise _open_quote(row + 1)
 
 

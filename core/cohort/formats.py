@@ -2,9 +2,11 @@
 
 from core.cohort.delimited import read_delimited
 from core.cohort.grid import Grid
+from core.cohort.isolation import read_apart
 from core.cohort.limits import check_size
 from core.cohort.source import Upload
-from core.cohort.workbooks import LOCKED, read_workbook
+from core.cohort.statistical import UNREADABLE, read_statistical
+from core.cohort.workbooks import DAMAGED, LOCKED, read_workbook
 from core.errors import Refusal
 from core.language import message
 
@@ -23,14 +25,16 @@ def read_grid(upload: Upload) -> Grid:
 
 def _read(upload: Upload) -> Grid:
     content, options = upload.content, upload.options
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if content.startswith(b"PK\x03\x04"):
         return read_workbook(content, options.sheet)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            raise Refusal(LOCKED)
+        return read_apart(read_workbook, content, options.sheet, damaged=DAMAGED)
     if content[8:20] == b"ENCRYPTEDSAV":
         raise Refusal(LOCKED)
     name = upload.filename.lower()
     is_spss = content.startswith((b"$FL2", b"$FL3")) or name.endswith((".sav", ".zsav"))
     if is_spss or content.startswith(b"<stata_dta>") or name.endswith(".dta"):
-        from core.cohort.statistical import read_statistical
-
-        return read_statistical(content, options.encoding, is_spss)
+        return read_apart(read_statistical, content, options.encoding, is_spss, damaged=UNREADABLE)
     return read_delimited(content, options.encoding)

@@ -106,7 +106,7 @@ def _pairs(coded: dict[str, Ints], observed: Ints) -> dict[str, Giveaway]:
     lead = max(skills, key=skills.__getitem__, default="")
     if not lead or skills[lead] < 0.6:
         return {}
-    found = {}
+    found: dict[str, Giveaway] = {}
     for name, codes in coded.items():
         together = _skill(coded[lead] * (codes.max() + 1) + codes, observed)
         if skills[name] < skills[lead] / 2 and together >= CERTAIN_CODE and 1 - together < (1 - skills[lead]) / 2:

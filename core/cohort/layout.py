@@ -179,7 +179,7 @@ def _has_row_names(grid: Grid, header: Header, rows: Ints, is_short: bool) -> bo
 def _named_columns(grid: Grid, header: Header, rows: Ints, notes: list[Message]) -> dict[int, Column]:
     if grid.declared:
         return dict(enumerate(grid.declared))
-    used = grid.filled[rows].any(axis=0)
+    used = grid.filled[rows].sum(axis=0)
     places = [at for at, name in enumerate(header.names) if name or used[at]]
     if blank := places[-1] + 1 - len(places):
         notes.append(message("Blank columns skipped: {count}.", count=blank))

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.cohort.cohort import Cohort
-from core.cohort.findings import Finding, Remedy, leaving_out, putting_back
+from core.cohort.findings import Finding, Remedy, Severity, leaving_out, putting_back
 from core.cohort.giveaways import Giveaway
 from core.cohort.spelling import listing
 from core.cohort.table import Table
@@ -44,7 +44,7 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
                 names=listing(names, 12),
                 reason=reason,
             )
-            severity = "serious" if giveaway.certain else "warning"
+            severity: Severity = "serious" if giveaway.certain else "warning"
             yield Finding("giveaway", severity, words, names, leaving_out(codebook, names))
     later = tuple(c.name for c in cohort.predictors if c.name not in giveaways and names_later_event(c.name))
     if later:

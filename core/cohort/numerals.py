@@ -14,6 +14,7 @@ from core.cohort.spelling import key, tidy
 PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 LARGEST = 1e100  # beyond this a square overflows, and no measurement comes near it
 _EITHER = r"[1-9][0-9]{0,2}%s[0-9]{3}"  # 1,234 and 1.234 can be read both ways
+_HUNDREDS = r"^[1-9][0-9]{2}$"
 _GROUPED = r"[1-9][0-9]{0,2}(%s[0-9]{3})+"
 _DECORATED = re.compile(
     r"(?P<limit>[<>≤≥≦≧]=?)? ?(?P<open>\()?(?P<sign>[+-])? ?(?P<currency>[$€£¥￥]-?)? ?"
@@ -62,14 +63,14 @@ def decimal_marks(texts: pa.Array) -> set[str]:
     return marks
 
 
-def read_numerals(texts: pa.Array, counts: Ints, usual_mark: str | None) -> Numerals:
+def read_numerals(texts: pa.Array, counts: Ints, usual_mark: str | None, separator: str = "") -> Numerals:
     """`counts` says how many cells hold each text; `usual_mark` is the rest of the file's decimal mark."""
     numbers = np.full(len(texts), np.nan)
     plain = matches(texts, PLAIN)
     if usual_mark != "," and not matches(texts.filter(~plain), r"\p{Nd}").any():
         numbers[plain] = _cast(texts.filter(plain))
-        return Numerals(_bounded(numbers))
-    mark, doubtful = _column_mark(texts, plain, usual_mark)
+        return Numerals(_bounded(numbers), doubtful="" if usual_mark else _doubtful_point(texts, separator))
+    mark, doubtful = _column_mark(texts, plain, usual_mark or ("." if separator == "," else None))
     commas = np.zeros(len(texts), bool)
     if mark == ",":
         plain = plain & ~matches(texts, rf"^[+-]?{_EITHER % '[.]'}$")
@@ -104,6 +105,14 @@ def _bounded(numbers: Floats) -> Floats:
     return np.where(np.abs(numbers) < LARGEST, numbers + 0.0, np.nan)
 
 
+def _doubtful_point(texts: pa.Array, separator: str) -> str:
+    """5.700 is a decimal, unless it stands beside 980 or in a file with a continental separator."""
+    pointed = texts.filter(matches(texts, r"[0-9]\.[0-9]"))
+    if not len(pointed) or not matches(pointed, rf"^-?{_EITHER % '[.]'}$").all():
+        return ""
+    return pointed[0].as_py() if separator == ";" or matches(texts, _HUNDREDS).any() else ""
+
+
 def _column_mark(texts: pa.Array, plain: Flags, usual_mark: str | None) -> tuple[str | None, str]:
     """The column's decimal mark (None where commas make lists, as in 1,2,4) and any value left in doubt."""
     odd = texts.filter(~plain)
@@ -118,7 +127,7 @@ def _column_mark(texts: pa.Array, plain: Flags, usual_mark: str | None) -> tuple
     if usual_mark and not marks:
         return usual_mark, ""
     # Three decimals each time beside bare hundreds is no way to write decimals: 980 and 1,234 are thousands.
-    if not len(either) or (not marks and matches(texts, r"^[1-9][0-9]{2}$").any()):
+    if not len(either) or (not marks and matches(texts, _HUNDREDS).any()):
         return ".", ""
     return (usual_mark, "") if usual_mark else (".", either[0].as_py())
 

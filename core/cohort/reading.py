@@ -28,7 +28,7 @@ def read_table(upload: Upload) -> Table:
     if mark not in (None, ".", ","):
         raise Refusal(message("The decimal mark must be a point or a comma, not “{mark}”.", mark=mark))
     cells = {
-        column.name: _read_cells(grid.columns[place].take(layout.rows), column, mark)
+        column.name: _read_cells(grid.columns[place].take(layout.rows), column, mark, grid.separator)
         for place, column in layout.columns.items()
     }
     checksum = hashlib.sha256(upload.content).hexdigest()
@@ -50,20 +50,20 @@ def _usual_mark(grid: Grid, layout: Layout) -> str | None:
     sample = layout.rows[:: max(1, len(layout.rows) // 200)]
     for place in layout.columns:
         texts = grid.columns[place].take(sample)
+        if not matches(texts, "[.,]").any():
+            continue
         found = decimal_marks(texts)
         # One slip of the finger, or an answer such as "1,2", is no evidence for the whole file.
         if found == {"."} or (found == {","} and matches(texts, r"\d,\d").sum() > matches(texts, r"\d").sum() / 3):
             marks |= found
-    if len(marks) == 1:
-        return marks.pop()
-    return "." if grid.separator == "," else None
+    return marks.pop() if len(marks) == 1 else None
 
 
-def _read_cells(texts: pa.Array, declared: Column, mark: str | None) -> Cells:
+def _read_cells(texts: pa.Array, declared: Column, mark: str | None, separator: str) -> Cells:
     encoded = texts.dictionary_encode()
     distinct, places = encoded.dictionary, encoded.indices.to_numpy()
     counts = np.bincount(places, minlength=len(distinct))
-    numerals = read_numerals(distinct, counts, mark)
+    numerals = read_numerals(distinct, counts, mark, separator)
     cells = Cells(declared, distinct, places, _blank(distinct, np.isnan(numerals.numbers)), numerals.numbers)
     tallies = {"missing": int(counts[cells.blank].sum()) - _empty(cells)}
     blank = unrecorded(cells, declared)

@@ -4,7 +4,6 @@ import io
 from itertools import chain
 from typing import Any
 
-import pyreadstat
 from msgspec import structs
 
 from core.cohort.codebook import Column
@@ -14,8 +13,14 @@ from core.cohort.spelling import natural_order, number_text, tidy
 from core.errors import Refusal
 from core.language import message
 
+UNREADABLE = message(
+    "This SPSS or Stata file is damaged, or has another encoding. Save it again, or choose the encoding."
+)
+
 
 def read_statistical(content: bytes, encoding: str | None, is_spss: bool) -> Grid:
+    import pyreadstat
+
     read: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     settings = {"encoding": encoding, "user_missing": True, "output_format": "dict"}
     try:
@@ -24,11 +29,7 @@ def read_statistical(content: bytes, encoding: str | None, is_spss: bool) -> Gri
         check_size((about.number_rows or 0) * sum(about.variable_storage_width.values()))
         variables, about = read(io.BytesIO(content), row_limit=MAX_ROWS + 1, **settings)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
-        raise Refusal(
-            message(
-                "This SPSS or Stata file is damaged, or has another encoding. Save it again, or choose the encoding."
-            )
-        ) from None
+        raise Refusal(UNREADABLE) from None
     rows = (list(map(cell_text, row)) for row in zip(*variables.values(), strict=True))
     declared = tuple(_declared(name, values, about) for name, values in variables.items())
     return structs.replace(grid_of(chain([list(variables)], rows)), declared=declared)

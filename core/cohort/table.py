@@ -21,7 +21,7 @@ class Cells(Struct, frozen=True, eq=False):
     blank: Flags  # for each text: it means that nothing was recorded
     numbers: Floats  # for each text: its value, or NaN
     unit: str = ""  # typed beside the numbers, or in a row of units
-    doubtful: str = ""  # a number whose comma could mark decimals or thousands
+    doubtful: str = ""  # a number whose comma or point could mark decimals or thousands
     conversions: dict[str, int] = {}  # the cells that were not read as they stand, by what was done
 
     @property
@@ -41,8 +41,8 @@ class Cells(Struct, frozen=True, eq=False):
         if self.doubtful:
             raise Refusal(
                 message(
-                    "In “{column}”, the comma of {value} could mark decimals or thousands. "
-                    "Choose the decimal mark, or write the numbers with a decimal point and no thousands separator.",
+                    "In “{column}”, the mark in {value} could be for decimals or thousands. "
+                    "Choose the decimal mark: on the Cohort page, or with --decimal on the command line.",
                     column=self.name,
                     value=self.doubtful,
                 )

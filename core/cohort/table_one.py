@@ -82,4 +82,4 @@ def _between_shares(shares: Sequence[Floats]) -> float:
         return np.inf  # no category in common
     gap = shares[0] - shares[1]
     covariance = np.mean([np.diag(share) - np.outer(share, share) for share in shares], axis=0)
-    return float(np.sqrt(max(gap @ np.linalg.pinv(covariance, rcond=1e-10, hermitian=True) @ gap, 0)))
+    return float(np.sqrt(np.abs(gap @ np.linalg.pinv(covariance, rcond=1e-10, hermitian=True) @ gap)))

@@ -24,8 +24,6 @@ def read_workbook(content: bytes, wanted: str | None) -> Grid:
     try:
         if content.startswith(b"PK"):
             _check_archive(content)
-        elif "EncryptedPackage".encode("utf-16-le") in content:
-            raise Refusal(LOCKED)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             return _read_sheet(book, wanted, has_merges=b"opendocument" not in content[:200])
     except calamine.PasswordError:

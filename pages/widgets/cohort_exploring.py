@@ -8,17 +8,25 @@ from core.language import _
 from core.reporting.cohort_charts import distribution, missingness
 from core.reporting.sheet import Sheet
 from pages.widgets.chart import show_chart
-from pages.widgets.results_parts import show_sheet
+from pages.widgets.results_parts import Tabs, show_sheet
 from pages.widgets.session import bind, workspace
 from pages.widgets.text import say
 
 
-def show_table_one(cohort: Cohort) -> None:
+def exploring_tabs(cohort: Cohort) -> Tabs:
+    return {
+        "table_one": (_("Table 1"), lambda: _show_table_one(cohort)),
+        "distributions": (_("Distributions"), lambda: _show_distribution(cohort)),
+        "missing": (_("Missing values"), lambda: _show_missingness(cohort)),
+    }
+
+
+def _show_table_one(cohort: Cohort) -> None:
     frame = workspace().remember(("table_one", cohort.fingerprint), lambda: table_one(cohort))
     show_sheet(Sheet("table_one", _("Patients by outcome"), table_one_caption(cohort), frame, long=True), "cohort")
 
 
-def show_distribution(cohort: Cohort) -> None:
+def _show_distribution(cohort: Cohort) -> None:
     form, titles = workspace().form, {column.name: column.title for column in cohort.predictors}
     name = form["cohort-shown"] if form.get("cohort-shown") in titles else next(iter(titles))
     kept = bind("cohort-shown", name, lambda chosen: form.update({"cohort-shown": chosen}))
@@ -26,7 +34,7 @@ def show_distribution(cohort: Cohort) -> None:
     show_chart(distribution(cohort, list(titles).index(name)), "cohort-distribution")
 
 
-def show_missingness(cohort: Cohort) -> None:
+def _show_missingness(cohort: Cohort) -> None:
     exhibit = workspace().remember(("missingness", cohort.fingerprint), lambda: missingness(cohort))
     if exhibit is None:
         say(_("No value is missing."))

@@ -1,4 +1,5 @@
 import io
+import os
 import zipfile
 
 import numpy as np
@@ -11,7 +12,9 @@ from hypothesis import strategies as st
 from core.cohort import limits
 from core.cohort.conversions import conversion_table, reading_notes
 from core.cohort.inspection import describe_table, inspect, preview
+from core.cohort.isolation import read_apart
 from core.cohort.values import row_values
+from core.cohort.workbooks import DAMAGED
 from core.errors import Refusal
 from tests.tables import facts_of, table_of, ward, workbook
 
@@ -120,7 +123,6 @@ def test_the_first_chinese_word_can_come_late():
         (["1.234,5", "15.200", "7"], [1234.5, 15200, 7]),
         (["1\u00a0234,5", "1'000", "7"], [1234.5, 1000, 7]),
         (["980", "1,234", "12,000"], [980, 1234, 12000]),
-        (["1.020", "1.015", "1.005"], [1.02, 1.015, 1.005]),
         (["36.6", "37,2", "38"], [36.6, 37.2, 38]),
         (["45%", "12.5 %", "7"], [45, 12.5, 7]),
         (["45%", "0.5", "0.25"], [0.45, 0.5, 0.25]),
@@ -136,8 +138,11 @@ def test_numbers_as_people_write_them(texts, expected):
     np.testing.assert_allclose(values, expected)
 
 
-def test_an_ambiguous_comma_is_asked_about():
-    assert "1,234 could mark decimals or thousands" in refusal("a;x\nw;1,234\nw;2,500\n")
+def test_an_ambiguous_mark_is_asked_about():
+    assert "5.700 could be" in refusal("a;x\nw;5.700\nw;11.400\n")
+    assert "5.700 could be" in refusal("a,x\nw,5.700\nw,980\n")
+    assert facts_of(table_of("a,x\nw,1.020\nw,1.010\n"))["x"]["mean"] == pytest.approx(1.015)
+    assert "1,234 could be for decimals or thousands" in refusal("a;x\nw;1,234\nw;2,500\n")
     assert numbers_of(["1,234", "2,500"], decimal=",")[1].tolist() == [1.234, 2.5]
     assert numbers_of(["1,234", "2,500"], decimal=".")[1].tolist() == [1234, 2500]
     assert facts_of(table_of("a;x\n0,5;1,234\n2,25;2,500\n"))["x"]["mean"] == pytest.approx(1.867)
@@ -331,3 +336,9 @@ def test_any_text_is_read_or_refused(text):
         assert str(refused.reason)
     else:
         assert len(preview(table)) == inspect(table)["rows"] > 0
+
+
+def test_a_reader_that_crashes_takes_nothing_with_it():
+    with pytest.raises(Refusal) as caught:
+        read_apart(os.abort, damaged=DAMAGED)
+    assert caught.value.reason == DAMAGED

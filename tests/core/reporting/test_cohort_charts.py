@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from core.reporting.cohort_charts import class_balance, distribution, missingness
+from core.reporting.printer.subset import specs_of
 from tests.cohorts import cohort_of, simulated_cohort
 
 COHORT = simulated_cohort()
@@ -34,3 +35,8 @@ def test_missingness():
     ]
     assert missingness(cohort_of([[1], [2]], [0, 1])) is None
     assert distribution(cohort_of([[np.nan], [np.nan]], [0, 1]), 0).numbers.empty
+
+
+def test_the_printer_can_draw_each():
+    for exhibit in (class_balance(COHORT), distribution(COHORT, 0), distribution(COHORT, 2), missingness(COHORT)):
+        assert specs_of(exhibit.figure)[0]

@@ -12,8 +12,9 @@ from core.reporting.sheet import Sheet
 
 MOST_COLUMNS = 8  # that an upright page holds
 TEXT_WIDTH_MM = 174
+HYPHEN_AS_SIGN = re.compile(r"(?<![^ (（])-(?=\d)")  # a line could end on it, and the number read as positive
 LETTERS_ACROSS = 104  # of a table's bold type
-PADDING = 2.5  # of a cell, in letters
+PADDING = 3.4  # of a cell, in letters
 
 
 class Heading(Struct, frozen=True):
@@ -49,6 +50,8 @@ class Table(Struct, frozen=True):
             ["" if pd.isna(cell) else legible(str(cell)) for cell in row]
             for row in (frame.columns, *frame.itertuples(index=False))
         ]
+        for row in rows[1:]:
+            row[1:] = (HYPHEN_AS_SIGN.sub("−", cell) for cell in row[1:])
         others = max(frame.shape[1] - 1, 1)
         each = math.ceil(others / math.ceil(others / (MOST_COLUMNS - 1)))
         return [[[row[0], *row[first : first + each]] for row in rows] for first in range(1, others + 1, each)]

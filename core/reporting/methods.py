@@ -126,7 +126,8 @@ def _preparation(run: Run) -> list[str]:
         _(
             "Numbers were standardised and limited to ±{limit} standard deviations, after a Yeo-Johnson "
             "transformation where they had {distinct} or more distinct values. Two-valued predictors were coded 0 and "
-            "1, and other categories as one indicator for each level (at most {levels}).",
+            "1, and other categories as one indicator for each level (the {levels} commonest; any other counted "
+            "as missing).",
             limit=f"{FARTHEST:g}",
             distinct=CONTINUOUS,
             levels=MOST_LEVELS,

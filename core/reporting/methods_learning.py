@@ -13,6 +13,7 @@ from core.search.space import Settings
 from core.training import resampling
 from core.training.catalogue import FITNESSES, OPTIMIZERS, RESAMPLERS, budget_of, members_of
 from core.training.learners import boosting, forest, network
+from core.training.selection import NEGLIGIBLE
 
 # A reviewer wants more than a page's line of help. A method that is not listed gets that line.
 RESAMPLING = {
@@ -81,8 +82,9 @@ def learners(run: Run) -> list[str]:
     ]
     return [
         _(
-            "The model was a blend: the weighted mean of its members' calibrated risks, calibrated once more. In the "
-            "final model they were {members}.",
+            "The model was a blend: the weighted mean of its members' calibrated risks, calibrated once more. The "
+            "weights were fitted to the inner out-of-fold risks, under a prior for equal ones. In the final model the "
+            "members were {members}.",
             members=listed(members),
         ),
         _("Only the first was tuned; the others kept their standard settings.") if run.candidates else "",
@@ -96,8 +98,9 @@ def selection(run: Run) -> list[str]:
     return [
         _(
             "Predictors were ranked by recursive elimination on random-forest importance, then added in that order; "
-            "the number that scored best on the inner folds ({fitness}) was kept. The final model uses {count} of "
-            "{total}: {kept}.",
+            "the fewest that came within {margin} of the best score on the inner folds ({fitness}) were kept. The "
+            "final model uses {count} of {total}: {kept}.",
+            margin=_number(NEGLIGIBLE),
             fitness=FITNESSES[run.recipe.fitness].title,
             count=len(kept),
             total=len(run.cohort.predictors),

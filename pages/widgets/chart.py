@@ -61,7 +61,7 @@ def _choose_style(style: PrintStyle, key: str) -> None:
 
         bound = bind(f"{key}-{field}", getattr(style, field), keep)
         st.segmented_control(
-            label, list(names), format_func=names.__getitem__, required=True, wrap=True, **bound, **more
+            label, list(names), format_func=names.__getitem__, required=True, wrap=True, size="small", **bound, **more
         )
 
     vector = style.format in VECTORS

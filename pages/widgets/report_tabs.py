@@ -42,7 +42,7 @@ def _show_figures(findings: Findings) -> None:
     titles: dict[str, str] = {}
     for each, plate in plates.items():
         titles[each] = f"{plate.title} ({each})" if plate.title in titles.values() else plate.title
-    preview, controls = st.columns([5, 3], gap="medium")
+    preview, controls = st.columns([3, 2])
     with controls:
         show_downloads(plates[name], "report")
         note(_("The zip's figures follow these choices too."))

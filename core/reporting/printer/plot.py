@@ -180,7 +180,11 @@ class Plot:
         if option(trace, "texttemplate", "", "%{text}"):
             first, colours = len(self.axes.texts), np.array(shades.to_rgba(z))
             for row, column in np.ndindex(len(y), len(x)):
-                css = "white" if np.isfinite(z[row, column]) and lightness(colours[row, column]) < 0.55 else "black"
+                css = (
+                    "white"
+                    if np.isfinite(z[row, column]) and lightness(tuple(colours[row, column])) < 0.55
+                    else "black"
+                )
                 self._label(trace["text"][row][column], (x[column], y[row]), "middle center", css)
             self.cell_texts += self.axes.texts[first:]
 

@@ -12,12 +12,15 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from PIL import Image
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from core.cli import main
 from core.evaluation.nested import evaluate
 from core.model.triage import Policy
-from core.reporting.bundle import _remove_earlier_figures, report_files, zipped
+from core.reporting.bundle import _printed, _remove_earlier_figures, report_files, zipped
+from core.reporting.flow import flow_chart
+from core.reporting.plates import plate_of
 from core.reporting.print_style import PrintStyle
 from core.reporting.report import Findings
 from core.training.recipe import Bound, Recipe
@@ -102,7 +105,8 @@ def test_word_html_and_the_workbook_say_the_same(files):
     written = " ".join(page.body.text_content().split())
     assert all(" ".join(line.split()) in written for line in word_text(files).splitlines())
     first = openpyxl.load_workbook(io.BytesIO(files["tables.xlsx"])).worksheets[0]
-    assert [[cell or "" for cell in row] for row in first.values][: len(tables[0])] == tables[0]
+    typed = [[cell.replace("−", "-") for cell in row] for row in tables[0]]
+    assert [[cell or "" for cell in row] for row in first.values][: len(typed)] == typed
 
 
 def test_users_text_stays_text(files):
@@ -162,6 +166,13 @@ def test_the_printed_command_repeats_the_report(run, files, tmp_path, monkeypatc
 
 def _untimed(tables):
     return [[row[:-1] for row in table] if table[0][-1] == "Seconds" else table for table in tables]
+
+
+@pytest.mark.parametrize(("style", "twin"), [(PrintStyle("tiff", 600, "single"), "svg"), (PrintStyle("pdf"), "png")])
+def test_the_document_gets_its_picture_whatever_format_is_chosen(run, style, twin):
+    picture, files = _printed(plate_of(flow_chart(run)), style)
+    assert list(files) == [f"figures/patient_flow.{kind}" for kind in (style.format, twin, "csv")]
+    assert Image.open(io.BytesIO(picture)).width == {"single": 1051, "double": 2161}[style.width]
 
 
 def test_an_earlier_runs_figures_go_but_not_the_users_own_or_edited_files(tmp_path):

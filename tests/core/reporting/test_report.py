@@ -174,6 +174,11 @@ def test_a_wide_table_is_cut_and_loses_no_cell():
     assert {grid[2][0] for grid in grids} == {"17"}
 
 
+def test_a_negative_number_cannot_be_parted_from_its_sign():
+    frame = pd.DataFrame({"-1": ["-1 class"], "b": ["-0.1 (-0.3 to -0.0), 1e-05"]})
+    assert Table("", Sheet("t", "", "", frame)).grids == [[["-1", "b"], ["-1 class", "−0.1 (−0.3 to −0.0), 1e-05"]]]
+
+
 def test_control_characters_do_not_break_word():
     document = Document("a\x00b" * 200, "c\x1bd")
     document.show(Sheet("t", "e\x0cf", "", pd.DataFrame({"g\x07h": ["i\uffffj"]})))

@@ -83,7 +83,10 @@ def leaderboard(runs: Sequence[Run], like: Run) -> Leaderboard:
         for (number, run), one in zip(numbered, measured, strict=True)
     ]
     standings.sort(key=lambda standing: -standing.auc.value)
-    return Leaderboard(tuple(standings), corrected_auc(results), len(runs) - len(numbered))
+    corrected = corrected_auc(results)
+    if best.widened and corrected.defined:  # resamples of a few, or perfectly ranked, patients all look alike
+        corrected = Estimate(corrected.value, min(corrected.low, best.auc.low), max(corrected.high, best.auc.high))
+    return Leaderboard(tuple(standings), corrected, len(runs) - len(numbered))
 
 
 def corrected_auc(results: Sequence[Scored]) -> Estimate:

@@ -91,6 +91,8 @@ def _band_sentences(scored: Scored, concern: int) -> list[str]:
     ]
     if not counts[Band.LOW].patients:
         sentences[0] = _("Of 1,000 patients, none would be ruled out for {event} at this target.", event=event)
+    if not counts[Band.HIGH].patients:
+        sentences[1] = _("None would be ruled in.")
     if counts[Band.INTERMEDIATE].patients:
         sentences.append(_("{count} would be left in between, and {events} of those would have it.", **middle))
     return sentences
@@ -121,6 +123,8 @@ def calibration_sentence(reliable: Reliability) -> str:
 
 
 def usefulness_sentence(scored: Scored, concern: int) -> str:
+    if not auc_estimate(scored, concern).low > 0.5:
+        return _("The model has not been shown to do better than chance, so any benefit seen here may be luck.")
     span = sweep(scored, concern).useful_range
     if span is None:
         return _(

@@ -48,6 +48,13 @@ def test_a_leaderboard_ranks_the_runs_on_the_same_folds_only():
     assert not leaderboard([good, reseeded], reseeded).corrected.defined
 
 
+def test_a_perfect_winners_corrected_interval_keeps_a_width():
+    run = quick_run()
+    folds = tuple(structs.replace(fold, risks=np.eye(2)[run.cohort.observed[fold.rows]]) for fold in run.folds)
+    corrected = leaderboard([run, structs.replace(run, folds=folds)], run).corrected
+    assert corrected.low < corrected.value == 1
+
+
 def test_each_set_of_folds_needs_one_baseline():
     recipes = [Recipe(), Recipe(learner="knn"), Recipe(folds=10), Recipe(seed=3), baseline_for(Recipe(seed=3))]
     assert [(one.learner, one.resampling, one.folds, one.seed) for one in missing_baselines([], recipes)] == [

@@ -5,7 +5,13 @@ from scipy.special import expit, logit
 
 from core.evaluation.comparison import baseline_for, leaderboard
 from core.evaluation.reliability import reliability
-from core.reporting.sentences import calibration_sentence, comparison_sentences, resampling_sentence, verdict
+from core.reporting.sentences import (
+    calibration_sentence,
+    comparison_sentences,
+    resampling_sentence,
+    usefulness_sentence,
+    verdict,
+)
 from tests.scores import calibrated, quick_run, scored_of
 
 
@@ -28,6 +34,12 @@ def test_miscalibration_is_named_the_right_way_round(stretch, shift, words):
     observed, risks = calibrated(1000)
     result = scored_of(observed, expit(stretch * logit(risks[:, 1]) + shift))
     assert words in calibration_sentence(reliability(result, 1))
+
+
+def test_no_benefit_is_claimed_for_a_model_that_may_be_guessing():
+    observed, risks = calibrated()
+    assert "beats both" in usefulness_sentence(scored_of(observed, risks), 1)
+    assert "may be luck" in usefulness_sentence(scored_of(observed[::-1], risks), 1)
 
 
 def test_the_effect_of_resampling_is_named_the_right_way_round():

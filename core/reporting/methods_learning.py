@@ -82,9 +82,9 @@ def learners(run: Run) -> list[str]:
     ]
     return [
         _(
-            "The model was a blend: the weighted mean of its members' calibrated risks, calibrated once more. The "
-            "weights were fitted to the inner out-of-fold risks, under a prior for equal ones. In the final model the "
-            "members were {members}.",
+            "The model was a blend: the weighted geometric mean of its members' calibrated risks, calibrated once "
+            "more. The weights were fitted to the inner out-of-fold risks by maximum likelihood, and shrunk towards "
+            "equal. In the final model the members were {members}.",
             members=listed(members),
         ),
         _("Only the first was tuned; the others kept their standard settings.") if run.candidates else "",

@@ -2,7 +2,7 @@
 
 Both forests grow 200 trees on the same rows, with the square root of the predictors tried at each split, and are
 scored on 10,000 other rows. Ours is timed as it ships: grown until the nodes are small, on at most 5,000 rows a tree.
-MLlib's draws as many rows a tree and stops at depth 12; its time leaves out loading its DataFrame.
+MLlib's draws as many rows a tree and stops at depth 10; its time leaves out loading its DataFrame.
 The cluster is two one-core executor processes on loopback, unless SPARK_MASTER names another.
 """
 
@@ -28,10 +28,10 @@ from core.training.recipe import Recipe
 from core.training.resampling import Sample
 from tests.cohorts import cohort_of
 
-SIZES = (1_000, 10_000, 100_000)
+SIZES = (1_000, 10_000, 50_000)
 PREDICTORS, TESTED = 50, 10_000
 RECIPE = Recipe("forest", "none", "none", folds=3, inner_folds=2)
-RUN_SIZES = (1_000, 8_000)
+RUN_SIZES = (1_000, 4_000)
 
 
 def main() -> None:
@@ -40,11 +40,11 @@ def main() -> None:
         run_on(pool, cohort_of(*simulated(200)), RECIPE)
         print(f"Starting Spark and its Python workers, with a 200-row run: {time.perf_counter() - began:.0f} s")
         cluster = pool.workers[0].cluster  # type: ignore[attr-defined]
-        mllib(cluster, *simulated(300), simulated(300)[0])  # Java compiles on first use
+        compare_forests(cluster, 200)  # not shown: Java compiles, and executors import, on first use
         print("\nOne forest: seconds (AUC)")
         print(f"{'Rows':>8}{'One core':>18}{'Trees on Spark':>18}{'MLlib':>18}")
         for size in SIZES:
-            compare_forests(cluster, size)
+            print(compare_forests(cluster, size), flush=True)
         compare_runs(pool)
 
 
@@ -52,7 +52,7 @@ def simulated(size: int) -> tuple[Floats, Ints]:
     return make_classification(size, PREDICTORS, n_informative=12, weights=[0.9], flip_y=0.05, random_state=0)
 
 
-def compare_forests(cluster: Cluster, size: int) -> None:
+def compare_forests(cluster: Cluster, size: int) -> str:
     values, observed = simulated(size + TESTED)
     sample, unseen = Sample(values[:size], observed[:size]), values[size:]
 
@@ -66,7 +66,7 @@ def compare_forests(cluster: Cluster, size: int) -> None:
     results = (alone, spread, mllib(cluster, sample.features, sample.observed, unseen))
     cells = [f"{seconds:.1f} ({roc_auc_score(observed[size:], risks):.3f})" for seconds, risks in results]
     same = "identical" if np.array_equal(alone[1], spread[1]) else "DIFFERENT"
-    print(f"{size:>8,}" + "".join(f"{cell:>18}" for cell in cells) + f"   our two are {same}", flush=True)
+    return f"{size:>8,}" + "".join(f"{cell:>18}" for cell in cells) + f"   our two are {same}"
 
 
 def mllib(cluster: Cluster, values: Floats, observed: Ints, unseen: Floats) -> tuple[float, Floats]:
@@ -84,7 +84,7 @@ def mllib(cluster: Cluster, values: Floats, observed: Ints, unseen: Floats) -> t
     training.count()
     share = min(forest.MOST_ROWS / len(values), 1.0)
     learner = RandomForestClassifier(
-        numTrees=forest.TREES, maxDepth=12, impurity="entropy", subsamplingRate=share, seed=0
+        numTrees=forest.TREES, maxDepth=10, impurity="entropy", subsamplingRate=share, seed=0
     )
     seconds, model = timed(lambda: learner.fit(training))
     scored = model.transform(frame(unseen, np.zeros(len(unseen), np.int64))).select("probability").collect()

@@ -1,5 +1,6 @@
 """Running the same tasks on Spark's executors."""
 
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,10 +13,11 @@ from core.language import message
 from core.study.cluster import Cluster
 from core.study.workers import GLANCE, InProcess, Worker
 from core.training.history import Progress, Watcher
+from core.training.learners.forest import TREES
 
 MOST_TASKS = 64  # at once
 SPREAD_ROWS = 10_000  # a smaller forest is grown sooner than it is sent
-TREES_A_TASK = 25
+FEWEST_TREES = 10  # in one Spark task
 
 
 def spark_workers(master: str, most: int | None = None) -> list[Worker]:
@@ -77,7 +79,8 @@ class Trees(ParallelBackendBase):
         return n_jobs
 
     def compute_batch_size(self) -> int:
-        return TREES_A_TASK
+        """One task a core, since each carries its own copy of the rows."""
+        return max(math.ceil(TREES / self.default_n_jobs), FEWEST_TREES)
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
         future = self._threads.submit(self.cluster.call, func, self._wanted)

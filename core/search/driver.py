@@ -51,6 +51,7 @@ class _Landscape:
         self.standard = np.array([np.clip(axis.default, axis.low, axis.high) for axis in space])
         self.scores: dict[tuple[float, ...], float] = {}
         self.candidates = 0
+        self.points, self.known = np.empty((0, len(space))), np.empty(0)  # the same, in the order of scoring
         self.reported = 0
 
     def score(self, positions: Floats) -> Floats:
@@ -59,10 +60,11 @@ class _Landscape:
         if new := [point for point in dict.fromkeys(points) if point not in self.scores]:
             scores = self.objective([settings_at(self.space, np.array(point)) for point in new])
             self.scores.update(zip(new, scores.tolist(), strict=True))
+            self.points, self.known = np.vstack([self.points, new]), np.concatenate([self.known, scores])
         return np.array([self.scores[point] for point in points])
 
     def generation(self, number: int, positions: Floats, scores: Floats) -> Generation:
-        points, known = np.array(list(self.scores)), np.array(list(self.scores.values()))
+        points, known = self.points, self.known
         new = slice(self.reported, None)
         self.reported = len(known)
         best = float(known.max())

@@ -13,25 +13,33 @@ from core.model.triage import Policy, labels
 
 def aucs(is_event: Flags, scores: Floats) -> Floats:
     """The Mann-Whitney AUC along the last axis, a tie counting half; NaN without both kinds of patient."""
-    size, events = len(is_event), int(is_event.sum())
-    if events in (0, size):
+    size, events = scores.shape[-1], is_event.sum(axis=-1)
+    if not size:
         return np.full(scores.shape[:-1], np.nan)
-    order = scores.argsort(axis=-1)
-    ranked = np.take_along_axis(scores, order, axis=-1)
-    places = np.arange(size)
-    starts = np.ones(scores.shape, bool)
-    starts[..., 1:] = ranked[..., 1:] != ranked[..., :-1]
-    first = np.maximum.accumulate(np.where(starts, places, 0), axis=-1)
-    last = np.minimum.accumulate(np.where(np.roll(starts, -1, axis=-1), places, size)[..., ::-1], axis=-1)[..., ::-1]
-    rank_sums = ((first + last) * is_event[order]).sum(axis=-1) / 2
-    return (rank_sums - events * (events - 1) / 2) / (events * (size - events))
+    order, ranked = scores.argsort(axis=-1), np.sort(scores, axis=-1)
+    order += np.arange(0, is_event.size, size).reshape(*is_event.shape[:-1], 1)
+    rank_sums = (_midranks(ranked) * is_event.ravel()[order]).sum(axis=-1)
+    pairs = events * (size - events)
+    return (rank_sums - events * (events - 1) / 2) / np.where(pairs, pairs, np.nan)
+
+
+def _midranks(ranked: Floats) -> np.ndarray:
+    """From 0, along the last axis of sorted scores."""
+    places, rises = np.arange(ranked.shape[-1]), ranked[..., 1:] != ranked[..., :-1]
+    if rises.all():
+        return places
+    edge = np.ones((*ranked.shape[:-1], 1), bool)
+    first = np.maximum.accumulate(np.where(np.concatenate([edge, rises], axis=-1), places, 0), axis=-1)
+    ends = np.where(np.concatenate([rises, edge], axis=-1), places, len(places))
+    return (first + np.minimum.accumulate(ends[..., ::-1], axis=-1)[..., ::-1]) / 2
 
 
 def macro_aucs(observed: Ints, scores: Floats) -> Floats:
     """One against the rest, averaged over the classes that are present. `scores` ends in rows x classes."""
     if scores.shape[-1] == 2:
         return aucs(observed == 1, scores[..., 1])
-    return np.mean([aucs(observed == present, scores[..., present]) for present in np.unique(observed)], axis=0)
+    present = np.flatnonzero(np.bincount(observed))
+    return aucs(observed == present[:, None], scores.swapaxes(-1, -2)[..., present, :]).mean(axis=-1)
 
 
 def auc(is_event: Flags, scores: Floats) -> float:

@@ -126,11 +126,12 @@ def missingness(cohort: Cohort) -> Exhibit | None:
     )
     figure.update_layout(margin={"t": 90}, title={"y": 1, "yanchor": "top", "pad": {"t": 6}})
     caption = _(
-        "The share of rows with no value. Predictors with gaps: {incomplete}, of which the {shown} emptiest are shown. "
+        "The share of rows with no value. Predictors with gaps: {incomplete}. "
         "Complete rows: {complete}. Where the classes differ, the gap itself tells the model something.",
         incomplete=len(incomplete),
-        shown=len(shown),
         complete=percent(float((~absent.any(axis=1)).mean())),
     )
+    if len(shown) < len(shares):
+        caption = _("{caption} The {shown} emptiest are shown.", caption=caption, shown=len(shown))
     numbers = pd.DataFrame(dict(zip(distinct([_("Predictor"), *groups]), [names, *shares.T], strict=True)))
     return Exhibit("missingness", _("Missing values by outcome"), caption, figure, numbers)

@@ -55,10 +55,9 @@ def _show_outcome(state: Loaded) -> None:
     st.selectbox(
         _("What to predict (outcome)"),
         list(titles),
-        index=None,
+        index=None if outcome is None else 0,
         format_func=titles.__getitem__,
         placeholder=_("Choose a column"),
-        required=outcome is not None,
         **bind("cohort-outcome", outcome and outcome.name, keep),
     )
 
@@ -132,14 +131,18 @@ def _show_merging(names: dict[str, str]) -> None:
         format_func=names.__getitem__,
         key=picked,
         placeholder=_("Choose classes"),
+        select_all=False,
     )
 
+    # Both read the fields when clicked: `chosen` can be one quick click behind.
     def merge() -> None:
-        name = st.session_state[named].strip() or " + ".join(title for value, title in names.items() if value in chosen)
-        change(lambda table, codebook: with_classes(table, codebook, merging(table, codebook, chosen, name)))
+        classes = [value for value in names if value in st.session_state[picked]]
+        name = st.session_state[named].strip() or " + ".join(names[value] for value in classes)
+        change(lambda table, codebook: with_classes(table, codebook, merging(table, codebook, classes, name)))
 
     def drop() -> None:
-        change(lambda table, codebook: with_classes(table, codebook, dropping(table, codebook, chosen)))
+        classes = st.session_state[picked]
+        change(lambda table, codebook: with_classes(table, codebook, dropping(table, codebook, classes)))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(

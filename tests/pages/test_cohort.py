@@ -40,7 +40,8 @@ def test_merging_cutting_and_leaving_out(open_page, work):
     page = open_page("cohort")
     give(page, ward())
     widget(page.selectbox, "cohort-outcome").set_value("pain").run()
-    widget(page.multiselect, "cohort-classes").set_value(["1", "2"]).run()
+    widget(page.multiselect, "cohort-classes").set_value(["1"]).run()
+    widget(page.multiselect, "cohort-classes").set_value(["1", "2"])  # and no time for the page to answer
     widget(page.text_input, "cohort-merged-name").set_value("mild")
     page.button("cohort-merge").click().run()
     assert work.cohort.outcome.classes == ("mild", "3")

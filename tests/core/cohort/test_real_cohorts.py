@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.cohorts import OUTCOMES
 from core.cohort.building import review
 from core.cohort.choices import default_codebook, with_outcome
 from core.cohort.loading import load_cohort
@@ -109,23 +110,13 @@ def test_layouts_and_labels():
     assert len(facts_of(raw("nhanes_copd_screening.csv"))["cycle"]["levels"]) == 3
 
 
-TIDY = {
-    "pima": "Outcome",
-    "mi_death": "LET_IS",
-    "cad": "Cath",
-    "ktas": "KTAS_expert",
-    "copd": "copd",
-    "heart": "num",
-    "hcv": "Category",
-    "cervical": "Biopsy",
-}
-
-
-@pytest.mark.parametrize("name", TIDY)
+@pytest.mark.parametrize("name", OUTCOMES)
 def test_tidy_cohorts_load_whole_and_as_pandas_reads_them(name):
     path = real_cohort_file(f"tidy/{name}.csv")
-    cohort, frame = load_cohort(upload_of(path.read_bytes()), TIDY[name]), pd.read_csv(path)
-    assert [cohort.outcome.classes[index] for index in cohort.observed] == frame.pop(TIDY[name]).astype(str).tolist()
+    cohort, frame = load_cohort(upload_of(path.read_bytes()), OUTCOMES[name]), pd.read_csv(path)
+    assert [cohort.outcome.classes[index] for index in cohort.observed] == frame.pop(OUTCOMES[name]).astype(
+        str
+    ).tolist()
     assert [column.name for column in cohort.predictors] == frame.columns.tolist()
     np.testing.assert_array_equal(np.isnan(cohort.values), frame.isna())
     numbers = [column.kind == "number" for column in cohort.predictors]

@@ -16,7 +16,7 @@ from core.model.triage import Band
 # A patient with no band needs someone to look, and so comes before those whose risk is known to be lower.
 URGENCY = (Band.HIGH, Band.WITHHELD, Band.INTERMEDIATE, Band.LOW)
 MOST_NAMED = 5
-WITHHELD = message("No band: too much of what matters is unknown. Do not read these risks as reassurance.")
+WITHHELD = message("No band: too much of what matters is unknown. This does not mean that the risk is low.")
 
 
 class Batch(Struct, frozen=True):
@@ -62,6 +62,10 @@ def absent_note(absent: tuple[str, ...]) -> Message:
 
 def _warnings(model: Model, matched: Matched, prediction: Prediction) -> tuple[Message, ...]:
     warnings = [absent_note(matched.absent)] if matched.absent else []
+    if count := sum(map(bool, matched.row_notes)):
+        warnings.append(
+            message("Rows with a value that could not be used (see their notes): {count}.", count=f"{count:,}")
+        )
     if count := int(prediction.withheld.sum()):
         warnings.append(message("Rows with no band, because too much is unknown: {count}.", count=f"{count:,}"))
     if model.simulated:

@@ -17,14 +17,15 @@ DIAGNOSIS_COLOURS = {Band.LOW: GREY, Band.INTERMEDIATE: ORANGE, Band.HIGH: BLUE}
 
 STYLE = """
 .answer {border-left: 8px solid; border-radius: 8px; padding: 14px 18px; overflow-wrap: anywhere}
+.answer {container-type: inline-size}
 .answer p {margin: 4px 0 0; line-height: 1.35}
-.answer .band {font-size: 1.75em; font-weight: 700; line-height: 1.2; margin: 0}
+.answer .band {font-size: clamp(1.3em, 8cqi, 1.75em); font-weight: 700; line-height: 1.2; margin: 0}
 .answer .lead {font-size: 1.15em; font-weight: 600}
 .answer .risk {font-size: 2.6em; font-weight: 700; line-height: 1.1; margin-right: 8px}
 .answer .small {font-size: .88em; opacity: .85}
 .answer .part {border-top: 1px solid rgba(128, 135, 144, .35); margin-top: 10px; padding-top: 6px}
-.answer .row {display: flex; gap: 10px; align-items: baseline; font-weight: 600}
-.answer .row .name {flex: 1}
+.answer .row {display: flex; flex-wrap: wrap; gap: 0 10px; align-items: baseline; font-weight: 600}
+.answer .row .name {flex: 1 1 9em}
 .answer .row .chip {border-radius: 10px; padding: 0 8px; font-size: .88em; white-space: nowrap}
 .answer .row .figure {font-size: 1.2em; min-width: 3em; text-align: right}
 .answer .track {background: rgba(128, 135, 144, .2); border-radius: 3px; margin-top: 4px}

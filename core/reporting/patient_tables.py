@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
+from core.cohort.numerals import PLAIN, matches
 from core.cohort.table import Table
 from core.language import Message, _
 from core.model.batch import Batch
@@ -35,14 +36,21 @@ def batch_table(batch: Batch) -> pd.DataFrame:
     return frame
 
 
-def returned_list(batch: Batch, table: Table) -> pd.DataFrame:
-    """The results, and then the list's own columns as they were written."""
+def returned_list(batch: Batch, table: Table, typed: bool = False) -> pd.DataFrame:
+    """For people: the results, with no risk where there is no band, and then the list's own columns as written.
+
+    With `typed`, a plain number is a number and not text, as a workbook wants it.
+    """
     results = batch_table(batch)
+    results.loc[batch.prediction.withheld, [f"p_{name}" for name in batch.model.outcome.classes]] = np.nan
     own: dict[str, np.ndarray] = {}
     for name, cells in table.cells.items():
         if name != batch.id_column:
-            texts = np.array(cells.texts.to_pylist(), object)
-            own[_free_name(name, [*results.columns, *own])] = texts[cells.places]
+            written = np.array(cells.texts.to_pylist(), object)
+            if typed and cells.column.kind == "number":
+                plain = matches(cells.texts, PLAIN) & ~np.isnan(cells.numbers)
+                written[plain] = cells.numbers[plain]
+            own[_free_name(name, [*results.columns, *own])] = written[cells.places]
     return pd.concat([results, pd.DataFrame(own)], axis=1)
 
 

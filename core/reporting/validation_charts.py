@@ -26,8 +26,7 @@ def validation_sentences(internal: Scored, external: Scored) -> list[str]:
     first, second = auc_estimate(internal), auc_estimate(external)
     sentences = [
         _(
-            "On {rows} patients from {file}, the frozen model has an AUC of {second}, against {first} in "
-            "cross-validation.",
+            "On {rows} rows from {file}, the frozen model has an AUC of {second}, against {first} in cross-validation.",
             rows=whole(len(external.cohort)),
             file=external.cohort.source.filename,
             second=with_interval(second),
@@ -75,8 +74,7 @@ def population_sheet(first: Cohort, validation: Validation) -> Sheet:
         "Numbers are median (lower to upper quartile), and categories n (%) of those with a value. Missing is the "
         "share in the first / second cohort. SMD is the standardised mean difference between them."
     )
-    table = population_table(first, validation)
-    return Sheet("populations", _("The two populations"), caption, table, long=len(table) > 30)
+    return Sheet("populations", _("The two populations"), caption, population_table(first, validation))
 
 
 def population_chart(first: Cohort, validation: Validation) -> Exhibit:

@@ -15,7 +15,7 @@ from core.reporting.patient_card import STYLE, answer_card, refusal_card
 from core.reporting.patient_charts import contribution_chart, what_if_chart
 from core.reporting.patient_summary import patient_summary
 from pages.widgets.chart import offer, show_chart
-from pages.widgets.patient_form import current_form, show_form
+from pages.widgets.patient_form import GRID, current_form, show_form
 from pages.widgets.results_parts import STACK_WHEN_NARROW, kept
 from pages.widgets.text import note, say, warn
 
@@ -33,7 +33,7 @@ def show_patient(file: ModelFile) -> None:
     form = current_form(model)
     reading = read_entries(model, form.entries)
     assessment = None if reading.refused else assess(model, reading.values)
-    st.html(f"<style>{STYLE}{STICKY}</style>")
+    st.html(f"<style>{STYLE}{STICKY}{GRID}</style>")
     left, right = st.columns(2, gap="medium")
     with left, st.container(key="patient-answer"):
         if assessment is None:

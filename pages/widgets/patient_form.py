@@ -22,6 +22,10 @@ from pages.widgets.text import note, plain
 FIRST = 10  # fields that are always in sight
 FEW_MORE = 4  # are not worth a fold
 PAUSE = "400ms"  # after typing, so that the answer follows without Enter
+# As many fields to a row as fit. They fill it row by row, so that the Tab key moves as the eye does.
+GRID = (
+    '[class*="st-key-fields-"] {display: grid; grid-template-columns: repeat(auto-fill, minmax(min(12rem, 100%), 1fr))}'
+)
 
 
 @dataclass
@@ -54,7 +58,7 @@ def show_form(model: Model, form: Form, reading: Reading) -> None:
     )
     order = by_influence(model)
     first = len(order) if len(order) <= FIRST + FEW_MORE else FIRST
-    _show_fields(model, form, reading, order[:first])
+    _show_fields(model, form, reading, order[:first], "first")
     if order[first:]:
         _show_rest(model, form, reading, order[first:])
 
@@ -84,23 +88,22 @@ def _show_rest(model: Model, form: Form, reading: Reading, rest: list[int]) -> N
         # A refused value must be within reach, and must not vanish while it is being corrected.
         form.opened |= reading.refused.keys()
         shown = [index for index in rest if everything or index in form.opened]
-    _show_fields(model, form, reading, shown)
+    _show_fields(model, form, reading, shown, "rest")
 
 
 def _is_found(search: str, column: Column) -> bool:
     return search in key(column.title) or search in key(column.name)
 
 
-def _show_fields(model: Model, form: Form, reading: Reading, shown: list[int]) -> None:
-    """Row by row, so that the Tab key moves as the eye does."""
-    for start in range(0, len(shown), 2):
-        for cell, index in zip(st.columns(2), shown[start : start + 2], strict=False):
-            with cell:
-                _show_field(model, form, index)
-                if index in reading.refused:
-                    st.markdown(f":small[:red[:material/error: **{plain(reading.refused[index])}**]]")
-                elif index in reading.cautions:
-                    st.markdown(f":small[:orange[:material/warning:] {plain(reading.cautions[index])}]")
+def _show_fields(model: Model, form: Form, reading: Reading, shown: list[int], part: str) -> None:
+    grid = st.container(key=f"fields-{part}")
+    for index in shown:
+        with grid.container(gap="xxsmall"):
+            _show_field(model, form, index)
+            if index in reading.refused:
+                st.markdown(f":small[:red[:material/error: **{plain(reading.refused[index])}**]]")
+            elif index in reading.cautions:
+                st.markdown(f":small[:orange[:material/warning:] {plain(reading.cautions[index])}]")
 
 
 def _show_field(model: Model, form: Form, index: int) -> None:

@@ -72,7 +72,7 @@ def _show_batch(batch: Batch, table: Table) -> None:
         sheet = _("Patients")
         offer(
             _("Download as Excel"),
-            lambda: to_xlsx({sheet: returned_list(batch, table)}),
+            lambda: to_xlsx({sheet: returned_list(batch, table, typed=True)}),
             "triaged.xlsx",
             XLSX,
             "list-xlsx",

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -16,9 +17,16 @@ from core.study import files
 from core.study.launch import MODEL
 from core.study.workspace import Workspace
 from pages.widgets.session import workspace
-from pages.widgets.text import fail, inform, note, plain, refusals, warn
+from pages.widgets.text import fail, inform, note, plain, refusals, succeed, warn
 
+DIALOG, READY = "saving-dialog", "saving-ready"
 LANDING = {"model": "pages/patient.py", "study": "pages/results.py"}
+
+
+class Ready(NamedTuple):
+    content: bytes
+    filename: str
+    taken: Callable[[], None] | None = None
 
 
 def show_saving() -> None:
@@ -32,15 +40,19 @@ def show_saving() -> None:
             help=_("This work is in memory only. Save the study to keep it."),
         )
     save, open_ = st.columns(2, gap="xsmall")
-    if save.button(_("Save"), key="save", icon=":material/save:", width="stretch", disabled=work.cohort is None):
-        st.dialog(_("Save"), on_dismiss="rerun")(_save_dialog)()
+    with save:
+        _dialog_button(_("Save"), "save", ":material/save:", disabled=work.cohort is None)
     with open_:
-        show_opening(_("Open"), "open")
+        _dialog_button(_("Open"), "open", ":material/folder_open:")
+    if st.session_state.get(DIALOG) == "save" and work.cohort is not None:
+        st.dialog(_("Save"), on_dismiss=_close)(_save_dialog)()
+    elif st.session_state.get(DIALOG) == "open":
+        st.dialog(_("Open a saved model or study"), on_dismiss=_close)(_open_dialog)()
 
 
-def show_opening(label: str | None = None, key: str = "open-here") -> None:
-    if st.button(label or _("Open a saved model or study"), key=key, icon=":material/folder_open:", width="stretch"):
-        st.dialog(_("Open a saved model or study"), on_dismiss="rerun")(_open_dialog)()
+def show_opening() -> None:
+    """A second way to the sidebar's Open, for a page that has nothing to show yet."""
+    _dialog_button(_("Open a saved model or study"), "open", ":material/folder_open:", key="open-here")
 
 
 def offer_start_model() -> None:
@@ -60,21 +72,32 @@ def offer_start_model() -> None:
     st.stop()
 
 
+def _dialog_button(label: str, dialog: str, icon: str, key: str = "", disabled: bool = False) -> None:
+    """The choice is remembered, or a run that lands would close the dialog in the middle of a passphrase."""
+    choice = {DIALOG: dialog}
+    st.button(
+        label,
+        key or dialog,
+        on_click=st.session_state.update,
+        args=(choice,),
+        icon=icon,
+        disabled=disabled,
+        width="stretch",
+    )
+
+
+def _close() -> None:
+    for name in (DIALOG, READY):
+        st.session_state.pop(name, None)
+
+
 def _save_dialog() -> None:
     work = workspace()
-    if work.run is None:
-        kind = "study"
-    else:
-        names = {"study": _("The study"), "model": _("The model only")}
-        captions = [
-            _("The cohort and all its runs, to carry on later."),
-            _("The chosen run's model, to triage patients without the cohort."),
-        ]
-        kind = st.radio(
-            _("What to save"), list(names), format_func=names.__getitem__, captions=captions, key="save-kind"
-        )
     stem = PurePath(work.upload.filename).stem if work.upload else "cohort"
-    if kind == "model" and work.run is not None:
+    if READY in st.session_state:
+        succeed(_("The file is locked and ready. Download it, and keep its passphrase."))
+        _offer(st.session_state[READY])
+    elif work.run is not None and _choose_kind() == "model":
         from core.evaluation.bedside import model_file_of
 
         _save_model(model_file_of(work.run, work.validation), f"{stem}.{storage.EXTENSION}")
@@ -82,46 +105,53 @@ def _save_dialog() -> None:
         _save_study(work, f"{stem}.{files.EXTENSION}")
 
 
+def _choose_kind() -> str:
+    names = {"study": _("The study"), "model": _("The model only")}
+    captions = [
+        _("The cohort and all its runs, to carry on later."),
+        _("The chosen run's model, to triage patients without the cohort."),
+    ]
+    return st.radio(_("What to save"), list(names), format_func=names.__getitem__, captions=captions, key="save-kind")
+
+
 def _save_model(file: ModelFile, filename: str) -> None:
     if file.model.ensemble.holds_rows:
         note(_("This kind of model keeps some patients' rows, so its file is locked."))
-        content = _locked(lambda passphrase: storage.write_model(file, passphrase))
+        _lock(lambda passphrase: Ready(storage.write_model(file, passphrase), filename))
     else:
         note(_("This model holds no patient's row, so its file needs no passphrase."))
-        content = storage.write_model(file)
-    if content:
-        _offer(content, filename, None)
+        _offer(Ready(storage.write_model(file), filename))
 
 
 def _save_study(work: Workspace, filename: str) -> None:
     note(_("A study holds the patients' rows, so its file is locked."))
     study = files.study_of(work)
-    content = _locked(lambda passphrase: files.write_study(study, passphrase))
-    if content:
-        _offer(content, filename, lambda: files.mark_saved(work, study))
+    _lock(
+        lambda passphrase: Ready(files.write_study(study, passphrase), filename, lambda: files.mark_saved(work, study))
+    )
 
 
-def _locked(write: Callable[[str], bytes]) -> bytes | None:
-    """The file, once a passphrase has been typed twice."""
+def _lock(write: Callable[[str], Ready]) -> None:
+    """Makes the file, once a passphrase has been typed twice."""
     with st.form("lock", border=False):
-        about = _("At least {count} characters. A lost passphrase cannot be recovered.", count=SHORTEST_PASSPHRASE)
         first = st.text_input(_("Passphrase"), type="password", key="passphrase-new")
         second = st.text_input(_("The same passphrase again"), type="password", key="passphrase-again")
-        note(about)
-        if not st.form_submit_button(_("Lock the file"), icon=":material/lock:", key="lock-file"):
-            return None
+        note(_("At least {count} characters. A lost passphrase cannot be recovered.", count=SHORTEST_PASSPHRASE))
+        if not st.form_submit_button(_("Lock the file"), icon=":material/lock:", type="primary", key="lock-file"):
+            return
     if first != second:
         fail(_("The two passphrases differ. Type them again."))
-        return None
+        return
     with refusals(), st.spinner(_("Locking the file")):
-        return write(first)
-    return None
+        st.session_state[READY] = write(first)
+    if READY in st.session_state:
+        st.rerun()
 
 
-def _offer(content: bytes, filename: str, on_click: Callable[[], None] | None) -> None:
-    label = plain(_("Download {file}", file=filename))
+def _offer(ready: Ready) -> None:
+    label, mime = plain(_("Download {file}", file=ready.filename)), "application/octet-stream"
     st.download_button(
-        label, content, filename, "application/octet-stream", key="save-download", on_click=on_click, type="primary"
+        label, ready.content, ready.filename, mime, "save-download", on_click=ready.taken, type="primary"
     )
 
 
@@ -139,6 +169,7 @@ def _open_dialog() -> None:
             return
         with st.spinner(_("Opening the file")):
             files.open_file(work, content, passphrase)
+            _close()
         st.switch_page(LANDING[manifest.kind] if work.model else "pages/cohort.py")
 
 

@@ -1,6 +1,7 @@
 """External validation: the chosen run's model, frozen, on a second cohort."""
 
 import streamlit as st
+from msgspec import structs
 
 from core.cohort.table import Table
 from core.evaluation.run import Run
@@ -61,7 +62,7 @@ def _show_result(run: Run, validation: Validation) -> None:
             lambda: (population_chart(run.cohort, validation), population_sheet(run.cohort, validation)),
         )
         show_chart(chart, "external-populations")
-        show_sheet(sheet, "external")
+        show_sheet(structs.replace(sheet, long=True), "external")  # a grid, which keeps the levels' indents
 
     with st.container(border=True):
         show_headline(result)

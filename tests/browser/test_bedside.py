@@ -3,7 +3,6 @@
 import io
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from core.study.files import read_study
@@ -44,10 +43,10 @@ def test_a_study_is_opened_used_at_the_bedside_and_saved_again(page):
     upload(page, "ward.csv", (SAVED / "patients.csv").read_bytes())
     scored = pd.read_csv(io.BytesIO(downloaded(page, "Download as CSV")))
     assert scored["mrn"].tolist() == [f"p{row:04}" for row in range(12)]
-    assert (scored["p_0"] + scored["p_1"]).tolist() == pytest.approx([1] * 12)
+    assert scored["p_1"].between(0, 1).tolist() == (scored["band"] != "withheld").tolist()
 
     page.locator(".st-key-save button").click()
     dialog.get_by_label("Passphrase", exact=True).fill("another passphrase")
     dialog.get_by_label("The same passphrase again").fill("another passphrase")
     page.keyboard.press("Enter")
-    assert len(read_study(downloaded(page, "Download simulated.ctstudy"), "another passphrase").runs) > 2
+    assert len(read_study(downloaded(page, "Download simulated.ctstudy"), "another passphrase").runs) == 2

@@ -66,6 +66,9 @@ def test_the_list_comes_back_whole_even_with_a_column_named_as_a_result():
     table = table_of([YOUNG | {"notes": "seen twice"}, OLD | {"notes": "=1+1"}])
     returned = returned_list(score_table(model_file(), table), table)
     assert (returned["notes_"].tolist(), returned["age"].tolist()) == (["seen twice", "=1+1"], ["35", "80"])
+    sparse = table_of([YOUNG, OLD | {"noise": "<0.5"}, SPARSE])
+    typed = returned_list(score_table(model_file(), sparse), sparse, typed=True)
+    assert (typed["noise"].tolist(), typed["p_1"].isna().tolist()) == ([0.1, "<0.5", 0.2], [False, False, True])
 
 
 def test_a_file_with_none_of_the_columns_is_refused():

@@ -26,6 +26,7 @@ STYLE = """
 .answer .part {border-top: 1px solid rgba(128, 135, 144, .35); margin-top: 10px; padding-top: 6px}
 .answer .row {display: flex; flex-wrap: wrap; gap: 0 10px; align-items: baseline; font-weight: 600}
 .answer .row .name {flex: 1 1 9em}
+.answer .row .verdict {display: flex; gap: 10px; align-items: baseline}
 .answer .row .chip {border-radius: 10px; padding: 0 8px; font-size: .88em; white-space: nowrap}
 .answer .row .figure {font-size: 1.2em; min-width: 3em; text-align: right}
 .answer .track {background: rgba(128, 135, 144, .2); border-radius: 3px; margin-top: 4px}
@@ -107,9 +108,9 @@ def _diagnosis(file: ModelFile, answer: Answer, index: int) -> str:
     return (
         '<div class="part"><div class="row">'
         f'<span class="name">{escape(outcome.names[index])}</span>'
-        f'<span class="chip" style="background: {faded(colour, 0.25)}">'
+        f'<span class="verdict"><span class="chip" style="background: {faded(colour, 0.25)}">'
         f"{MARKS[band]} {escape(band_name(outcome, band))}</span>"
-        f'<span class="figure">{escape(words.risk_text(risk))}</span></div>'
+        f'<span class="figure">{escape(words.risk_text(risk))}</span></span></div>'
         f'<div class="track"><div style="width: {risk:.1%}; background: {colour}"></div></div>'
         f"{paragraph(detail, 'small')}</div>"
     )

@@ -56,7 +56,11 @@ def contribution_chart(model: Model, patient: Floats, explanation: Explanation, 
         yaxis={"range": [max(len(names), 1) - 0.5, -0.5], "showgrid": False, **theme.ticks(names, 32)},
     )
     figure.add_vline(0, line=theme.REFERENCE)
-    method = _("Exact Shapley values.") if explanation.exact else _("Shapley values, estimated from random orders.")
+    method = (
+        _("Exact Shapley values.")
+        if explanation.exact
+        else _("Estimated Shapley values: each may be off by a few points.")
+    )
     caption = _(
         "{sum} {method} They describe the model, not causes.",
         sum=why_sentence(model, explanation, concern),

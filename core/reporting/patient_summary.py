@@ -15,7 +15,7 @@ from core.reporting import patient_wording as words
 from core.reporting.patient_card import STYLE, answer_card, paragraph
 from core.reporting.patient_charts import main_findings, why_sentence
 
-MOST_VALUES = 48  # what fits on the page beside five diagnoses
+MOST_VALUES, FEWEST_VALUES = 42, 9
 MOST_UNKNOWN = 12
 
 PAGE = """
@@ -48,13 +48,19 @@ def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[
         answer_card(file, assessment),
         *(paragraph(f"⚠ {caution}") for caution in cautions),
         _why(file.model, assessment),
-        _values(file.model, assessment),
+        _values(file.model, assessment, _room(file.model, cautions)),
         f"<footer>{''.join(map(paragraph, footer))}</footer>",
     ]
     return (
         f'<!doctype html><html lang="{current_language().replace("_", "-")}"><head><meta charset="utf-8">'
         f"<title>{title}</title><style>{STYLE}{PAGE}</style></head><body>{''.join(body)}</body></html>"
     ).encode()
+
+
+def _room(model: Model, cautions: Sequence[str]) -> int:
+    """How many values fit on the page, three to a line, after a long differential and the cautions."""
+    lines = 4 * max(len(model.outcome.concerns) - 3, 0) + len(cautions)
+    return max(MOST_VALUES - 3 * lines, FEWEST_VALUES)
 
 
 def _why(model: Model, assessment: Assessment) -> str:
@@ -70,13 +76,13 @@ def _why(model: Model, assessment: Assessment) -> str:
     )
 
 
-def _values(model: Model, assessment: Assessment) -> str:
+def _values(model: Model, assessment: Assessment, room: int) -> str:
     patient, columns = assessment.patient, model.predictors
     known = [index for index in by_influence(model) if not np.isnan(patient[index])]
-    pairs = [(columns[index].title, words.value_text(columns[index], patient[index])) for index in known[:MOST_VALUES]]
+    pairs = [(columns[index].title, words.value_text(columns[index], patient[index])) for index in known[:room]]
     lines = []
-    if len(known) > MOST_VALUES:
-        lines.append(_("Also entered and used, but of less influence: {count}.", count=len(known) - MOST_VALUES))
+    if len(known) > room:
+        lines.append(_("Also entered and used, but of less influence: {count}.", count=len(known) - room))
     if assessment.unknown:
         titles = [columns[index].title for index in assessment.unknown]
         lines.append(_("Unknown: {fields}.", fields=words.listed(titles, MOST_UNKNOWN)))

@@ -18,12 +18,12 @@ PAGES = ("Results", "Compare", "Patient", "Report", "Cohort", "Train")
 READING = 4  # seconds that a user spends on a page before the next click
 
 # Timed inside the browser, so that Playwright's own round trips are not counted.
-CLICK_AND_WAIT = """element => new Promise(resolve => {
+CLICK_AND_WAIT = """(element, title) => new Promise(resolve => {
   const app = document.querySelector('[data-testid="stApp"]'), began = performance.now()
   let ran = false
   const watcher = new MutationObserver(() => {
     if (app.dataset.testScriptState !== "notRunning") ran = true
-    else if (ran) {
+    else if (ran && document.title.startsWith(title)) {
       watcher.disconnect()
       requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - began) / 1000)))
     }
@@ -64,7 +64,7 @@ def watch_training(page: Page) -> None:
 
 def switch_pages(page: Page) -> dict[str, float]:
     links = page.locator('[data-testid="stSidebarNav"]')
-    return {name: click(page, links.get_by_role("link", name=name)) for name in PAGES}
+    return {name: click(page, links.get_by_role("link", name=name), name) for name in PAGES}
 
 
 def use_controls(page: Page) -> dict[str, float]:
@@ -116,8 +116,9 @@ def stop(page: Page, server: psutil.Process) -> None:
     report("Stop, until the page says so", time.perf_counter() - began, 1)
 
 
-def click(page: Page, target: Locator) -> float:
-    seconds: float = target.evaluate(CLICK_AND_WAIT)
+def click(page: Page, target: Locator, title: str = "") -> float:
+    """With the `title` of the page that is asked for, a refresh of the progress bar is not taken for it."""
+    seconds: float = target.evaluate(CLICK_AND_WAIT, title)
     settle(page)
     time.sleep(1)
     return seconds

@@ -14,7 +14,7 @@ from core.training.history import Resampled
 from core.training.preview import resampling_preview
 from core.training.recipe import Recipe
 
-MOST_POINTS = 1200  # in a picture
+MOST_POINTS = 800  # in a picture
 
 
 def resampling_exhibits(cohort: Cohort, recipe: Recipe) -> tuple[Exhibit, Exhibit]:

@@ -18,8 +18,10 @@ from pages.widgets.train_draft import change, draft, field, has_discovery
 
 
 def show_expert_settings() -> None:
-    # Its contents are drawn even when it is folded: a few inputs cost less than a round trip to unfold them.
-    with st.expander(_("Expert settings"), icon=":material/tune:", key="expert"):
+    folded = st.expander(_("Expert settings"), icon=":material/tune:", key="expert", on_change="rerun")
+    if not folded.open:
+        return
+    with folded:
         recipe = draft()
         preparation, search, validation = st.columns(3, gap="large")
         with preparation:

@@ -1,9 +1,10 @@
 import pytest
+from msgspec import structs
 
 from core.evaluation.nested import evaluate
 from core.study.pool import Pool
 from core.study.workers import DIED
-from core.training.catalogue import PRESETS
+from core.training.catalogue import BLEND, PRESETS
 from core.training.recipe import Bound, Recipe
 from tests.cohorts import simulated_cohort
 from tests.core.study.tasks import load
@@ -15,7 +16,9 @@ COHORT = simulated_cohort((60, 20))
 def page(open_page, work):
     work.pool = Pool([])  # jobs wait for ever, so the test sees them as they were started
     load(work, COHORT)
-    return open_page("train")
+    page = open_page("train")
+    page.session_state["expert"] = True
+    return page.run()
 
 
 def labelled(widgets, label):
@@ -43,7 +46,7 @@ def test_a_preset_is_started_exactly(page, work):
 
 def test_the_blend_is_one_click_on_the_same_folds(page, work):
     labelled(page.number_input, "Seed").set_value(7).run()
-    assert started(page, work, "blend") == Recipe("blend", seed=7)
+    assert started(page, work, "blend") == structs.replace(BLEND, seed=7)
 
 
 def test_choices_survive_a_language_switch_and_a_reload(page, open_page, work):

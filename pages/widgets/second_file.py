@@ -1,19 +1,19 @@
 """Taking in a table other than the cohort: a list of patients, or a second cohort."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import streamlit as st
 from msgspec import structs
 
-from core.cohort.delimited import ENCODINGS
 from core.cohort.formats import EXTENSIONS
 from core.cohort.reading import read_table
 from core.cohort.source import ReadOptions, Upload
 from core.cohort.table import Table
 from core.errors import Refusal
 from core.language import Message, _
+from pages.widgets.cohort_file import ENCODINGS, MARKS
 from pages.widgets.session import workspace
 from pages.widgets.text import fail
 
@@ -66,17 +66,24 @@ def _read(offered: Offered, accept: Callable[[Table], None]) -> None:
 
 
 def _choose_options(offered: Offered, options: ReadOptions) -> ReadOptions:
-    def choose(label: str, name: str, choices: tuple[str, ...]) -> str | None:
-        value = getattr(options, name)
-        index = choices.index(value) if value in choices else None
-        return st.selectbox(label, choices, index, key=f"{name}-{offered.serial}", placeholder=_("automatic"))
+    def choose(label: str, name: str, titles: Mapping[str, object]) -> str | None:
+        choices, value = list(titles), getattr(options, name)
+        return st.selectbox(
+            label,
+            choices,
+            choices.index(value) if value in choices else None,
+            lambda choice: str(titles[choice]),
+            key=f"{name}-{offered.serial}",
+            placeholder=_("Automatic"),
+        )
 
+    sheets = {name: name for name in offered.sheets}
     with st.expander(_("Sheet, encoding and header"), type="compact"), st.container(horizontal=True):
         return ReadOptions(
-            sheet=choose(_("Sheet"), "sheet", offered.sheets) if len(offered.sheets) > 1 else None,
+            sheet=choose(_("Sheet"), "sheet", sheets) if len(sheets) > 1 else None,
             encoding=choose(_("Encoding"), "encoding", ENCODINGS),
-            decimal=choose(_("Decimal mark"), "decimal", (".", ",")),
+            decimal=choose(_("Decimal mark"), "decimal", MARKS),
             header_row=st.number_input(
-                _("Header row"), 0, value=options.header_row, key=f"header-{offered.serial}", placeholder=_("automatic")
+                _("Header row"), 0, value=options.header_row, key=f"header-{offered.serial}", placeholder=_("Automatic")
             ),
         )

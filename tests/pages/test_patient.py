@@ -5,13 +5,16 @@ import pytest
 from msgspec import structs
 
 from core.cohort.codebook import Column
+from core.cohort.source import Upload
 from core.evaluation.bedside import model_file_of
 from core.evaluation.nested import evaluate
+from core.language import message
 from core.model.archive import write_atomically
 from core.model.batch import score_table
 from core.model.storage import write_model
 from core.reporting.patient_wording import risk_text
 from core.training.recipe import Recipe
+from pages.widgets.second_file import Offered
 from tests.bedside import PASSPHRASE, cheap_lock, model_file, table_of  # noqa: F401
 from tests.cohorts import cohort_of
 from tests.scores import quick_run, show_runs
@@ -99,6 +102,17 @@ def test_a_list_is_scored_again_when_the_model_changes(work, open_page):
     work.open_model(model_file())
     shown = open_page("patient").dataframe[0].value
     assert (shown["Row"].tolist(), shown["Band"].tolist()) == ([2, 1], ["▲ High risk", "▼ Low risk"])
+
+
+def test_a_list_that_can_be_read_two_ways_is_scored_once_its_decimal_mark_is_chosen(work, open_page):
+    work.open_model(model_file())
+    upload = Upload("ward.csv", b"age;marker\n35;1,234\n80;9,500\n")
+    work.form |= {"patient-tab": "list", "patient-list": Offered(upload, refusal=message("Ambiguous."))}
+    page = open_page("patient")
+    assert "ward.csv was not used" in page.error[0].value
+    assert not field(page, "Decimal mark").set_value(",").run().error
+    expected = model_file().model.predict(np.array([[80, 9.5, np.nan, np.nan, np.nan]])).risks[0, 1]
+    assert page.dataframe[0].value["Risk"][0] == risk_text(expected)
 
 
 @pytest.mark.parametrize("handed_over", [True, False])

@@ -7,7 +7,7 @@ templates too, so filling one must not be able to do anything but insert text.
 import gettext
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -35,12 +35,28 @@ class Message(Struct, frozen=True):
 
 def message(template: str, /, **values: object) -> Message:
     """For records, tables of choices and errors, which outlive one reader's language."""
-    return Message(template, {name: v if isinstance(v, Message) else str(v) for name, v in values.items()})
+    return Message(template, _kept(values))
 
 
 def _(template: str, /, **values: object) -> str:
     """For words that are shown at once."""
     return str(message(template, **values))
+
+
+def joined(sentences: Iterable[object]) -> str:
+    """As one paragraph, without the empty ones. Chinese leaves no space after its own punctuation."""
+    said = filter(None, map(str, sentences))
+    return "".join(words if words[-1] in "。？！：）" else f"{words} " for words in said).rstrip()
+
+
+def series(names: Iterable[object]) -> Message:
+    """Names one after another, with the reader's own comma between them."""
+    values = {str(place): name for place, name in enumerate(names)}
+    return Message("{comma}".join(f"{{{place}}}" for place in values), _kept(values) | {"comma": message(", ")})
+
+
+def _kept(values: dict[str, object]) -> dict[str, str | Message]:
+    return {name: value if isinstance(value, Message) else str(value) for name, value in values.items()}
 
 
 def current_language() -> str:

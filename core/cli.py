@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from core.commands.terminal import tell, unlock_for_dashboard
 from core.errors import Refusal
 from core.language import LANGUAGES, speaking
 from core.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
@@ -24,7 +25,7 @@ def main(argv: list[str] | None = None) -> int:
             else:
                 import_module(f"core.commands.{options.command}").run(options)
         except Refusal as refusal:
-            print(f"cuckoo-triage: {refusal.reason}", file=sys.stderr)
+            tell(f"cuckoo-triage: {refusal.reason}")
             return BAD_INPUT
         except KeyboardInterrupt:
             return INTERRUPTED
@@ -37,8 +38,6 @@ def _open_dashboard(options: argparse.Namespace) -> None:
     from core.study.launch import prepare_dashboard
 
     if options.model:
-        from core.commands.terminal import unlock_for_dashboard
-
         unlock_for_dashboard(options.model)
     arguments = prepare_dashboard(options.model, options.port, options.spark)
     from streamlit.web.cli import main as streamlit

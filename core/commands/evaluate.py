@@ -21,11 +21,12 @@ from core.model.archive import write_atomically
 from core.model.triage import Policy
 from core.study.execution import run_on, started_pool
 from core.study.jobs import Job
-from core.training.catalogue import BLEND, members_of
+from core.training.catalogue import BLEND, RESAMPLERS, members_of
 from core.training.limits import check_recipe
 from core.training.recipe import Recipe
 
 PREDICTIONS, SUMMARY = "predictions.csv", "summary.json"
+REPORT = ("report.zip", "report.docx", "report.html", "tables.xlsx", "codebook.csv", "cohort.sha256", "command.txt")
 
 
 def run(options: Namespace) -> None:
@@ -38,7 +39,7 @@ def run(options: Namespace) -> None:
     with started_pool(options.jobs, options.spark) as pool:
         cohort = _load(options)
         _prepare_folders(options)
-        for note in (*cohort.notes, *cohort.limitations):
+        for note in (*cohort.notes, *cohort.limitations, *_idle_options(recipe)):
             tell(note)
         if options.spark:
             tell(_("Patient data goes to the Spark cluster at {master}.", master=options.spark))
@@ -49,6 +50,14 @@ def run(options: Namespace) -> None:
 def _given(options: Namespace, record: Any) -> dict[str, Any]:
     values = {name: getattr(options, name) for name in record.__struct_fields__}
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None}
+
+
+def _idle_options(recipe: Recipe) -> list[str]:
+    idle = {
+        "--expansion": recipe.expansion is not None and not RESAMPLERS[recipe.resampling].expands,
+        "--pa": recipe.pa != Recipe().pa and "cuckoo" not in recipe.optimizer,
+    }
+    return [_("{option} has no effect on this recipe.", option=option) for option, is_idle in idle.items() if is_idle]
 
 
 def _load(options: Namespace) -> Cohort:
@@ -62,7 +71,8 @@ def _load(options: Namespace) -> Cohort:
 
 def _protect_inputs(options: Namespace) -> None:
     taken = {path.resolve() for path in (options.file, options.codebook) if path}
-    for path in filter(None, (options.out / PREDICTIONS, options.out / SUMMARY, options.save_model)):
+    outputs = [options.out / name for name in (PREDICTIONS, SUMMARY, *(REPORT if options.report else ()))]
+    for path in filter(None, (*outputs, options.save_model)):
         if path.resolve() in taken:
             raise Refusal(
                 message("Writing {path} would overwrite a file that this run needs. Choose another.", path=path)
@@ -115,6 +125,8 @@ def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
 
         tell(_("Writing the report"))
         write_report(finished, options.out, options.language)
+    elif (options.out / REPORT[0]).exists():
+        tell(_("The report in {path} is from an earlier run. Add --report to replace it.", path=options.out))
     for words in (*finished.notes, verdict(scored(finished))):
         tell(words)
 

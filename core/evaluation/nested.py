@@ -24,6 +24,7 @@ from core.training.learners.contract import Context
 from core.training.limits import check_recipe
 from core.training.recipe import Recipe
 from core.training.resampling import RESAMPLERS, Request, Sample
+from core.training.scale import is_large
 from core.training.train import Trained, train
 
 FINAL = 0
@@ -35,11 +36,12 @@ class Task(Struct, frozen=True):
     cohort: Cohort
     recipe: Recipe
     held_out: Flags
+    large: bool
 
     def run(self, watch: Watcher = lambda progress: None) -> Fold | Trained:
         _load_libraries(self.recipe.learner, self.recipe.resampling)
         with _repeatable():
-            trained = train(self.cohort.take(np.flatnonzero(~self.held_out)), self.recipe, watch)
+            trained = train(self.cohort.take(np.flatnonzero(~self.held_out)), self.recipe, watch, self.large)
             return trained if self.number == FINAL else self._test(trained)
 
     def _test(self, trained: Trained) -> Fold:
@@ -63,8 +65,9 @@ def plan(cohort: Cohort, recipe: Recipe, folds: Ints | None = None) -> tuple[Tas
     check_recipe(recipe)
     if folds is None:
         folds = assign_folds(cohort, recipe.folds, recipe.seed, fewest=min(recipe.folds, 3))
-    tasks = [Task(fold + 1, cohort, recipe, folds == fold) for fold in range(int(folds.max()) + 1)]
-    return (*tasks, Task(FINAL, cohort, recipe, np.zeros(len(cohort), bool)))
+    large = is_large(cohort, recipe)
+    numbers = (*range(1, int(folds.max()) + 2), FINAL)
+    return tuple(Task(number, cohort, recipe, folds == number - 1, large) for number in numbers)
 
 
 def assemble(cohort: Cohort, recipe: Recipe, results: Sequence[Fold | Trained], seconds: float) -> Run:

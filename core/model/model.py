@@ -10,7 +10,7 @@ from core.model.ensemble import Ensemble
 from core.model.profile import Profile
 from core.model.triage import Policy, Triage
 
-MOST_UNKNOWN = 0.5  # of the predictors' influence; with more unknown, no band is given
+MOST_UNKNOWN = 0.4  # of the predictors' influence; with more unknown, no band is given
 
 
 class Prediction(Struct, frozen=True):

@@ -36,10 +36,14 @@ class Triage(Struct, frozen=True):
     rule_in: Floats  # classes x 101: a risk above this is ruled in
 
     def thresholds(self, policy: Policy) -> tuple[Floats, Floats]:
-        """Each class's lower and upper threshold. Where they cross, the one midway meets both targets."""
+        """Each class's lower and upper threshold.
+
+        Where they cross, any point between them meets both targets. The one nearest the prevalence serves,
+        since that is where the label changes too.
+        """
         lower, upper = self.rule_out[:, policy.rule_out], self.rule_in[:, policy.rule_in]
-        midway = (lower + upper) / 2
-        return np.minimum(lower, midway), np.maximum(upper, midway)
+        one = np.minimum(np.maximum(self.prevalence, upper), lower)
+        return np.where(lower > upper, one, lower), np.where(lower > upper, one, upper)
 
     def labels(self, risks: Floats, policy: Policy) -> Ints:
         return labels(risks, self.prevalence, policy)

@@ -36,7 +36,7 @@ def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feat
     median = known[len(known) // 2]
     if predictor.kind == "category":
         return _levels(known)
-    distinct = 1 + np.count_nonzero(known[1:] != known[:-1])
+    distinct = 1 + int(np.count_nonzero(known[1:] != known[:-1]))
     if distinct == 2:
         # Standardising a rare flag would blow it up to dominate every distance.
         return [_indicator(FLAG, median, known[0], _span(known[0], known[-1]))]

@@ -9,7 +9,7 @@ from core.cohort.cohort import Cohort
 from core.model.ensemble import Ensemble
 from core.training.folds import subsample
 
-SCORED_ROWS = 6000  # over all predictors together
+SCORED_ROWS = 12_000  # over all predictors together
 
 
 def shuffled_risks(ensemble: Ensemble, values: Floats, repeats: int, seed: int) -> Iterator[tuple[int, Floats]]:
@@ -31,11 +31,14 @@ def used_predictors(ensemble: Ensemble) -> Ints:
 
 
 def influence_of(ensemble: Ensemble, cohort: Cohort, seed: int) -> Floats:
-    """Each predictor's share of the mean squared change in risk. It needs no outcomes, so no held-out rows."""
+    """Each predictor's share of the mean squared change in log odds. It needs no outcomes, so no held-out rows.
+
+    On the scale of risk a few borderline patients would decide the order.
+    """
     used = used_predictors(ensemble)
     values = cohort.values[subsample(cohort.observed, int(np.clip(SCORED_ROWS / len(used), 24, 400)), seed)]
     before, change = ensemble.risks(values), np.zeros(len(cohort.predictors))
     change[used] = 1e-15  # a model that ignores everything weighs its predictors alike
     for predictor, after in shuffled_risks(ensemble, values, 1, seed):
-        change[predictor] += np.mean((after - before) ** 2)
+        change[predictor] += np.log((after + 1e-9) / (before + 1e-9)).var(axis=-1).mean()
     return change / change.sum()

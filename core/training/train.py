@@ -24,7 +24,7 @@ from core.training.preparing import Prepared
 from core.training.recipe import Recipe
 from core.training.rehearsal import Rehearsal
 from core.training.resampling import NEIGHBOURS
-from core.training.scale import expected_generations, is_large, model_seconds
+from core.training.scale import expected_generations, model_seconds
 
 SCALING_ROWS = 2000
 
@@ -34,12 +34,13 @@ class Trained(Struct, frozen=True):
     training: Training
 
 
-def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None) -> Trained:
+def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None, large: bool = False) -> Trained:
+    """`large` is decided for a whole run, so that the folds test the same kind of model as the final one."""
     started, pace = time.thread_time(), _Pace(cohort, recipe, watch)
     rehearsal = Rehearsal(cohort, recipe, assign_folds(cohort, recipe.inner_folds, recipe.seed))
     selection = rehearsal.select() if recipe.select == "rfe" else None
     searches = _searches(recipe, rehearsal.tune(pace.searching))
-    fitter = _Fitter(recipe, searches, Context(recipe.seed, is_large(cohort, recipe)))
+    fitter = _Fitter(recipe, searches, Context(recipe.seed, large))
     scores = _out_of_fold_scores(rehearsal, fitter, pace)
     whole = rehearsal.whole()
     ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed)

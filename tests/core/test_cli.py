@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from core.cli import main
 from core.cohort.samples import SAMPLES
+from core.commands.evaluate import REPORT
 from core.commands.terminal import PASSPHRASE, open_model
 from core.training.catalogue import LEARNERS
 from tests.cohorts import real_cohort_file
@@ -63,6 +64,11 @@ def test_predict_gives_the_saved_models_risks_in_the_files_order(learner, tmp_pa
     assert printed.filter(regex="^p_").to_numpy() == pytest.approx(risks, abs=1e-9)
 
 
+def test_report_writes_only_the_files_that_inputs_are_protected_from(tmp_path):
+    assert run(*PIMA, "--out", tmp_path, "--learner", "logistic", "--optimizer", "none", "--report", *QUICK) == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"predictions.csv", "summary.json", "figures", *REPORT}
+
+
 def test_inspect_prints_json(capsys):
     assert run("inspect", THYROID, "--json") == 0
     found, table = json.loads(capsys.readouterr().out), pd.read_csv(THYROID)
@@ -82,6 +88,7 @@ def test_inspect_prints_json(capsys):
         (["--codebook", "absent.csv"], "absent.csv"),
         (["--save-model", "model.ctmodel"], PASSPHRASE),
         (["--save-model", SAMPLE_DATA / "pima.csv"], "overwrite"),
+        (["--codebook", "results/codebook.csv", "--report"], "overwrite"),
         (["--out", SAMPLE_DATA / "pima.csv"], "Cannot write"),
     ],
 )

@@ -7,6 +7,8 @@ is computed when it is first needed, and each candidate starts from the solution
 `beta` is a row's label times its multiplier, and `gradient` its label less its margin without the bias.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -14,14 +16,19 @@ from core.arrays import Floats
 
 TOLERANCE = 1e-3  # as in SVC
 ROUNDING = 1e-10  # a multiplier this near to a bound, as a share of it, is at the bound
+NOISE = 10  # margins that span fewer gaps than this say nothing
 STEPS_PER_ROW = 500
 REMEMBERED = 512
 BARRED = np.float32(-1e30)
 LANES = 16  # rows are padded to whole vectors
 
 Array = np.ndarray
-f32, i32 = np.float32, np.int32
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+f32 = np.float32
+i32 = np.int32
+OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+compiled = njit(**OPTIONS)
+# For the inner loops, which allocate nothing: counting references to their arrays costs a quarter of the time.
+compiled_bare = njit(**OPTIONS | {"_nrt": False})
 
 
 class Duel:
@@ -65,8 +72,12 @@ def _solve_all(
         bounds, place = cost * limits, np.log2(candidates[index])
         beta = solutions[_nearest(places[: solved + 1], place)] * bounds
         gradient = _warm_start(cache, beta, bounds)
-        bias = _optimise(cache, beta, bounds, gradient)
-        margins[index] = _expand(cache, beta, rows, distances.shape[1]) + bias
+        gap = _optimise(cache, beta, bounds, gradient)
+        pull = _expand(cache, beta, rows, distances.shape[1])
+        # A rare class without weights can leave no boundary at all. What varies then is only the solver's own
+        # error, which SVC would not repeat, so it must not be allowed to rank patients and win the search.
+        is_noise = pull.max() - pull.min() < NOISE * gap
+        margins[index] = (f32(0) if is_noise else f32(1)) * pull + middle_bias(beta, bounds, gradient)
         slot = solved % REMEMBERED
         places[slot] = place
         for t in range(len(distances)):
@@ -100,7 +111,7 @@ def _warm_start(cache: tuple, beta: Floats, bounds: Floats) -> Array:
 
 @compiled
 def _optimise(cache: tuple, beta: Floats, bounds: Floats, gradient: Array) -> float:
-    """Moves `beta` to the optimum, and returns the bias."""
+    """Moves `beta` to the optimum, and returns the gap that is left: 0 when the optimum is exact."""
     low, high = np.minimum(bounds, 0.0), np.maximum(bounds, 0.0)
     can_rise, can_fall = np.where(beta < high, f32(0), BARRED), np.where(beta > low, f32(0), BARRED)
     kernel = cache[0]
@@ -121,7 +132,7 @@ def _optimise(cache: tuple, beta: Floats, bounds: Floats, gradient: Array) -> fl
         for t in range(len(gradient)):
             gradient[t] -= f32(step) * (kernel[i, t] - kernel[j, t])
         i = _steepest(gradient, can_rise)
-    return middle_bias(beta, bounds, gradient)
+    return min(float(gap), TOLERANCE)
 
 
 @compiled
@@ -135,7 +146,7 @@ def middle_bias(beta: Floats, bounds: Floats, gradient: Array) -> float:
     return (highest + lowest) / 2
 
 
-@compiled
+@compiled_bare
 def _steepest(gradient: Array, can_rise: Array) -> int:
     """The row that most wants to rise."""
     top = i32(-(2**31))
@@ -147,7 +158,7 @@ def _steepest(gradient: Array, can_rise: Array) -> int:
     return int(np.int64(found))
 
 
-@compiled
+@compiled_bare
 def _partner(gradient: Array, kernel: Array, i: int, can_fall: Array) -> tuple:
     """The row whose fall gains most beside row i's rise, and the widest gap left between gradients."""
     top, best, widest = gradient[i], i32(0), i32(0)
@@ -182,7 +193,7 @@ def _expand(cache: tuple, beta: Floats, start: int, stop: int) -> Array:
     return total
 
 
-@compiled
+@compiled_bare
 def _fill(cache: tuple, row: int) -> None:
     kernel, ready, distances, rate = cache
     if not ready[row]:

@@ -106,11 +106,12 @@ def test_what_was_decided_for_the_user_is_noted():
 
 def test_a_large_cohort_is_approximated_says_so_and_stays_calibrated(monkeypatch):
     monkeypatch.setattr(scale, "SEARCH_ROWS", 200)
-    monkeypatch.setattr(scale, "EXACT_ROWS", 300)
+    monkeypatch.setattr(scale, "EXACT_ROWS", 1100)  # more than any fold trains on
     cohort = simulated_cohort((1140, 60))
     run = evaluate(cohort, Recipe(**QUICK))
     notes = " ".join(map(str, run.notes))
-    assert "subsample" in notes and "kernel approximation" in notes
+    assert "subsample" in notes
+    assert all("kernel approximation" in str(training.notes[-1]) for training in run.trainings)
     assert run.prediction.risks[:, 1].mean() == pytest.approx(0.05, abs=0.01)
     assert macro_auc(cohort.observed, run.prediction.risks) > 0.75
 

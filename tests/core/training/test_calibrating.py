@@ -65,7 +65,7 @@ def test_too_few_events_rule_nobody_out():
 def test_crossed_thresholds_become_one():
     risk = np.concatenate([np.linspace(0.01, 0.2, 100), np.linspace(0.8, 0.99, 100)])
     lower, upper = fit_triage(np.column_stack([1 - risk, risk]), np.repeat([0, 1], 100)).thresholds(Policy())
-    assert 0.2 < lower[1] == upper[1] < 0.8
+    assert lower[1] == upper[1] == 0.5
 
 
 @seeded

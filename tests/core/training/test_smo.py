@@ -75,3 +75,10 @@ def test_warm_starts_stay_true_after_the_memory_has_wrapped_round():
 def test_identical_rows_end_with_finite_margins():
     sample = Sample(np.zeros((20, 3)), np.arange(20) % 2)
     assert np.isfinite(FastTrial(sample, np.zeros((2, 3)), Context()).margins(WHOLE_SPACE)).all()
+
+
+def test_margins_that_are_only_the_solvers_error_rank_nobody():
+    features, observed, held_out = rows((200, 20), False)
+    faint = {"C": 2**-5, "gamma": 2**-13}
+    assert np.ptp(FastTrial(Sample(features, observed), held_out, Context()).margins([faint])) == 0
+    assert np.ptp(FastTrial(Sample(features, observed, True), held_out, Context()).margins([faint])) > 0

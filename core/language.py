@@ -59,6 +59,11 @@ def _kept(values: dict[str, object]) -> dict[str, str | Message]:
     return {name: value if isinstance(value, Message) else str(value) for name, value in values.items()}
 
 
+def sample_label(english: str) -> str:
+    """A label, unit or category of a sample cohort. These are data, so they have a catalogue of their own."""
+    return _catalogue(current_language(), "samples").gettext(english) if english else ""
+
+
 def current_language() -> str:
     return _language.get() or _asked()
 
@@ -79,14 +84,14 @@ def speaking(language: str) -> Iterator[None]:
 
 
 @cache
-def _catalogue(language: str) -> gettext.NullTranslations:
+def _catalogue(language: str, domain: str = "messages") -> gettext.NullTranslations:
     if language == "en":
         return gettext.NullTranslations()
     from babel.messages import mofile, pofile
 
     # Compiled in memory, so that no binary copy can fall behind its source.
     compiled = io.BytesIO()
-    with (CATALOGUES / language / "LC_MESSAGES" / "messages.po").open("rb") as source:
+    with (CATALOGUES / language / "LC_MESSAGES" / f"{domain}.po").open("rb") as source:
         mofile.write_mo(compiled, pofile.read_po(source))
     compiled.seek(0)
     return gettext.GNUTranslations(compiled)

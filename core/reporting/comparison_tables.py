@@ -12,7 +12,7 @@ from core.evaluation.experiments import Experiment
 from core.evaluation.reliability import brier_score
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, at_own_labels, scored
-from core.language import _
+from core.language import _, joined
 from core.reporting.sentences import full_run_label
 from core.reporting.sheet import Sheet
 from core.reporting.wording import (
@@ -46,7 +46,7 @@ def leaderboard_table(board: Leaderboard) -> Sheet:
         "Seconds are the training time on one core.",
         folds=len(leader.folds),
     )
-    caption = " ".join([caption, *_label_notes(leader, scored)])
+    caption = joined([caption, *_label_notes(leader, scored)])
     return Sheet("leaderboard", _("Leaderboard"), caption, pd.DataFrame(rows))
 
 
@@ -92,7 +92,7 @@ def _labels_table(experiment: Experiment, name: str, title: str, judged: Callabl
         accuracy=percent(matrix.chance_accuracy),
         balanced=percent(matrix.chance_balanced_accuracy),
     )
-    caption = " ".join([*_label_notes(experiment.runs[0], judged), chance])
+    caption = joined([*_label_notes(experiment.runs[0], judged), chance])
     return Sheet(f"{experiment.name}_{name}", title, caption, pd.DataFrame(rows))
 
 

@@ -6,7 +6,7 @@ import re
 import pandas as pd
 from msgspec import Struct
 
-from core.language import _, current_language
+from core.language import _, current_language, joined
 from core.reporting.plates import Plate
 from core.reporting.sheet import Sheet
 
@@ -84,8 +84,7 @@ class Document:
 
     def say(self, *sentences: str) -> None:
         if any(sentences):
-            # A Chinese full stop carries its own space.
-            self.blocks.append(Paragraph(" ".join(filter(None, sentences)).replace("。 ", "。")))
+            self.blocks.append(Paragraph(joined(sentences)))
 
     def bullets(self, items: list[str]) -> None:
         if items:

@@ -167,7 +167,7 @@ def _thresholds(run: Run) -> list[str]:
         _(
             "Two thresholds were set on the inner out-of-fold risks: one to rule out, for a sensitivity of "
             "{sensitivity}, and one to rule in, for a specificity of {specificity}. Where they crossed, the point "
-            "midway served as both.",
+            "between them nearest the prevalence served as both.",
             sensitivity=f"{policy.rule_out}%",
             specificity=f"{policy.rule_in}%",
         ),

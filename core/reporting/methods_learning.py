@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from babel.lists import format_list
 
 from core.evaluation.run import Run
 from core.language import Message, _, current_language, message
-from core.reporting.wording import percent, whole
+from core.reporting.wording import percent, setting, setting_name, settings_text, whole
 from core.search.driver import LEAST_GAIN
-from core.search.space import Settings
 from core.training import resampling
 from core.training.catalogue import FITNESSES, OPTIMIZERS, RESAMPLERS, budget_of, members_of
 from core.training.learners import boosting, forest, network
@@ -76,15 +74,15 @@ def learners(run: Run) -> list[str]:
             "{learner} (weight {share}; {settings})",
             learner=_described(run, name),
             share=percent(share, 0),
-            settings=_settings(searches[name].chosen),
+            settings=settings_text(searches[name].chosen),
         )
         for name, share in shares.items()
     ]
     return [
         _(
             "The model was a blend: the weighted geometric mean of its members' calibrated risks, calibrated once "
-            "more. The weights were fitted to the inner out-of-fold risks by maximum likelihood, and shrunk towards "
-            "equal. In the final model the members were {members}.",
+            "more. The weights were fitted to the inner out-of-fold risks and shrunk towards equal. "
+            "In the final model the members were {members}.",
             members=listed(members),
         ),
         _("Only the first was tuned; the others kept their standard settings.") if run.candidates else "",
@@ -100,7 +98,7 @@ def selection(run: Run) -> list[str]:
             "Predictors were ranked by recursive elimination on random-forest importance, then added in that order; "
             "the fewest that came within {margin} of the best score on the inner folds ({fitness}) were kept. The "
             "final model uses {count} of {total}: {kept}.",
-            margin=_number(NEGLIGIBLE),
+            margin=setting(NEGLIGIBLE),
             fitness=FITNESSES[run.recipe.fitness].title,
             count=len(kept),
             total=len(run.cohort.predictors),
@@ -112,10 +110,11 @@ def selection(run: Run) -> list[str]:
 def tuning(run: Run) -> list[str]:
     search, recipe = run.training.search, run.recipe
     if not search.generations:
-        return [_("Nothing was tuned. The settings were {settings}.", settings=_settings(search.chosen))]
+        return [_("Nothing was tuned. The settings were {settings}.", settings=settings_text(search.chosen))]
     ranges = []
     for axis in search.space:
-        blanks = {"name": axis.name, "low": _number(axis.low), "high": _number(axis.high), "steps": axis.steps}
+        low, high = setting(axis.low), setting(axis.high)
+        blanks = {"name": setting_name(axis.name), "low": low, "high": high, "steps": axis.steps}
         ranges.append(
             _("{name} from {low} to {high} in {steps} logarithmic steps", **blanks)
             if axis.scale == "log"
@@ -136,7 +135,7 @@ def tuning(run: Run) -> list[str]:
             searches=len(run.trainings),
             candidates=whole(run.candidates),
             distinct=whole(sum(training.search.distinct for training in run.trainings)),
-            settings=_settings(search.chosen),
+            settings=settings_text(search.chosen),
         ),
     ]
 
@@ -153,7 +152,7 @@ def _budget(run: Run) -> list[str]:
                 "A search ended at generation {most}, or once its best score had risen by less than {gain} in "
                 "{patience} generations.",
                 most=budget.generations,
-                gain=_number(LEAST_GAIN),
+                gain=setting(LEAST_GAIN),
                 patience=budget.patience,
             )
         )
@@ -176,11 +175,3 @@ def spread(counts: Sequence[int]) -> str:
 
 def _described(run: Run, learner: str) -> Message:
     return LEARNING.get(learner, members_of(run.recipe)[learner].title)
-
-
-def _settings(settings: Settings) -> str:
-    return ", ".join(f"{name} = {_number(value)}" for name, value in settings.items())
-
-
-def _number(value: float) -> str:
-    return np.format_float_positional(value, 4, fractional=False, trim="-")

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from core.language import _
+from core.language import _, joined
 from core.model.assessment import Answer, Assessment
 from core.model.file import ModelFile
 from core.model.triage import Band
@@ -80,8 +80,8 @@ def _risk_card(file: ModelFile, answer: Answer, event: int) -> str:
         paragraph(f"{MARKS[band]} {band_name(model.outcome, band)}", "band"),
         f'<p><span class="risk">{escape(words.risk_text(risk))}</span> {escape(subject)}</p>',
         paragraph(words.frequency(risk), "lead"),
-        paragraph(" ".join(words.band_records(file, event, band)), "part"),
-        paragraph(f"{other} {words.label_sentence(model, answer)}", "small"),
+        paragraph(joined(words.band_records(file, event, band)), "part"),
+        paragraph(joined([other, words.label_sentence(model, answer)]), "small"),
     )
 
 
@@ -103,7 +103,7 @@ def _diagnosis(file: ModelFile, answer: Answer, index: int) -> str:
     outcome, band, risk = file.model.outcome, answer.bands[index], float(answer.risks[index])
     colour = DIAGNOSIS_COLOURS[band]
     detail = _(
-        "{frequency}. {record}", frequency=words.frequency(risk), record=" ".join(words.band_records(file, index, band))
+        "{frequency}. {record}", frequency=words.frequency(risk), record=joined(words.band_records(file, index, band))
     )
     return (
         '<div class="part"><div class="row">'

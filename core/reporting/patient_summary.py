@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from core.language import _, current_language
+from core.language import _, current_language, joined
 from core.model.advice import by_influence
 from core.model.assessment import Assessment
 from core.model.file import ModelFile
@@ -41,9 +41,9 @@ def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[
     """The patient's name is left to be written by hand, because the product never asks for it."""
     title = escape(_("Triage summary"))
     simulated = _("This model learned from simulated data. It says nothing about a real patient.")
-    footer = [" ".join(words.model_sentences(file)), file.credit, words.disclaimer()]
+    footer = [joined(words.model_sentences(file)), file.credit, words.disclaimer()]
     body = [
-        f"<header><h1>{title}</h1><span>{escape(_('Patient'))}: {'_' * 28}</span>{now:%Y-%m-%d %H:%M}</header>",
+        f"<header><h1>{title}</h1><span>{escape(_('Patient: {name}', name='_' * 28))}</span>{now:%Y-%m-%d %H:%M}</header>",
         f"<p><b>{escape(simulated)}</b></p>" if file.model.simulated else "",
         answer_card(file, assessment),
         *(paragraph(f"⚠ {caution}") for caution in cautions),

@@ -8,7 +8,7 @@ import pandas as pd
 from core.arrays import Ints
 from core.cohort.numerals import PLAIN, matches
 from core.cohort.table import Table
-from core.language import Message, _
+from core.language import Message, _, joined
 from core.model.batch import Batch
 from core.model.triage import Band
 from core.reporting.patient_card import MARKS
@@ -80,7 +80,7 @@ def _sentences(row_notes: Sequence[tuple[Message, ...]]) -> list[str]:
     """Many rows share a note, and translating it is the slow part."""
     distinct = {id(note): note for notes in row_notes for note in notes}
     words = {identity: str(note) for identity, note in distinct.items()}
-    return [" ".join([words[id(note)] for note in notes]) for notes in row_notes]
+    return [joined(words[id(note)] for note in notes) if notes else "" for notes in row_notes]
 
 
 def _free_name(name: str, taken: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from core.cohort.codebook import Column
 from core.cohort.cohort import Outcome
 from core.evaluation.intervals import Estimate
-from core.language import _
+from core.language import _, series
 from core.model.advice import WhatIf
 from core.model.assessment import Answer
 from core.model.file import ModelFile, Performance
@@ -45,7 +45,7 @@ def field_title(column: Column) -> str:
 
 
 def listed(names: Sequence[str], most: int | None = None) -> str:
-    shown = _(", ").join(names[:most])
+    shown = str(series(names[:most]))
     hidden = len(names) - len(names[:most])
     return _("{names} and {count} more", names=shown, count=hidden) if hidden else shown
 

@@ -10,7 +10,7 @@ from core.evaluation.reliability import brier_score, reliability
 from core.evaluation.scored import Scored
 from core.evaluation.subgroups import FEWEST_SHOWN, Subgroup, grouping_columns, subgroups
 from core.evaluation.thresholds import predictive_values, sweep
-from core.language import _
+from core.language import _, joined
 from core.model.triage import Band
 from core.reporting.sentences import absent_classes, accuracy_sentence
 from core.reporting.sheet import Sheet
@@ -43,7 +43,7 @@ def overall_table(scored: Scored) -> Sheet:
         (brier, decimal(brier_score(scored)), decimal(chance_brier)),
     ]
     frame = pd.DataFrame(rows, columns=[_("Measure"), _("Result (95% interval)"), _("Chance level")])
-    caption = " ".join([accuracy_sentence(scored), *absent_classes(scored)])
+    caption = joined([accuracy_sentence(scored), *absent_classes(scored)])
     return Sheet("performance", _("Overall performance"), caption, frame)
 
 
@@ -122,7 +122,7 @@ def bands_table(scored: Scored, concern: int) -> Sheet:
             _("The limits are the final model's; each fold was judged by limits from its own training rows.")
         )
     title = _("Triage bands for {event}", event=class_phrase(scored.outcome, concern))
-    return Sheet(name_for("bands", scored.outcome, concern), title, " ".join(caption), pd.DataFrame(rows))
+    return Sheet(name_for("bands", scored.outcome, concern), title, joined(caption), pd.DataFrame(rows))
 
 
 def thresholds_table(scored: Scored, concern: int) -> Sheet:

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from msgspec import Struct
 
-from core.language import _
+from core.language import _, joined
 from core.reporting.exhibit import Exhibit
 from core.reporting.print_style import PrintStyle
 
@@ -35,7 +35,7 @@ def main_plate(exhibits: Sequence[Exhibit]) -> Plate:
     """The three charts that a paper on a prediction model should show."""
     by_name = {exhibit.name: exhibit for exhibit in exhibits}
     panels = dict(zip(ascii_uppercase, (by_name[name] for name in MAIN_PANELS), strict=False))
-    caption = " ".join(
+    caption = joined(
         _("({letter}) {title}. {caption}", letter=letter, title=panel.title, caption=panel.caption)
         for letter, panel in panels.items()
     )

@@ -18,7 +18,7 @@ from core.evaluation.reliability import reliability
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, scored
 from core.evaluation.validation import Validation, scored_validation
-from core.language import _
+from core.language import _, joined
 from core.reporting import sentences
 from core.reporting.command import CODEBOOK, MOST_LISTED, repeat_command
 from core.reporting.document import Document
@@ -129,7 +129,7 @@ class _Unplaced:
 
 def _patients(document: Document, run: Run, unplaced: _Unplaced) -> None:
     cohort = run.cohort
-    document.section("patients", _("Patients"))
+    document.section("patients", _("Participants"))
     counts = {"rows": whole(cohort.source.rows), "analysed": whole(len(cohort))}
     document.say(
         _("The file held {rows} rows, of which {analysed} were analysed.", **counts), _credit(cohort.source.credit)
@@ -140,9 +140,8 @@ def _patients(document: Document, run: Run, unplaced: _Unplaced) -> None:
 def _table_one(cohort: Cohort) -> Sheet:
     caption = table_one_caption(cohort)
     if hidden := [column.title for column in cohort.predictors if len(column.levels) > MOST_LISTED]:
-        caption += " " + _(
-            "Not shown, for having over {most} levels: {names}.", most=MOST_LISTED, names=listing(hidden)
-        )
+        unseen = _("Not shown, for having over {most} levels: {names}.", most=MOST_LISTED, names=listing(hidden))
+        caption = joined([caption, unseen])
     return Sheet("characteristics", _("The patients, by outcome"), caption, table_one(_listable(cohort)))
 
 

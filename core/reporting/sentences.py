@@ -10,9 +10,20 @@ from core.evaluation.reliability import Reliability
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, scored
 from core.evaluation.thresholds import sweep
-from core.language import _
+from core.language import _, series
 from core.model.triage import Band
-from core.reporting.wording import class_phrase, decimal, interval, percent, setting, signed, whole, with_interval
+from core.reporting.wording import (
+    class_phrase,
+    decimal,
+    interval,
+    percent,
+    setting,
+    setting_name,
+    settings_text,
+    signed,
+    whole,
+    with_interval,
+)
 from core.training.catalogue import FITNESSES, recipe_title
 from core.training.recipe import Recipe
 
@@ -140,7 +151,7 @@ def usefulness_sentence(scored: Scored, concern: int) -> str:
 
 def settings_sentence(run: Run) -> str:
     search = run.training.search
-    settings = ", ".join(f"{name} = {setting(value)}" for name, value in search.chosen.items())
+    settings = settings_text(search.chosen)
     if not search.generations:
         return _("The final model keeps its standard settings: {settings}.", settings=settings)
     return _("For the final model the search chose {settings}.", settings=settings)
@@ -178,14 +189,15 @@ def full_run_label(number: int, run: Run) -> str:
         "population": _("population {count}", count=recipe.population),
         "generations": _("{count} generations", count=recipe.generations),
         "pa": f"pa {recipe.pa:g}",
-        "bounds": ", ".join(f"{bound.name} {setting(bound.low)}–{setting(bound.high)}" for bound in recipe.bounds),
+        "bounds": series(f"{setting_name(b.name)} {setting(b.low)}–{setting(b.high)}" for b in recipe.bounds),
         "fitness": _("tuned by {fitness}", fitness=FITNESSES[recipe.fitness].title),
         "folds": _("{count} folds", count=recipe.folds),
         "inner_folds": _("{count} inner folds", count=recipe.inner_folds),
         "seed": _("seed {seed}", seed=recipe.seed),
     }
     details = [phrase for name, phrase in phrases.items() if getattr(recipe, name) != getattr(usual, name)]
-    return f"{run_label(number, run)} ({', '.join(details)})" if details else run_label(number, run)
+    label = run_label(number, run)
+    return _("{run} ({details})", run=label, details=series(details)) if details else label
 
 
 def experiment_sentences(experiment: Experiment) -> list[str]:

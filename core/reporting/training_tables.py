@@ -7,7 +7,7 @@ from core.evaluation.run import Run
 from core.evaluation.scored import scored
 from core.language import _
 from core.reporting.sheet import Sheet
-from core.reporting.wording import decimal, distinct, percent, setting, whole
+from core.reporting.wording import decimal, distinct, percent, setting, setting_name, whole
 from core.training.catalogue import members_of
 from core.training.history import Training
 from core.training.learners.contract import Learner
@@ -82,9 +82,11 @@ def _settings(training: Training, learners: dict[str, Learner]) -> dict[str, str
         }
         tuned = {name: search for name, search in training.searches.items() if search.generations}
         for learner, search in tuned.items():
-            cells |= {f"{learners[learner].title}: {name}": setting(value) for name, value in search.chosen.items()}
+            for name, value in search.chosen.items():
+                header = _("{learner}: {setting}", learner=learners[learner].title, setting=setting_name(name))
+                cells[header] = setting(value)
     else:
-        cells = {name: setting(value) for name, value in training.search.chosen.items()}
+        cells = {setting_name(name): setting(value) for name, value in training.search.chosen.items()}
     if training.selection:
         cells[_("Predictors kept")] = whole(len(training.selection.kept))
     cells[_("Candidates tried")] = whole(sum(search.candidates for search in training.searches.values()))

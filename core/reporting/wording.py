@@ -1,12 +1,29 @@
 """How figures and the product's terms are written, on screen and in print."""
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
 
 from core.cohort.cohort import Outcome
 from core.evaluation.intervals import Estimate
-from core.language import _
+from core.language import _, message, series
 from core.model.triage import Band, Policy
+
+# A learner's settings, by the names that files and the command line use: each in short, and as an axis's title.
+SETTINGS = {
+    "C": ("C", message("C (how closely it fits)")),
+    "gamma": ("gamma", message("Gamma (how local it is)")),
+    "breadth": (message("breadth"), message("Breadth of each split")),
+    "node size": (message("node size"), message("Smallest node to split")),
+    "rounds": (message("rounds"), message("Boosting rounds")),
+    "depth": (message("depth"), message("Tree depth")),
+    "neighbours": (message("neighbours"), message("Neighbours")),
+    "penalty": (message("penalty"), message("Weight penalty")),
+    "units": (message("units"), message("Hidden units")),
+}
+_WORD = re.compile(r"[^\s\u2e80-\uffef]+|\S")  # a Chinese character counts as one
 
 
 def undefined() -> str:
@@ -38,7 +55,19 @@ def percent(share: float, places: int = 1) -> str:
 
 
 def setting(value: float) -> str:
-    return f"{value:.4g}" if value < 1000 else f"{value:.0f}"
+    return np.format_float_positional(value, 4, fractional=False, trim="-") if value < 1000 else f"{value:.0f}"
+
+
+def setting_name(name: str) -> str:
+    return str(SETTINGS[name][0]) if name in SETTINGS else name
+
+
+def setting_title(name: str) -> str:
+    return str(SETTINGS[name][1]) if name in SETTINGS else name
+
+
+def settings_text(settings: Mapping[str, float]) -> str:
+    return str(series(f"{setting_name(name)} = {setting(value)}" for name, value in settings.items()))
 
 
 def whole(count: int) -> str:
@@ -66,9 +95,8 @@ def band_name(outcome: Outcome, band: int) -> str:
 def class_label(outcome: Outcome, index: int) -> str:
     """A class such as "1" or "yes" means nothing without its column, but "no COPD" already names it."""
     name = outcome.names[index]
-    return (
-        name if set(outcome.title.casefold().split()) <= set(name.casefold().split()) else f"{outcome.title} = {name}"
-    )
+    of_title, of_name = (set(_WORD.findall(text.casefold())) for text in (outcome.title, name))
+    return name if of_title <= of_name else f"{outcome.title} = {name}"
 
 
 def class_phrase(outcome: Outcome, index: int) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.evaluation.run import Run
-from core.language import LANGUAGES, _, speaking
+from core.language import LANGUAGES, _, joined, speaking
 from core.reporting.print_style import PrintStyle
 from core.reporting.report import Findings
 from core.training.catalogue import recipe_title
@@ -48,7 +48,7 @@ def _contents(findings: Findings) -> str:
         sentences.append(_("Your comparisons are included."))
     if findings.validation is not None:
         sentences.append(_("The external validation is included."))
-    return " ".join(sentences)
+    return joined(sentences)
 
 
 def _choose_language() -> None:

@@ -15,7 +15,7 @@ from core.evaluation.validation import Validation
 from core.model.advice import what_if
 from core.model.explain import explain
 from core.reporting import cohort_charts
-from core.reporting.document import Bullets, Document, Paragraph, Table
+from core.reporting.document import Bullets, Document, Heading, Paragraph, Table
 from core.reporting.document_word import to_word
 from core.reporting.methods import write_methods
 from core.reporting.methods_learning import LEARNING, RESAMPLING
@@ -151,19 +151,13 @@ def test_every_learner_and_resampler_has_its_sentence():
     assert LEARNING.keys() >= {member for name in LEARNERS for member in members_of(Recipe(learner=name))}
 
 
-def test_a_report_speaks_the_language_that_is_asked_for(findings, monkeypatch):
-    class Marked:
-        def gettext(self, template):
-            return f"译{template}"
-
-    monkeypatch.setattr(
-        language, "_catalogue", lambda code, real=language._catalogue: Marked() if code != "en" else real(code)
-    )
+def test_a_report_speaks_the_language_that_is_asked_for(findings):
     with language.speaking("zh_CN"):
         document = compose(Findings(findings.run))
-    said = [block.text for block in document.blocks if hasattr(block, "text")]
-    assert [text for text in said if text and not text.startswith(("译", "cuckoo-triage"))] == []
-    assert document.language == "zh-CN" and any("--language=zh_CN" in text for text in said)
+    said = [block.text for block in document.blocks if isinstance(block, Heading | Paragraph)]
+    said += [table.sheet.title for table in document.tables] + [each.plate.caption for each in document.figures]
+    assert [text for text in said if text.isascii() or "。 " in text or " the " in text] == []
+    assert document.language == "zh-CN" and any("--language=zh_CN" in str(block) for block in document.blocks)
 
 
 def test_a_wide_table_is_cut_and_loses_no_cell():

@@ -1,0 +1,22 @@
+"""Streamlit's own words are English and have no setting, so a style sheet lays the reader's over them."""
+
+import streamlit as st
+
+from core.language import _, current_language
+
+DROPZONE = '[data-testid="stFileUploaderDropzone"]'
+
+
+def translate_built_in_words() -> None:
+    if current_language() == "en":
+        return
+    words = {
+        f'{DROPZONE} button[kind="secondary"] p': _("Upload"),
+        '[data-testid="stFileUploaderDropzoneInstructions"] span': _("Or drop a file here"),
+        '[data-testid="InputInstructions"] > span': _("Press Enter to apply"),
+    }
+    rules = (
+        f'{place} {{font-size: 0}} {place}::after {{content: "{text}"; font-size: .875rem}}'
+        for place, text in words.items()
+    )
+    st.html(f"<style>{' '.join(rules)}</style>")

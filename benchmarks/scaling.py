@@ -66,6 +66,7 @@ def cost_of_approximation() -> None:
 
 def main() -> None:
     print_row("Simulated", ["s", "peak GB", "AUC", "times"])
+    through_the_command_line(simulated(100, 20, 2))  # a fresh installation compiles on its first run
     first = None
     for size in SIZES:
         measured = through_the_command_line(simulated(*size))

@@ -8,7 +8,7 @@ from pages.widgets.frame import needs_run, simulated_badge
 from pages.widgets.results_headline import show_headline
 from pages.widgets.results_panels import performance_tabs
 from pages.widgets.results_parts import show_tabs
-from pages.widgets.results_run import run_tabs, show_notes, show_recipe, show_run_choice
+from pages.widgets.results_run import run_tabs, show_leaks, show_notes, show_recipe, show_run_choice
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Results"), width="content")
@@ -21,6 +21,7 @@ with heading:
 
 with st.container(gap="xsmall"):
     show_headline(result)
+    show_leaks(run)
     show_recipe(run)
 show_tabs({**performance_tabs(result, "results"), **run_tabs(run, result)}, "results-tab")
 show_notes(run)

@@ -14,10 +14,10 @@ from core.cohort.cohort import Cohort, Outcome
 from core.cohort.conversions import reading_notes
 from core.cohort.findings import Finding
 from core.cohort.fitting import fit_codebook
-from core.cohort.giveaways import Giveaway, find_giveaways
+from core.cohort.giveaways import Giveaway, find_giveaways, named_giveaways
 from core.cohort.grouping import copies, joined, patients
 from core.cohort.kinds import is_numeric
-from core.cohort.outcomes import DROPPED, UNKNOWN, outcome_column, read_outcome
+from core.cohort.outcomes import DROPPED, UNKNOWN, has_many_values, outcome_column, read_outcome
 from core.cohort.source import Source
 from core.cohort.spelling import listing
 from core.cohort.table import Cells, Table
@@ -54,6 +54,7 @@ def review(table: Table, codebook: Codebook) -> Review:
         *value_checks.value_findings(cohort),
         *value_checks.unused_findings(table, cohort),
         *value_checks.kind_findings(table, cohort),
+        *value_checks.tick_findings(cohort),
         *value_checks.idle_findings(cohort),
         size_checks.sample_size_finding(cohort),
     ]
@@ -122,12 +123,16 @@ def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
     rows = np.flatnonzero(observed >= 0)
     values = _values(table, columns, rows)
     found = find_giveaways(columns, values, observed[rows])
-    if codebook.merged and codebook.cut is None and codebook.outcome is not None:
-        # What gives away five triage levels gives away the three that they were merged into.
-        cells = table.cells[codebook.outcome.name]
-        levels = row_values(cells, outcome_column(cells, codebook.outcome, None))[rows].astype(np.int64)
+    (outcome,) = codebook.with_role("outcome")
+    cells = table.cells[outcome.name]
+    if (codebook.merged or codebook.cut is not None) and not has_many_values(cells, outcome):
+        # What gives away five triage levels gives away the classes that they were merged or cut into.
+        levels = np.unique(row_values(cells, outcome_column(cells, outcome, codebook.cut))[rows], return_inverse=True)[
+            1
+        ]
         found |= {name: way for name, way in find_giveaways(columns, values, levels).items() if way.certain}
-    return found
+    found |= named_giveaways(columns, found)
+    return {column.name: found[column.name] for column in columns if column.name in found}
 
 
 def _is_numeric_id(cells: Cells, column: Column) -> bool:

@@ -8,31 +8,24 @@ from core.cohort.building import giveaways_of
 from core.cohort.codebook import Codebook, Column, Role
 from core.cohort.fitting import fit_codebook
 from core.cohort.outcomes import has_many_values
+from core.cohort.patient_id import likely_patient_id
 from core.cohort.spelling import key
 from core.cohort.table import Cells, Table
-from core.cohort.values import MAX_LEVELS, found_levels
-from core.cohort.vocabulary import names_later_event, names_outcome, names_patient_id, names_person
+from core.cohort.values import MAX_LEVELS, found_levels, tick_box
+from core.cohort.vocabulary import names_later_event, names_outcome
 from core.errors import Refusal
 
 
 def default_codebook(table: Table) -> Codebook:
     """Numbers and categories predict. Identifiers, dates, free text and empty columns stay out. No outcome yet."""
-    columns = tuple(structs.replace(cells.column, role=_default_role(cells)) for cells in table.cells.values())
-    return Codebook(columns).assigning("patient_id", _likely_patient_id(table))
+    columns = (
+        structs.replace(tick_box(cells) or cells.column, role=_default_role(cells)) for cells in table.cells.values()
+    )
+    return Codebook(tuple(columns)).with_patient_id(likely_patient_id(table))
 
 
 def _default_role(cells: Cells) -> Role:
     return "predictor" if cells.column.kind in ("number", "category") and not cells.blank.all() else "ignore"
-
-
-def _likely_patient_id(table: Table) -> list[str]:
-    """One that repeats comes first: it is the one that keeps a patient on one side."""
-    identifiers = [cells for cells in table.cells.values() if cells.column.kind == "id"]
-    numbers = [cells for cells in identifiers if names_patient_id(cells.name)]
-    people = [cells for cells in identifiers if names_person(cells.name)]
-    explicit = [cells for cells in numbers if len(cells.name) > 2]  # a bare "id" may number the visits
-    ranked = (*(c for c in numbers if c.repeats), *explicit, *(c for c in people if c.repeats), *numbers)
-    return [cells.name for cells in ranked[:1]]
 
 
 def likely_outcome(table: Table) -> str | None:
@@ -57,6 +50,8 @@ def with_outcome(table: Table, codebook: Codebook, name: str) -> Codebook:
         role = "ignore" if is_later else _default_role(cells)
         restored = structs.replace(former, role=role, kind=cells.column.kind)
         codebook = codebook.replacing(restored).assigning("predictor", leaks)
+    if structs.replace(codebook.column(name), role="predictor") == tick_box(table.cells[name]):
+        codebook = codebook.replacing(table.cells[name].column)  # an empty outcome is never guessed to be a no
     return screened(table, Codebook(codebook.assigning("outcome", [name]).columns, simulated=codebook.simulated))
 
 
@@ -68,6 +63,13 @@ def with_classes(table: Table, codebook: Codebook, changed: Codebook) -> Codeboo
 def with_left_out(table: Table, codebook: Codebook, names: Collection[str]) -> Codebook:
     back = [column.name for column in codebook.with_role("ignore") if column.name not in names]
     return fit_codebook(table, codebook.assigning("ignore", names).assigning("predictor", back))
+
+
+def columns_between(codebook: Codebook, one: str, other: str) -> list[str]:
+    """The predictors from one column to another in the file's order, both included."""
+    names = [column.name for column in codebook.columns]
+    first, last = sorted((names.index(one), names.index(other)))
+    return [column.name for column in codebook.columns[first : last + 1] if column.role == "predictor"]
 
 
 def with_column(table: Table, codebook: Codebook, column: Column) -> Codebook:

@@ -9,13 +9,15 @@ from msgspec import Struct
 from core.arrays import Floats, Ints
 from core.cohort.codebook import Column
 from core.cohort.kinds import FEW
+from core.cohort.vocabulary import names_later_event, surely_names_later_event
 
-Way = Literal["value", "missingness", "order", "recoding", "pair", "one_sided"]
+Way = Literal["value", "missingness", "order", "recoding", "pair", "one_sided", "name"]
 
 SMALLEST_CLASS = 5  # below this, a perfect split can be luck
 # A good laboratory test reaches an AUC of 0.99, so a measurement must do better still to be taken for a leak.
 CERTAIN_MEASUREMENT, STRONG_MEASUREMENT = 0.99, 0.9
 CERTAIN_CODE, STRONG_CODE = 0.9, 0.75
+BEYOND_LUCK = -25  # the log of the chance that so many patients would all be in one class
 
 
 class Giveaway(Struct, frozen=True):
@@ -39,12 +41,26 @@ def find_giveaways(columns: tuple[Column, ...], values: Floats, observed: Ints) 
         by_value = _by_code(codes, observed) if column.name in coded else None
         if column.kind != "category" and len(distinct) > 2 and not (by_value and by_value.certain):
             by_value = _by_measurement(known, observed) or by_value
-        ways = [way for way in (_by_missingness(known, observed), by_value) if way]
+        # A measurement can still be a flag, as when "days to death" is 0 for everyone else.
+        flags = codes if column.name in coded else (codes == np.bincount(codes).argmax()).astype(np.int64)
+        ways = [way for way in (_by_missingness(known, observed), by_value, _one_sided(flags, observed)) if way]
         if ways:
             found[column.name] = max(ways, key=lambda way: way.certain)
     certain = {name for name, giveaway in found.items() if giveaway.certain}
     found |= _pairs({name: codes for name, codes in coded.items() if name not in certain}, observed)
     return found | _recodings(coded, found, observed)
+
+
+def named_giveaways(columns: tuple[Column, ...], found: dict[str, Giveaway]) -> dict[str, Giveaway]:
+    """A name that leaves no doubt, or the hint of a name or a category together with a suspicion from the values."""
+
+    def is_later(column: Column) -> bool:
+        if column.name in found and any(map(names_later_event, (column.name, column.label, *column.level_names))):
+            return True
+        return surely_names_later_event(column.name) or surely_names_later_event(column.label)
+
+    doubtful = (column for column in columns if not (column.name in found and found[column.name].certain))
+    return {column.name: Giveaway("name", True) for column in doubtful if is_later(column)}
 
 
 def _crosstab(codes: Ints, classes: Ints) -> Ints:
@@ -68,12 +84,18 @@ def _graded(way: Way, skill: float, certain: float, strong: float) -> Giveaway |
 
 
 def _by_code(codes: Ints, observed: Ints) -> Giveaway | None:
-    if graded := _graded("value", _skill(codes, observed), CERTAIN_CODE, STRONG_CODE):
-        return graded
-    counts = _crosstab(codes, observed)
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(codes)
-    # "Alive at one year" rules out death in hospital without a single exception, as no real finding does.
-    return Giveaway("one_sided", False) if counts.shape[1] == 2 and (expected[counts == 0] >= 30).any() else None
+    return _graded("value", _skill(codes, observed), CERTAIN_CODE, STRONG_CODE)
+
+
+def _settled(counts: Ints) -> Ints:
+    """For each code, its rows if they are all in one class, and too many for luck; otherwise 0."""
+    sizes, shares = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
+    return sizes * ((counts.max(axis=1) == sizes) & (sizes * np.log(shares[counts.argmax(axis=1)]) < BEYOND_LUCK))
+
+
+def _one_sided(codes: Ints, observed: Ints) -> Giveaway | None:
+    """Being alive at one year rules out death in hospital without a single exception, as no real finding does."""
+    return Giveaway("one_sided", False) if observed.max() == 1 and _settled(_crosstab(codes, observed)).any() else None
 
 
 def _by_missingness(values: Floats, observed: Ints) -> Giveaway | None:
@@ -81,6 +103,8 @@ def _by_missingness(values: Floats, observed: Ints) -> Giveaway | None:
     if not absent.any():
         return None
     counts = _crosstab(absent.astype(np.int64), observed)
+    if _settled(counts)[0] >= counts[:, counts[0].argmax()].sum() / 4:
+        return Giveaway("missingness", True)  # as a cause of death, which only the dead have, though not all of them
     inside, outside = counts[1] / counts.sum(axis=0), (counts[1].sum() - counts[1]) / (len(values) - counts.sum(axis=0))
     return _graded("missingness", np.abs(inside - outside).max(), CERTAIN_CODE, STRONG_CODE)
 

@@ -29,7 +29,7 @@ class Layout(Struct, frozen=True):
     notes: tuple[Message, ...]
 
 
-def find_layout(grid: Grid, header_row: int | None) -> Layout:
+def find_layout(grid: Grid, header_row: int | None, keep_empty_rows: bool = False) -> Layout:
     header = find_header(grid, header_row)
     notes = _header_notes(grid, header)
     rows = _patient_rows(grid, header, notes)
@@ -38,6 +38,11 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
     if header.row and not grid.declared:
         header = _aligned(grid, header, rows, notes)
     columns = _named_columns(grid, header, rows, notes)
+    empty = header.start + np.flatnonzero(~grid.filled[header.start : rows[-1]].any(axis=1))
+    if keep_empty_rows:
+        rows = np.union1d(rows, empty[grid.lengths[empty] > 1])  # a line without even a separator is no row
+    if skipped := len(np.setdiff1d(empty, rows)):
+        notes.append(message("Blank rows skipped: {count}.", count=skipped))
     check_shape(len(rows), len(columns), margin=0)
     return Layout(header.row, rows, columns, tuple(notes))
 
@@ -57,8 +62,6 @@ def _patient_rows(grid: Grid, header: Header, notes: list[Message]) -> Ints:
     rows = header.start + np.flatnonzero(grid.filled[header.start :].any(axis=1))
     if not len(rows) or grid.declared:
         return rows
-    if blank := int(rows[-1] + 1 - header.start - len(rows)):
-        notes.append(message("Blank rows skipped: {count}.", count=blank))
     if header.row and (again := _repeats_header(grid, header.row - 1, rows)).any():
         notes.append(message("Repeats of the header skipped: {count}.", count=again.sum()))
         rows = rows[~again]
@@ -93,7 +96,7 @@ def _summaries(grid: Grid, rows: Ints) -> Flags:
     for index, cells in zip(tail, grid.rows(rows[list(tail)]), strict=True):
         after_gap = rows[index] - rows[tail[-1] - 1] > index - tail[-1] + 1
         is_sparse = filled[index].sum() < usual / 2 or (filled[index].sum() == 1 and usual > 1)
-        is_remark = re.search(r"^[*#`注]|[:：]| .* ", cells[lead]) and not re.match(r"\d", cells[lead])
+        is_remark = _is_remark(cells[lead], first[:index])
         if not (
             summary[index]
             or (is_sparse and (is_remark or (after_gap and not cells[lead])))
@@ -103,6 +106,14 @@ def _summaries(grid: Grid, rows: Ints) -> Flags:
             break
         summary[index] = True
     return summary
+
+
+def _is_remark(text: str, above: pa.Array) -> bool:
+    """It looks like a footnote and the cells above do not: among names, "Mary Ann Lee" is a patient."""
+    looks = ((r"^[*#`注]", r"^[*#`注]"), ("[:：]", "[:：]"), (r"^(\S+ ){2,3}\S+$", " "), (r"( \S+){4}", r"( \S+){3}"))
+    return not re.match(r"\d", text) and any(
+        re.search(own, text) and matches(above, usual).mean() <= 0.5 for own, usual in looks
+    )
 
 
 def _is_labelled_summary(grid: Grid, above: Ints, cells: tuple[str, ...]) -> bool:

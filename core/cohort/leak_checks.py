@@ -18,6 +18,7 @@ _REASONS = {
     "missingness": message("Whether this is filled in gives the outcome away."),
     "order": message("This follows the order of the rows, and the file is sorted by the outcome."),
     "one_sided": message("One value of this settles the outcome, without a single exception."),
+    "name": message("Going by its name or its categories, this is recorded after the moment of triage."),
     "pair": message("Together with “{other}”, this gives the outcome away."),
     "recoding": message("This follows from “{other}”, which gives the outcome away."),
 }
@@ -26,6 +27,19 @@ _KINDS = {
     "date": message("Dates and times were left out: {names}."),
     "text": message("Free text was left out: {names}."),
 }
+_KEPT = message("{names}: {reason} Unless it is known at the moment of triage, the model will look better than it is.")
+_LATER = message("By their names, these may have been recorded after the moment of triage: {names}.")
+_IDENTIFIERS = message("These look like identifiers, yet are used as predictors: {names}.")
+_REPEATED = message(
+    "Values of the identifier “{name}” repeat. If it marks a patient, make it the patient ID, so that nobody "
+    "is both learned from and tested on."
+)
+
+
+def possible_leaks(cohort: Cohort) -> list[Message]:
+    """The limitations that may inflate every figure, and so belong beside the AUC."""
+    templates = {words.template for words in (_KEPT, _LATER, _IDENTIFIERS, _REPEATED)}
+    return [limitation for limitation in cohort.limitations if limitation.template in templates]
 
 
 def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterator[Finding]:
@@ -39,18 +53,12 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
             words = message("Left out: {names}. {reason}", names=listing(names, 12), reason=reason)
             yield Finding("giveaway", "handled", words, names, putting_back(codebook, names))
         elif role == "predictor":
-            words = message(
-                "{names}: {reason} Unless it is known at the moment of triage, the model will look better than it is.",
-                names=listing(names, 12),
-                reason=reason,
-            )
+            words = message(_KEPT.template, names=listing(names, 12), reason=reason)
             severity: Severity = "serious" if giveaway.certain else "warning"
             yield Finding("giveaway", severity, words, names, leaving_out(codebook, names))
     later = tuple(c.name for c in cohort.predictors if c.name not in giveaways and names_later_event(c.name))
     if later:
-        words = message(
-            "By their names, these may have been recorded after the moment of triage: {names}.", names=listing(later)
-        )
+        words = message(_LATER.template, names=listing(later))
         yield Finding("afterwards", "warning", words, later, leaving_out(codebook, later))
 
 
@@ -76,7 +84,7 @@ def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveawa
         words = message("Left out by choice, or not listed in the codebook: {names}.", names=listing(names, 30))
         yield Finding("ignored", "handled", words, names, putting_back(codebook, names))
     if names := tuple(c.name for c in cohort.predictors if table.cells[c.name].column.kind == "id"):
-        words = message("These look like identifiers, yet are used as predictors: {names}.", names=listing(names))
+        words = message(_IDENTIFIERS.template, names=listing(names))
         yield Finding("id", "serious", words, names, leaving_out(codebook, names))
 
 
@@ -93,11 +101,7 @@ def grouping_findings(cohort: Cohort, patients: Ints, copies: Ints, repeated_ids
         yield Finding("repeated_ids", "handled", words, (name,))
     elif repeated_ids:
         name = repeated_ids[0]
-        words = message(
-            "Values of the identifier “{name}” repeat. If it marks a patient, make it the patient ID, so that nobody "
-            "is both learned from and tested on.",
-            name=name,
-        )
+        words = message(_REPEATED.template, name=name)
         remedy = Remedy(message("Use as patient ID"), codebook.with_patient_id(name))
         yield Finding("repeated_ids", "warning", words, (name,), (remedy,))
     if (distinct := len(np.unique(copies))) < len(cohort):

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from core.cohort.building import build_cohort
-from core.cohort.choices import default_codebook, with_outcome
+from core.cohort.choices import columns_between, default_codebook, with_outcome
+from core.cohort.codebook import Codebook
 from core.cohort.codebook_file import read_codebook
 from core.cohort.cohort import Cohort
 from core.cohort.fitting import fit_codebook
 from core.cohort.reading import read_table
 from core.cohort.source import Upload
-from core.cohort.spelling import column_named
+from core.cohort.spelling import column_named, find_name
 from core.errors import Refusal
 from core.language import message
 
@@ -29,7 +30,7 @@ def load_cohort(
     choices = default_codebook(table) if codebook is None else fit_codebook(table, read_codebook(codebook))
     if outcome is not None:
         choices = with_outcome(table, choices, column_named(outcome, table.names))
-    excluded = [column_named(name, table.names) for name in exclude]
+    excluded = [name for text in exclude for name in _columns_named(text, choices)]
     identifier = None if patient_id is None else column_named(patient_id, table.names)
     if choices.outcome is not None and choices.outcome.name in (*excluded, identifier):
         raise Refusal(
@@ -48,3 +49,12 @@ def load_cohort(
         )
         return structs.replace(cohort, notes=(note, *cohort.notes))
     return cohort
+
+
+def _columns_named(text: str, codebook: Codebook) -> list[str]:
+    """One column, or the predictors in the block FIRST..LAST."""
+    names = [column.name for column in codebook.columns]
+    first, _dots, last = text.partition("..")
+    if not (first and last) or find_name(text, names):
+        return [column_named(text, names)]
+    return columns_between(codebook, column_named(first, names), column_named(last, names))

@@ -48,6 +48,8 @@ def match_predictors(table: Table, predictors: tuple[Column, ...]) -> Matched:
             for row in np.flatnonzero(np.isin(cells.places, list(reasons))).tolist():
                 row_notes[row] += (reasons[cells.places[row]],)
                 unused[column.name] += 1
+    # In a row with nothing filled in, an unticked box is no answer either.
+    values[np.all([table.cells[name].blank[table.cells[name].places] for name in found.values()], axis=0)] = np.nan
     absent = tuple(column.name for column in predictors if column.name not in found)
     notes = list(reading_notes(table, found.values()))
     if unused:

@@ -8,8 +8,9 @@ from msgspec import structs
 from core.arrays import Ints
 from core.cohort.codebook import Codebook, Column
 from core.cohort.cohort import Outcome
+from core.cohort.events import likely_event
 from core.cohort.kinds import is_numeric
-from core.cohort.spelling import NO, YES, key, listing, number_text, tidy
+from core.cohort.spelling import BLANK, key, listing, number_text, tidy
 from core.cohort.table import Cells, Table
 from core.cohort.values import found_levels, level_lookup, row_values, with_levels
 from core.errors import Refusal
@@ -17,11 +18,6 @@ from core.language import message
 
 MAX_CLASSES = 20
 UNKNOWN, DROPPED = -1, -2
-
-_ILL = YES | {"dead", "died", "death", "deceased", "case", "disease", "abnormal", "malignant", "sick", "event"}
-_ILL |= {"死亡", "患病", "异常", "恶性", "病例"}
-_WELL = NO | {"alive", "survived", "survivor", "control", "healthy", "normal", "benign", "none"}
-_WELL |= {"存活", "生存", "健康", "正常", "良性", "对照"}
 
 
 def outcome_column(cells: Cells, column: Column, cut: float | None) -> Column:
@@ -113,18 +109,33 @@ def read_outcome(table: Table, codebook: Codebook) -> tuple[Outcome, Ints]:
     if len(names) > MAX_CLASSES:
         raise _too_many_classes(cells)
     if len(names) < 2:
-        raise Refusal(
-            message(
-                "The outcome “{name}” needs at least two classes, and has {count}. "
-                "Choose another column, or change its merges, dropped classes or threshold.",
-                name=column.name,
-                count=len(names),
-            )
-        )
+        raise _too_few_classes(cells, codebook, len(names), int((observed == UNKNOWN).sum()))
     observed[observed >= 0] = (np.cumsum(counts > 0) - 1)[observed[observed >= 0]]
     titles = tuple(names.values()) if len(set(names.values())) == len(names) else tuple(names)
     outcome = Outcome(column.name, column.title, tuple(names), titles, None)
     return structs.replace(outcome, event=_event(outcome, counts[counts > 0], codebook)), observed
+
+
+def _too_few_classes(cells: Cells, codebook: Codebook, count: int, unknown: int) -> Refusal:
+    if count and unknown and codebook.cut is None and not (codebook.merged or codebook.dropped):
+        return Refusal(
+            message(
+                "The outcome “{name}” needs at least two classes. It has one, and {rows} rows that are empty or read "
+                "as missing. If those are the other class, fill them in, or add their word to the column's names for "
+                "codes in the codebook; {blank} stands for an empty cell.",
+                name=cells.name,
+                rows=f"{unknown:,}",
+                blank=BLANK,
+            )
+        )
+    return Refusal(
+        message(
+            "The outcome “{name}” needs at least two classes, and has {count}. "
+            "Choose another column, or change its merges, dropped classes or threshold.",
+            name=cells.name,
+            count=count,
+        )
+    )
 
 
 def _too_many_classes(cells: Cells) -> Refusal:
@@ -148,7 +159,7 @@ def _too_many_classes(cells: Cells) -> Refusal:
 
 def _event(outcome: Outcome, counts: Ints, codebook: Codebook) -> int | None:
     if codebook.event is None:
-        return _likely_event(outcome, counts, codebook.cut) if len(counts) == 2 else None
+        return None if len(counts) > 2 else 1 if codebook.cut is not None else likely_event(outcome, counts)
     names = dict(zip(outcome.classes, outcome.names, strict=True))
     lookup = level_lookup(
         Column(outcome.name, levels=outcome.classes, names={c: n for c, n in names.items() if c != n})
@@ -163,21 +174,3 @@ def _event(outcome: Outcome, counts: Ints, codebook: Codebook) -> int | None:
             )
         )
     return lookup[key(codebook.event)] if len(counts) == 2 else None
-
-
-def _likely_event(outcome: Outcome, counts: Ints, cut: float | None) -> int:
-    """The class that is called ill, or coded 1 beside 0, even in the majority. Otherwise the rarer."""
-    if cut is not None:
-        return 1
-    for spellings in (outcome.names, outcome.classes):
-        keys = [key(spelling) for spelling in spellings]
-        is_well = [
-            word in _WELL or spelling.casefold().startswith(("no ", "not ", "non-", "non ", "无", "未", "非"))
-            for word, spelling in zip(keys, spellings, strict=True)
-        ]
-        if sum(is_well) == 1:
-            return is_well.index(False)
-        is_ill = [word in _ILL - {"1"} for word in keys]  # beside 2, a 1 can be either
-        if sum(is_ill) == 1:
-            return is_ill.index(True)
-    return int(counts[1] <= counts[0])

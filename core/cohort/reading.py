@@ -14,16 +14,17 @@ from core.cohort.kinds import guess_kind, is_numeric
 from core.cohort.layout import Layout, find_layout
 from core.cohort.numerals import Numerals, decimal_marks, matches, read_numerals
 from core.cohort.source import Source, Upload
-from core.cohort.spelling import key, means_missing, tidy
+from core.cohort.spelling import NO, key, means_missing, tidy
 from core.cohort.table import Cells, Table
 from core.cohort.values import unrecorded, with_levels
 from core.errors import Refusal
 from core.language import message
 
 
-def read_table(upload: Upload) -> Table:
+def read_table(upload: Upload, keep_empty_rows: bool = False) -> Table:
+    """Keep the empty rows where a result is tied to its patient by nothing but its place."""
     grid = read_grid(upload)
-    layout = find_layout(grid, upload.options.header_row)
+    layout = find_layout(grid, upload.options.header_row, keep_empty_rows)
     mark = upload.options.decimal or _usual_mark(grid, layout)
     if mark not in (None, ".", ","):
         raise Refusal(message("The decimal mark must be a point or a comma, not “{mark}”.", mark=mark))
@@ -94,7 +95,10 @@ def _blank(distinct: pa.Array, wordy: Flags) -> Flags:
         short = wordy & matches(distinct, r"(?s)^(\D{0,16}|#.*|Err:.*)$")
         texts = distinct.filter(short).to_pylist()
         # On a dipstick, "-" beside "+" and "++" is a result.
-        answers = ("-", "+/-") if any(key(text).strip("123") in ("+", "++", "+++") for text in texts) else ()
+        keys = {key(text) for text in texts}
+        is_graded = any(word.strip("123") in ("+", "++", "+++") for word in keys)
+        is_only_negative = keys & {"positive", "pos", "阳性"} and not keys & (NO - {"-"})
+        answers = ("-", "+/-") if is_graded or is_only_negative else ()
         blank[short] = [means_missing(text) and key(text) not in answers for text in texts]
     return blank
 

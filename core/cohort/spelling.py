@@ -19,6 +19,8 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _CODE = re.compile(r"(-?)0*(\d+)(?:\.(\d*?)0*)?", re.ASCII)
 YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "present", "+", "是", "有", "阳性"})
 NO = frozenset({"0", "no", "n", "false", "negative", "neg", "absent", "-", "否", "无", "阴性"})
+TICKS = YES | {"x", "✓", "✔", "√", "checked"}
+BLANK = "(blank)"  # as a level, it makes an empty cell an answer
 
 
 def tidy(text: str) -> str:

@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.cohort.codebook import Column
 from core.cohort.cohort import Cohort
 from core.cohort.findings import Finding, all_or_one, leaving_out
-from core.cohort.spelling import listing, number_text
+from core.cohort.spelling import BLANK, listing, number_text
 from core.cohort.table import Table
 from core.cohort.values import MAX_LEVELS, implausible, text_values
 from core.cohort.vocabulary import possible_ranges
@@ -123,6 +123,17 @@ def kind_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
         yield Finding(
             "codes", "handled", words, names, all_or_one(message("Treat as categories"), cohort.codebook, coded)
         )
+
+
+def tick_findings(cohort: Cohort) -> Iterator[Finding]:
+    if ticked := [column for column in cohort.predictors if BLANK in column.levels]:
+        names = tuple(column.name for column in ticked)
+        words = message(
+            "In these columns an empty cell is an answer, such as “no”, and not a missing value: {names}.",
+            names=listing(names, 12),
+        )
+        unknown = [structs.replace(c, levels=tuple(level for level in c.levels if level != BLANK)) for c in ticked]
+        yield Finding("ticks", "handled", words, names, all_or_one(AS_MISSING, cohort.codebook, unknown))
 
 
 def idle_findings(cohort: Cohort) -> Iterator[Finding]:

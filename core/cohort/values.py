@@ -9,8 +9,9 @@ from msgspec import structs
 from core.arrays import Flags, Floats, Ints
 from core.cohort.codebook import Column
 from core.cohort.numerals import read_numerals
-from core.cohort.spelling import NO, YES, key, natural_order, plain_code, tidy
+from core.cohort.spelling import BLANK, NO, TICKS, YES, key, natural_order, plain_code, tidy
 from core.cohort.table import Cells
+from core.cohort.vocabulary import FEMALE, MALE
 
 MAX_LEVELS = 50  # a model learns nothing from the rarer ones, and each costs it a column
 
@@ -27,7 +28,7 @@ def unrecorded(cells: Cells, column: Column) -> Flags:
     if column.kind == "category" and column.levels and blank.any():
         # A level that the codebook lists is an answer, even "unknown" or "-".
         listed = {key(level) for level in column.levels}
-        blank[cells.blank] = [key(text) not in listed for text in cells.spelled(cells.blank)]
+        blank[cells.blank] = [(key(text) or BLANK) not in listed for text in cells.spelled(cells.blank)]
     if column.missing_codes:
         blank |= np.isin(cells.numbers, [read_number(code) for code in column.missing_codes])
         wordy, listed = np.isnan(cells.numbers), {key(code) for code in column.missing_codes}
@@ -71,19 +72,32 @@ def level_lookup(column: Column) -> dict[str, int]:
     """A level's place, by the key of its code or else of its name."""
     names = [key(name) for name in column.level_names]
     lookup = {name: place for place, name in enumerate(names) if names.count(name) == 1} if column.names else {}
-    return _yes_and_no(column) | lookup | {key(level): place for place, level in enumerate(column.levels)}
+    lookup = _synonyms(column) | lookup | {key(level): place for place, level in enumerate(column.levels)}
+    return lookup | {"": lookup[BLANK]} if BLANK in column.levels else lookup
 
 
-def _yes_and_no(column: Column) -> dict[str, int]:
-    """Y for yes and TRUE for 1, where the column is plainly a question of yes or no."""
+def _synonyms(column: Column) -> dict[str, int]:
+    """Y for yes, TRUE for 1 and F for female, where the column plainly has those two answers."""
     for spellings in (column.level_names, column.levels if not column.names else ()):
         keys = [key(spelling) for spelling in spellings]
-        for yes, no in ((0, 1), (1, 0)):
-            if len(keys) == 2 and keys[yes] in YES and keys[no] in NO:
-                # Where 1 = yes and 2 = no, a 0 comes from some other coding and proves nothing.
-                digits = {"0", "1"} if any(level.isdigit() for level in column.levels) else set()
-                return dict.fromkeys(YES - digits, yes) | dict.fromkeys(NO - digits, no)
+        # Where 1 = yes and 2 = no, a 0 comes from some other coding and proves nothing.
+        digits = {"0", "1"} if any(level.isdigit() for level in column.levels) else set()
+        for ones, others in ((YES, NO), (MALE, FEMALE), (TICKS, NO | {BLANK})):
+            for one, other in ((0, 1), (1, 0)):
+                if len(keys) == 2 and keys[one] in ones and keys[other] in others:
+                    unsure = set() if BLANK in keys else digits
+                    return dict.fromkeys(ones - unsure, one) | dict.fromkeys(others - unsure, other)
     return {}
+
+
+def tick_box(cells: Cells) -> Column | None:
+    """A column that is ticked or left empty, with both as answers. Read as missing, a no could not be given."""
+    if len(cells.texts) > 10 or cells.column.kind not in ("number", "category") or "" not in cells.spelled(cells.blank):
+        return None
+    levels = list(found_levels(cells, cells.column))
+    if len(levels) != 1 or key(levels[0]) not in TICKS:
+        return None
+    return structs.replace(cells.column, kind="category", levels=(BLANK, *levels))
 
 
 def _lookup_in(cells: Cells, column: Column) -> dict[str, int]:

@@ -4,7 +4,8 @@ import re
 
 _PERSON = r"(patient|pat|pt|subject|subj|participant|person|case|study|record|chart|nhs|medical record)"
 _PATIENT_ID = re.compile(
-    rf"(.* )?{_PERSON} ?(id|identifier|no|nr|num|number|code|key)|id|pid|mrn|seqn|usubjid|patient|subject|participant"
+    rf"(.* )?{_PERSON} ?(id|identifier|no|nr|nbr|num|number|code|key)"
+    r"|id|pid|mrn|seqn|usubjid|patient|subject|participant"
     r"|id (patient|no|number)|hospital (no|number)|(患者|病人|病例|受试者|研究)?(编号|id)|(患者|病人) id"
     r"|(患者|病人|病例|住院|病案|病历|门诊|登记|身份证)号码?"
 )
@@ -19,6 +20,18 @@ _AFTERWARDS = re.compile(
     r"\b(death|dead|died|mortality|mort|discharged?|disposition|length of stay|s?los|follow ?up|survival|outcome)\b"
     r"|死亡|出院|住院天数|住院时间|转归|随访|结局"
 )
+_SPAN = r"(\d+ ?)?(d|days?|h|hours?|mins?|minutes|m|months?|y|yrs?|years?)"
+_WHERE = rf"((in ?)?hosp(ital)?|icu|ed|total|overall|all cause|{_SPAN})"
+_SURELY_AFTERWARDS = re.compile(
+    rf"({_WHERE} ?)?(death|dead|died|deceased|mortality|length of stay|s?los|disposition)"
+    rf"( (flag|event|status|cause|time|(in |at )?{_WHERE}))?"
+    r"|(cause|time|place|day) of (death|discharge)|(time|days|months) to (death|event|discharge)"
+    r"|discharge (status|disposition|destination|diagnosis|location)|discharged to"
+    rf"|(survival|follow ?up|fu) ?(time|{_SPAN})|d time"
+    r"|(是否|院内|住院)?死亡(原因|时间)?|出院(诊断|情况|去向|方式)|住院(天数|时长)|转归|生存(时间|期)|随访(时间|月数|天数)"
+)
+MALE, FEMALE = frozenset({"male", "m", "man", "男", "男性"}), frozenset({"female", "f", "woman", "女", "女性"})
+_AGE = r"age( years?| yrs?| y)?|年龄( 岁)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|[+-]\d\d:?\d\d)?"
 DATE = (
@@ -34,7 +47,7 @@ SUMMARY = (
 
 # Wide enough for any living patient, in each unit that the measurement is commonly given in.
 _POSSIBLE: dict[str, tuple[tuple[float, float], ...]] = {
-    r"age( years?| yrs?| y)?|年龄( 岁)?": ((0, 120),),
+    _AGE: ((0, 120),),
     r"(sbp|systolic( bp| blood pressure)?|收缩压)( mm ?hg)?": ((0, 320),),
     r"(dbp|diastolic( bp| blood pressure)?|舒张压)( mm ?hg)?": ((0, 220),),
     r"(hr|heart rate|pulse|心率|脉搏)( bpm)?": ((0, 320),),
@@ -76,6 +89,19 @@ def names_outcome(name: str) -> bool:
 
 def names_later_event(name: str) -> bool:
     return _AFTERWARDS.search(words(name)) is not None and not re.search(r"(?i)famil|history|家族|史", name)
+
+
+def surely_names_later_event(name: str) -> bool:
+    """The whole name says so: "discharge status" does, and "nasal discharge" does not."""
+    return _SURELY_AFTERWARDS.fullmatch(words(name)) is not None
+
+
+def names_sex(name: str) -> bool:
+    return words(name) in ("sex", "gender", "male", "female", "性别")
+
+
+def names_age(name: str) -> bool:
+    return re.fullmatch(_AGE, words(name)) is not None
 
 
 def possible_ranges(name: str) -> tuple[tuple[float, float], ...]:

@@ -84,6 +84,8 @@ def leaderboard(runs: Sequence[Run], like: Run) -> Leaderboard:
     ]
     standings.sort(key=lambda standing: -standing.auc.value)
     corrected = corrected_auc(results)
+    if corrected.value > best.auc.value:  # by the resamples' own noise: picking a winner never understates it
+        corrected = Estimate(best.auc.value, min(corrected.low, best.auc.value), corrected.high)
     if best.widened and corrected.defined:  # resamples of a few, or perfectly ranked, patients all look alike
         corrected = Estimate(corrected.value, min(corrected.low, best.auc.low), max(corrected.high, best.auc.high))
     return Leaderboard(tuple(standings), corrected, len(runs) - len(numbered))

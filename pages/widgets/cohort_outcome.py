@@ -5,11 +5,12 @@ from collections.abc import Callable
 import streamlit as st
 from msgspec import structs
 
-from core.cohort.choices import with_classes, with_left_out, with_outcome
+from core.cohort.choices import columns_between, with_classes, with_left_out, with_outcome
 from core.cohort.codebook import Codebook
 from core.cohort.cohort import Cohort
 from core.cohort.kinds import is_numeric
 from core.cohort.outcomes import class_names, dropping, has_many_values, merging
+from core.cohort.spelling import listing
 from core.language import _
 from core.reporting.cohort_charts import class_balance
 from core.reporting.wording import whole
@@ -31,6 +32,7 @@ def show_choices(state: Loaded) -> None:
         if state.codebook.outcome is not None:
             _show_classes(state)
         _show_left_out(state)
+        _show_block(state)
     if (cohort := state.cohort) is not None:
         with balance:
             exhibit = workspace().remember(("balance", cohort.fingerprint), lambda: class_balance(cohort))
@@ -180,6 +182,26 @@ def _show_left_out(state: Loaded) -> None:
         help=_("Rows with the same ID are kept together, so that nobody is both learned from and tested on."),
         **bind("cohort-patient-id", patient_id, lambda name: change(lambda _table, old: old.with_patient_id(name))),
     )
+
+
+def _show_block(state: Loaded) -> None:
+    """Outcomes and treatments tend to stand side by side, at the end of a file."""
+    titles = _titles(state)
+    names = list(titles)
+    ends = [f"cohort-block-{end}-{hash(tuple(names))}" for end in ("from", "to")]
+
+    def leave_out() -> None:
+        first, last = (st.session_state[end] for end in ends)
+        change(lambda _table, old: old.assigning("ignore", columns_between(old, first, last)))
+
+    with st.expander(_("Leave out a block of columns"), type="compact"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            first = st.selectbox(_("From"), names, None, titles.__getitem__, ends[0], placeholder=_("Choose a column"))
+            last = st.selectbox(_("To"), names, len(names) - 1, titles.__getitem__, ends[1])
+            block = [] if first is None else columns_between(state.codebook, first, last)
+            st.button(_("Leave out"), "cohort-leave-block", on_click=leave_out, disabled=not block)
+        if block:
+            note(_("Predictors in this block: {names}.", names=listing(block, 15)))
 
 
 def _show_start(cohort: Cohort) -> None:

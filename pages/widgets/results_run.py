@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.cohort.leak_checks import possible_leaks
 from core.evaluation.comparison import unresampled_twin, without_resampling
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored
@@ -17,7 +18,7 @@ from core.training.recipe import Recipe
 from pages.widgets.chart import show_chart
 from pages.widgets.results_parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
 from pages.widgets.session import bind, workspace
-from pages.widgets.text import note, refusals
+from pages.widgets.text import note, refusals, warn
 
 
 def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> None:
@@ -86,6 +87,11 @@ def _show_validation(run: Run) -> None:
     from pages.widgets.validation import show_validation  # it brings the file reader, which the other tabs can spare
 
     show_validation(run)
+
+
+def show_leaks(run: Run) -> None:
+    if leaks := possible_leaks(run.cohort):
+        warn(" ".join([_("These figures may be too good."), *map(str, leaks)]))
 
 
 def show_notes(run: Run) -> None:

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from msgspec import structs
 
-from core.cohort.building import review
+from core.cohort.building import giveaways_of, review
 from core.cohort.choices import default_codebook, with_outcome
+from core.cohort.leak_checks import possible_leaks
 from core.cohort.sample_size import minimum_patients
 from tests.tables import table_of, ward
 
@@ -47,6 +49,34 @@ def test_a_giveaway_stays_out_until_it_is_put_back(leak, reason):
     assert back.findings[0].words in back.cohort.limitations
 
 
+@pytest.mark.parametrize(
+    "name", ["Length of stay (days)", "LOS", "30-day mortality", "ICU_death", "出院诊断", "futime"]
+)
+def test_what_is_surely_recorded_afterwards_stays_out(name):
+    found = reviewed(ward().assign(**{name: np.arange(300) % 7}))[1]
+    assert (left_out(found), possible_leaks(found.cohort)) == ({name}, [])
+
+
+@pytest.mark.parametrize("name", ["nasal discharge", "weight loss", "family history of sudden death", "dead space"])
+def test_a_finding_that_only_sounds_late_stays_in(name):
+    assert left_out(reviewed(ward().assign(**{name: np.arange(300) % 2}))[1]) == set()
+
+
+def test_values_that_only_some_of_the_dead_have():
+    some = (DIED == 1) & (np.arange(300) % 3 > 0)
+    found = reviewed(ward().assign(cause=np.where(some, "sepsis", ""), days=some * (np.arange(300) % 90 + 1)))[1]
+    assert left_out(found) == {"cause"}
+    (leak,) = possible_leaks(found.cohort)
+    assert str(leak).startswith("days: One value of this settles the outcome")
+
+
+def test_what_gives_away_the_grades_gives_away_their_cut():
+    grade = np.arange(300) % 4
+    table = table_of(ward().assign(grade=grade, rupture=grade == 3))
+    codebook = default_codebook(table).assigning("outcome", ["grade"])
+    assert giveaways_of(table, structs.replace(codebook, cut=1.0))["rupture"].certain
+
+
 def test_a_strong_test_is_pointed_at_but_kept():
     found = reviewed(ward().assign(troponin=DIED + RNG.normal(0, 0.37, 300)))[1]
     assert (left_out(found), finding(found, "giveaway").severity) == (set(), "warning")
@@ -62,7 +92,7 @@ def test_columns_that_give_it_away_together_or_follow_from_it():
     level = RNG.integers(1, 6, 600)
     error = RNG.choice([-1, 0, 1], 600, p=[0.08, 0.84, 0.08])
     frame = ward(600).assign(level=level, nurse=level + error, error=error, urgent=level < 3)
-    assert left_out(reviewed(frame, "level")[1]) == {"nurse", "error", "urgent"}
+    assert left_out(reviewed(frame, "level")[1]) == {"nurse", "error", "urgent", "died"}
 
 
 def test_zeros_and_999s_and_their_remedy():
@@ -86,15 +116,29 @@ def test_impossible_values_and_their_remedy():
 
 
 def test_idle_columns_and_telling_names():
-    frame = ward().assign(site="A", rare=[1.5, 2.5] + [None] * 298, length_of_stay=RNG.poisson(9, 300))
+    frame = ward().assign(site="A", rare=[1.5, 2.5] + [None] * 298, visits_to_discharge=RNG.poisson(9, 300))
     table, found = reviewed(frame)
-    for check, name in (("constant", "site"), ("nearly_empty", "rare"), ("afterwards", "length_of_stay")):
+    for check, name in (("constant", "site"), ("nearly_empty", "rare"), ("afterwards", "visits_to_discharge")):
         assert left_out(review(table, finding(found, check).remedies[0].codebook)) == {name}
 
 
 def test_an_identifier_that_repeats_is_offered_as_the_patient_id():
     table, found = reviewed(ward().assign(bracelet=[f"B{n // 2}" for n in range(300)]))
     assert len(set(review(table, finding(found, "repeated_ids").remedies[0].codebook).cohort.groups)) == 150
+
+
+@pytest.mark.parametrize(("patients", "code"), [(100, "B{}"), (100, "10{:02}"), (30, "B{}")])
+def test_a_patient_id_under_any_name_is_told_by_its_rows(patients, code):
+    who = np.arange(300) % patients
+    frame = ward().assign(ref=[code.format(n) for n in who], sex=ward().sex.to_numpy()[who])
+    cohort = reviewed(frame[["ref", *ward()]])[1].cohort
+    assert cohort.groups.tolist() == who.tolist()
+    assert "ref" not in [column.name for column in cohort.predictors]
+
+
+def test_a_year_of_birth_is_no_patient_id():
+    frame = ward().assign(year=2020 - ward().age)
+    assert default_codebook(table_of(frame[["year", *ward()]])).with_role("patient_id") == ()
 
 
 def test_a_tiny_class_is_named_and_can_be_merged_or_dropped():

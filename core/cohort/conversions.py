@@ -64,7 +64,7 @@ def conversion_table(table: Table) -> pd.DataFrame:
 
 def _examples(cells: Cells, conversion: str) -> str:
     if conversion == "stray":
-        return listing(stray_words(cells))
+        return str(listing(stray_words(cells)))
     if conversion in ("missing", "declared"):
-        return listing((tidy(text) for text in cells.spelled(cells.blank) if tidy(text)), 4)
+        return str(listing((tidy(text) for text in cells.spelled(cells.blank) if tidy(text)), 4))
     return ""

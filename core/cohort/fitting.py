@@ -8,7 +8,7 @@ from core.cohort.spelling import column_named, find_name, listing
 from core.cohort.table import Cells, Table
 from core.cohort.values import with_levels
 from core.errors import Refusal
-from core.language import message
+from core.language import Message, message
 
 
 def fit_codebook(table: Table, codebook: Codebook) -> Codebook:
@@ -33,7 +33,7 @@ def fit_codebook(table: Table, codebook: Codebook) -> Codebook:
     return fitted
 
 
-def _names(columns: tuple[Column, ...]) -> str:
+def _names(columns: tuple[Column, ...]) -> Message:
     return listing(column.name for column in columns)
 
 

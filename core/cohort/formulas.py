@@ -3,11 +3,11 @@
 import re
 
 _NEEDS_GUARD = re.compile(r"'*[\s=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d+)?", re.ASCII)
+_HARMLESS = re.compile(r"[+-]+|[+-][\d.,]+(e[+-]?\d+)?%?", re.ASCII)  # a grade such as "++", or a number
 
 
 def guard(text: str) -> str:
-    return f"'{text}" if _NEEDS_GUARD.match(text) and not _NUMBER.fullmatch(text) else text
+    return f"'{text}" if _NEEDS_GUARD.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def unguard(text: str) -> str:

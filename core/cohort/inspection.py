@@ -60,7 +60,7 @@ def describe_table(table: Table) -> str:
 
 def _values(facts: dict[str, Any]) -> str:
     if facts.get("mean") is None:
-        return listing(facts.get("levels", ()))
+        return str(listing(facts.get("levels", ())))
     mean = f"{facts['mean']:.5g} {facts.get('unit', '')}".strip()
     if suspects := facts.get("probably_missing"):
         codes = listing(f"{code} (n = {count:,})" for code, count in suspects.items())

@@ -44,7 +44,7 @@ def _could_be_codes(cells: Cells) -> bool:
     if cells.column.kind != "number":
         return True
     known = cells.numbers[~np.isnan(cells.numbers)]
-    return not (known % 1).any() and 2 * len(known) > np.ptp(known)  # numbered one after another
+    return bool(not (known % 1).any() and 2 * len(known) > np.ptp(known))  # numbered one after another
 
 
 def _fixes(cells: Cells, trait: Cells) -> bool:

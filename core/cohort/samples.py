@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from core.cohort.codebook import Codebook
+from core.cohort.codebook import Codebook, Column
 from core.cohort.codebook_file import read_codebook
 from core.cohort.cohort import Cohort
 from core.cohort.loading import load_cohort
 from core.cohort.source import Upload
-from core.language import Message, message
+from core.language import Message, message, sample_label
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 _THYROID_DISEASE = "Thyroid Disease, UCI Machine Learning Repository, doi:10.24432/C5D010 (CC BY 4.0)"
@@ -29,13 +29,20 @@ class Sample(Struct, frozen=True):
         return Upload(f"{self.name}.csv", (FOLDER / f"{self.name}.csv").read_bytes(), credit=self.credit)
 
     def codebook(self) -> Codebook:
-        return read_codebook(self._codebook_file())
+        """With its labels in the reader's language."""
+        codebook = read_codebook(self._codebook_file())
+        return codebook.replacing(*map(_translated, codebook.columns))
 
     def cohort(self) -> Cohort:
         return load_cohort(self.upload(), codebook=self._codebook_file())
 
     def _codebook_file(self) -> bytes:
         return (FOLDER / f"{self.name}.codebook.csv").read_bytes()
+
+
+def _translated(column: Column) -> Column:
+    names = {code: sample_label(name) for code, name in column.names.items()}
+    return structs.replace(column, label=sample_label(column.label), unit=sample_label(column.unit), names=names)
 
 
 SAMPLES = {

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from core.cohort.formulas import unguard
 from core.errors import Refusal
-from core.language import message
+from core.language import Message, message, series
 
 # "None", "nil" and "无" are left out on purpose: they are answers.
 _MISSING = re.compile(
@@ -58,9 +58,13 @@ def number_text(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
-def listing(names: Iterable[str], most: int = 8) -> str:
+def first_few(names: Iterable[str], most: int) -> list[str]:
     shown = list(names)
-    return ", ".join(shown[:most]) + (f", … (+{len(shown) - most})" if len(shown) > most else "")
+    return [*shown[:most], f"… (+{len(shown) - most})"] if len(shown) > most else shown
+
+
+def listing(names: Iterable[str], most: int = 8) -> Message:
+    return series(first_few(names, most))
 
 
 def name_key(name: str) -> str:

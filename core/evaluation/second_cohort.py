@@ -17,7 +17,8 @@ from core.cohort.values import row_values, with_levels
 from core.errors import Refusal
 from core.evaluation.validation import Validation
 from core.language import Message, message
-from core.model.batch import absent_note
+from core.model.batch import absent_note, shift_notes
+from core.model.profile import profile_of
 
 ENOUGH = 100  # of each class, for a precise validation (Collins, Ogundimu and Altman, 2016)
 NOT_EXTERNAL = message("These are the patients that the model learned from. Choose a file of other patients.")
@@ -49,7 +50,8 @@ def second_cohort(first: Cohort, table: Table, first_table: Table | None = None)
         notes=(*_left_out(observed < 0, repeated), *matched.notes),
     )
     shared = set(ids[rows]) & set(() if first_table is None else _keys(first_table, first.codebook)[first.rows - 1])
-    limitations = _limitations(cohort, matched.absent, len(shared - {""}))
+    shifts = shift_notes(first.predictors, map(profile_of, first.predictors, first.values.T), cohort.values)
+    limitations = (*shifts, *_limitations(cohort, matched.absent, len(shared - {""})))
     return Validation(structs.replace(cohort, limitations=limitations), matched.absent)
 
 

@@ -1,21 +1,26 @@
 """A list of patients, scored by the same `predict` as the form."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from msgspec import Struct
 
-from core.arrays import Ints
+from core.arrays import Floats, Ints
+from core.cohort.codebook import Column
 from core.cohort.matching import Matched, match_predictors, patient_id_column, patient_ids
-from core.cohort.spelling import listing
+from core.cohort.spelling import first_few, listing
 from core.cohort.table import Table
 from core.language import Message, message
 from core.model.entries import unlike_cohort
 from core.model.file import ModelFile
 from core.model.model import Model, Prediction
+from core.model.profile import Profile
 from core.model.triage import Band
 
 # A patient with no band needs someone to look, and so comes before those whose risk is known to be lower.
 URGENCY = (Band.HIGH, Band.WITHHELD, Band.INTERMEDIATE, Band.LOW)
 MOST_NAMED = 5
+MANY_OUTSIDE = 0.2  # of a column's values, and at least three
 WITHHELD = message("No band: too much of what matters is unknown. This does not mean that the risk is low.")
 
 
@@ -60,8 +65,25 @@ def absent_note(absent: tuple[str, ...]) -> Message:
     )
 
 
+def shift_notes(predictors: tuple[Column, ...], profiles: Iterable[Profile], values: Floats) -> list[Message]:
+    """One patient beyond the cohort's range is an unusual patient. A column of them is usually a mistake."""
+    shifted = []
+    for column, profile, own in zip(predictors, profiles, values.T, strict=True):
+        if profile.percentiles:
+            outside = np.count_nonzero((own < profile.percentiles[0]) | (own > profile.percentiles[-1]))
+            if outside >= max(3, MANY_OUTSIDE * np.count_nonzero(~np.isnan(own))):
+                shifted.append(f"{column.name} (n = {outside:,})")
+    words = message(
+        "Many values lie outside the range that the model learned from: {counts}. If they are in another unit, or "
+        "are a code for “not measured” such as 0, the risks are wrong: correct the file.",
+        counts=listing(shifted, 12),
+    )
+    return [words] if shifted else []
+
+
 def _warnings(model: Model, matched: Matched, prediction: Prediction) -> tuple[Message, ...]:
     warnings = [absent_note(matched.absent)] if matched.absent else []
+    warnings += shift_notes(model.predictors, model.profiles, matched.values)
     if count := sum(map(bool, matched.row_notes)):
         warnings.append(
             message("Rows with a value that could not be used (see their notes): {count}.", count=f"{count:,}")
@@ -88,6 +110,6 @@ def _naming(marked: np.ndarray, titles: np.ndarray, what: Message) -> list[tuple
     patterns = [row.tobytes() for row in np.packbits(marked, axis=1)]
     for row, pattern in enumerate(patterns):
         if pattern not in notes:
-            names = listing(titles[marked[row]], MOST_NAMED)
+            names = ", ".join(first_few(titles[marked[row]], MOST_NAMED))  # plain text: there can be one for each row
             notes[pattern] = (message("{what}: {names}.", what=what, names=names),) if any(pattern) else ()
     return [notes[pattern] for pattern in patterns]

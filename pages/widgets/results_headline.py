@@ -6,7 +6,7 @@ from core.evaluation.classification import classification
 from core.evaluation.discrimination import auc_estimate
 from core.evaluation.intervals import Estimate, count_patients, repeats
 from core.evaluation.scored import Scored
-from core.language import _
+from core.language import _, joined
 from core.reporting.sentences import absent_classes, verdict
 from core.reporting.wording import class_phrase, decimal, interval, percent, whole
 from pages.widgets.results_parts import of_scored
@@ -83,4 +83,4 @@ def _basis(scored: Scored) -> str:
     if outcome.event is not None:
         cases, event = whole(scored.cohort.class_counts[outcome.event]), class_phrase(outcome, outcome.event)
         sentences.append(_("The cases are the {count} with {event}.", count=cases, event=event))
-    return " ".join(sentences)
+    return joined(sentences)

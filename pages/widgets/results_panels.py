@@ -10,7 +10,7 @@ from core.evaluation.methods import interval_methods
 from core.evaluation.reliability import reliability
 from core.evaluation.scored import Scored
 from core.evaluation.subgroups import grouping_columns
-from core.language import _
+from core.language import _, joined
 from core.reporting.curve_charts import precision_chart, roc_chart
 from core.reporting.fold_charts import confusion_chart
 from core.reporting.performance_tables import (
@@ -59,7 +59,7 @@ def _show_overview(scored: Scored, key: str) -> None:
             label, rules, format_func=rules.__getitem__, horizontal=True, help=about, **_policy(scored, "decision")
         )
     _show_wide_if_several([of_scored(rates_table, scored), of_scored(overall_table, scored)], scored, key)
-    note(" ".join(of_scored(interval_methods, scored)))
+    note(joined(of_scored(interval_methods, scored)))
 
 
 def _show_thresholds(scored: Scored, key: str) -> None:

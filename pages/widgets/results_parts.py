@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored
-from core.language import Message, _
+from core.language import Message, _, joined
 from core.reporting.exhibit import Exhibit
 from core.reporting.sheet import Sheet
 from core.reporting.spreadsheets import to_csv
@@ -56,7 +56,7 @@ def show_tabs(tabs: Tabs, key: str) -> None:
 
 def show_answer(sentences: Sequence[str]) -> None:
     """A paragraph whose first sentence is the answer."""
-    st.markdown(f"**{plain(sentences[0])}** {plain(' '.join(sentences[1:]))}")
+    st.markdown(f"**{plain(sentences[0])}** {plain(joined(sentences[1:]))}")
 
 
 def show_folded(title: str, notes: Iterable[Message]) -> None:

@@ -8,7 +8,7 @@ from core.cohort.leak_checks import possible_leaks
 from core.evaluation.comparison import unresampled_twin, without_resampling
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored
-from core.language import _, message
+from core.language import _, joined, message
 from core.reporting.fold_charts import fold_accuracy_chart, resampling_chart
 from core.reporting.predictor_charts import importance_chart, selection_exhibits
 from core.reporting.search_charts import search_exhibits
@@ -44,7 +44,7 @@ def show_recipe(run: Run) -> None:
     if twin is not None:
         sentences.append(of_runs("resampling", [run, twin], lambda: resampling_sentence(run, twin)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        note(" ".join(sentences))
+        note(joined(sentences))
         if resampled and twin is None:
             about = _("Resampling and class weights seldom raise the AUC. This trains the same recipe without them.")
             show_start_button(_("Compare with no resampling"), [without_resampling(run.recipe)], "no-resampling", about)
@@ -91,7 +91,7 @@ def _show_validation(run: Run) -> None:
 
 def show_leaks(run: Run) -> None:
     if leaks := possible_leaks(run.cohort):
-        warn(" ".join([_("These figures may be too good."), *map(str, leaks)]))
+        warn(joined([_("These figures may be too good."), *leaks]))
 
 
 def show_notes(run: Run) -> None:

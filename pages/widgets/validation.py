@@ -8,7 +8,7 @@ from core.evaluation.run import Run
 from core.evaluation.scored import scored
 from core.evaluation.second_cohort import second_cohort
 from core.evaluation.validation import Validation, scored_validation
-from core.language import _
+from core.language import _, joined
 from core.reporting.validation_charts import population_chart, population_sheet, validation_sentences
 from pages.widgets.chart import show_chart
 from pages.widgets.results_headline import show_headline
@@ -53,7 +53,7 @@ def _show_result(run: Run, validation: Validation) -> None:
     result = work.remember(("external", identity), lambda: scored_validation(validation, run.model))
     show_answer(work.remember(("external-words", identity), lambda: validation_sentences(scored(run), result)))
     if second.limitations:
-        warn(" ".join(map(str, second.limitations)))
+        warn(joined(second.limitations))
     show_folded(_("What was left out or converted"), second.notes)
 
     def show_populations() -> None:

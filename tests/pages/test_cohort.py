@@ -54,6 +54,17 @@ def test_merging_cutting_and_leaving_out(open_page, work):
     assert [column.name for column in work.cohort.predictors] == ["age", "sbp", "pain"]
 
 
+def test_leaving_out_a_block_of_columns(open_page, work):
+    page = open_page("cohort")
+    give(page, ward())
+    widget(page.selectbox, "cohort-block-from").set_value("sbp").run()
+    page.button("cohort-leave-block").click().run()
+    assert ([column.name for column in work.cohort.predictors], work.cohort.outcome.name) == (
+        ["age", "lactate"],
+        "died",
+    )
+
+
 def test_a_failed_upload_keeps_the_cohort_and_can_be_read_another_way(open_page, work):
     page = open_page("cohort")
     give(page, ward())

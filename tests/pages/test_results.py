@@ -1,11 +1,14 @@
 import pytest
+from msgspec import structs
 
+from core.cohort.loading import load_cohort
 from core.evaluation.bands import band_counts
 from core.evaluation.classification import confusion
 from core.evaluation.discrimination import auc_estimate
 from core.evaluation.scored import scored
 from core.model.triage import Band
 from tests.scores import quick_run, show_runs
+from tests.tables import upload_of, ward
 
 TABS = ("overview", "thresholds", "calibration", "usefulness", "subgroups", "predictors", "training")
 
@@ -51,3 +54,11 @@ def test_one_click_compares_with_no_resampling_and_keeps_the_chosen_run(work, op
     assert work.jobs[-1].ended.wait(60)
     assert "With no resampling the AUC is" in words(open_page("results"))
     assert work.run.recipe == run.recipe
+
+
+def test_a_possible_leak_stands_beside_the_auc(work, open_page):
+    suspect = load_cohort(upload_of(ward(60).assign(visits_to_discharge=[1, 2, 5] * 20)), "died")
+    run = quick_run()
+    show_runs(work, structs.replace(run, cohort=structs.replace(run.cohort, limitations=suspect.limitations)))
+    (warning,) = open_page("results").warning
+    assert warning.value.replace("\\", "").startswith("These figures may be too good. By their names")

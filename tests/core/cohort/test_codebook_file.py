@@ -36,8 +36,8 @@ def test_round_trip_and_no_formula(codebook):
     assert read_codebook(content) == codebook
     for row in csv.reader(io.StringIO(content.decode("utf-8-sig"))):
         for cell in row:
-            assert not cell.startswith(("=", "+", "@"))
-            assert not cell.startswith("-") or float(cell) <= 0
+            assert not cell.startswith(("=", "@"))
+            assert not cell.startswith(("+", "-")) or set(cell) <= set("+-0123456789.,e%")
 
 
 @given(st.text("'=-+@1a \t"))

@@ -67,3 +67,10 @@ def test_a_twin_differs_in_resampling_alone():
     run, twin = quick_run(), quick_run(resampling="none")
     assert unresampled_twin(run, [run, quick_run(seed=1)]) is None
     assert unresampled_twin(run, [run, twin]) is twin
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_correction_never_raises_the_winner(seed):
+    run = quick_run(seed=seed)
+    board = leaderboard([run, run], run)
+    assert board.standings[0].auc.value - 0.01 < board.corrected.value <= board.standings[0].auc.value

@@ -67,3 +67,8 @@ def test_the_populations_differ_where_they_were_made_to():
     ages = first.values[:, 0], older.values[:, 0]
     expected = (ages[1].mean() - ages[0].mean()) / np.sqrt((ages[0].var(ddof=1) + ages[1].var(ddof=1)) / 2)
     assert (chart.figure.layout.yaxis.ticktext[0], chart.figure.data[0].x[0]) == ("Age", pytest.approx(expected))
+
+
+def test_zeros_that_the_first_cohort_never_had_are_pointed_at():
+    second = [record | {"age": "0"} if row < 25 else record for row, record in enumerate(records(LATER))]
+    assert "learned from: age (n = 2" in words(second_cohort(quick_run().cohort, table_of(second)).cohort.limitations)

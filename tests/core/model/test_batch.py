@@ -74,3 +74,9 @@ def test_the_list_comes_back_whole_even_with_a_column_named_as_a_result():
 def test_a_file_with_none_of_the_columns_is_refused():
     with pytest.raises(Refusal, match="None of the model's columns"):
         score_table(model_file(), table_of([{"height": "170", "weight": "70"}] * 2))
+
+
+def test_a_column_in_another_unit_is_named_and_one_unusual_patient_is_not():
+    (warning,) = score_table(model_file(), table_of([OLD | {"marker": f"{n}500"} for n in (7, 8, 9)])).warnings[:-1]
+    assert "outside the range that the model learned from: marker (n = 3)" in str(warning)
+    assert not score_table(model_file(), table_of([OLD | {"marker": "9500"}, OLD, YOUNG])).warnings[:-1]

@@ -3,16 +3,18 @@
 import math
 import re
 
+import numpy as np
 import pandas as pd
 from msgspec import Struct
 
 from core.language import _, current_language, joined
 from core.reporting.plates import Plate
+from core.reporting.scripts import WORD, letters
 from core.reporting.sheet import Sheet
 
 MOST_COLUMNS = 8  # that an upright page holds
 TEXT_WIDTH_MM = 174
-HYPHEN_AS_SIGN = re.compile(r"(?<![^ (（])-(?=\d)")  # a line could end on it, and the number read as positive
+HYPHEN_AS_SIGN = re.compile(r"(?<![^ (（～])-(?=\d)")  # a line could end on it, and the number read as positive
 LETTERS_ACROSS = 104  # of a table's bold type
 PADDING = 3.4  # of a cell, in letters
 
@@ -116,16 +118,14 @@ def legible(text: str) -> str:
 
 
 def column_shares(grid: list[list[str]]) -> list[float]:
-    """Each column's share of the width: enough for its longest word, and what is left goes to the long cells."""
-
-    def length(text: str) -> int:
-        return len(text.encode("gb18030", "replace"))  # a Chinese character counts twice
-
-    least, wanted = [], []
+    """Each column's share of the width: first enough for its longest word, then for its cells, then its header."""
+    needs = []
     for header, *cells in zip(*grid, strict=True):
-        words = [word for cell in (header, *cells) for word in re.findall(r"[!-~]+", cell)]
-        least.append(PADDING + min(max([4, *map(len, words)]), 16))
-        wanted.append(max(PADDING + min(max([length(header) / 2, *map(length, cells)]), 60) - least[-1], 0.1))
-    spare = max(LETTERS_ACROSS - sum(least), 0)
-    widths = [low + spare * more / sum(wanted) for low, more in zip(least, wanted, strict=True)]
-    return [width / sum(widths) for width in widths]
+        word = max([4, *(letters(word.strip()) for cell in (header, *cells) for word in WORD.findall(cell))])
+        cell = max([letters(header) / 2, *map(letters, cells)])
+        needs.append(np.maximum.accumulate([min(word, 18), min(cell, 60), min(letters(header), 60)]) + PADDING)
+    widths, *wishes = np.transpose(needs)
+    for wish in wishes:
+        spare, wanted = max(LETTERS_ACROSS - widths.sum(), 0), wish - widths
+        widths = widths + wanted * min(spare / max(wanted.sum(), 1), 1)
+    return (widths / widths.sum()).tolist()

@@ -49,7 +49,7 @@ STYLES = {
 def to_word(document: Document, pictures: Mapping[str, bytes]) -> bytes:
     """`pictures` are the plates' PNG files, by name."""
     word = docx.Document()
-    _set_styles(word, document.language)
+    _set_styles(word)
     _set_page(word, legible(document.title))
     facts = word.core_properties
     facts.title, facts.author, facts.comments, facts.last_modified_by = legible(document.title)[:255], "", "", ""
@@ -129,7 +129,7 @@ def _set_page(word: Any, title: str) -> None:
     footer._p.append(_element("fldSimple", 'w:instr="PAGE"', "<w:r><w:t>1</w:t></w:r>"))
 
 
-def _set_styles(word: Any, language: str) -> None:
+def _set_styles(word: Any) -> None:
     for name, (size, before, after) in STYLES.items():
         if name not in word.styles:
             word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = word.styles["Normal"]
@@ -143,7 +143,7 @@ def _set_styles(word: Any, language: str) -> None:
         fonts.set(qn("w:eastAsia"), "SimSun")
     word.styles["Caption"].paragraph_format.keep_with_next = True
     for setting in word.styles.element.iter(qn("w:lang")):
-        setting.set(qn("w:val"), "en-GB" if language == "en" else language)
+        setting.set(qn("w:val"), "en-GB")  # of Latin letters and digits: as Chinese, a line could break in a number
         setting.set(qn("w:eastAsia"), "zh-CN")
 
 

@@ -43,7 +43,7 @@ def answer_card(file: ModelFile, assessment: Assessment) -> str:
 
 def refusal_card(titles: list[str]) -> str:
     reason = _("Correct or clear: {fields}.", fields=words.listed(titles))
-    return _card(GREY, paragraph(f"✕ {_('No result: a value cannot be used')}", "band"), paragraph(reason))
+    return _card(GREY, paragraph("✕ " + _("No result: a value cannot be used"), "band"), paragraph(reason))
 
 
 def paragraph(text: str, style: str = "") -> str:

@@ -39,11 +39,11 @@ footer {border-top: 1px solid #808790; margin-top: 10px; font-size: 8pt}
 
 def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[str], now: datetime) -> bytes:
     """The patient's name is left to be written by hand, because the product never asks for it."""
-    title = escape(_("Triage summary"))
+    title, name = escape(_("Triage summary")), escape(_("Patient: {name}", name="_" * 28))
     simulated = _("This model learned from simulated data. It says nothing about a real patient.")
     footer = [joined(words.model_sentences(file)), file.credit, words.disclaimer()]
     body = [
-        f"<header><h1>{title}</h1><span>{escape(_('Patient: {name}', name='_' * 28))}</span>{now:%Y-%m-%d %H:%M}</header>",
+        f"<header><h1>{title}</h1><span>{name}</span>{now:%Y-%m-%d %H:%M}</header>",
         f"<p><b>{escape(simulated)}</b></p>" if file.model.simulated else "",
         answer_card(file, assessment),
         *(paragraph(f"⚠ {caution}") for caution in cautions),
@@ -70,7 +70,7 @@ def _why(model: Model, assessment: Assessment) -> str:
     concern = words.ranked(model.outcome, answer)[0]
     findings = main_findings(model, assessment.patient, answer.explanation, concern)
     return (
-        f"<h2>{escape(_('Why this risk, in percentage points'))}</h2>"
+        _heading(_("Why this risk, in percentage points"))
         + paragraph(why_sentence(model, answer.explanation, concern))
         + _pairs([(name, f"{points:+z.1f}") for name, points in findings])
     )
@@ -88,7 +88,11 @@ def _values(model: Model, assessment: Assessment, room: int) -> str:
         lines.append(_("Unknown: {fields}.", fields=words.listed(titles, MOST_UNKNOWN)))
     if assessment.answer and assessment.answer.measure_next:
         lines.append(words.measuring_sentence(model, assessment.answer.measure_next))
-    return f"<h2>{escape(_('Values entered'))}</h2>{_pairs(pairs, 'values')}{''.join(map(paragraph, lines))}"
+    return _heading(_("Values entered")) + _pairs(pairs, "values") + "".join(map(paragraph, lines))
+
+
+def _heading(text: str) -> str:
+    return f"<h2>{escape(text)}</h2>"
 
 
 def _pairs(pairs: Sequence[tuple[str, str]], style: str = "") -> str:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec import Struct, structs
 
 from core.cohort.cohort import Cohort
+from core.cohort.leak_checks import possible_leaks
 from core.cohort.spelling import listing
 from core.cohort.table_one import table_one, table_one_caption
 from core.evaluation.comparison import leaderboard
@@ -110,6 +111,8 @@ def _summary(document: Document, findings: Findings) -> None:
     document.section("summary", _("Summary"))
     document.say(_simulated() if run.cohort.simulated else "")
     document.say(opening, sentences.verdict(result), external)
+    if leaks := possible_leaks(run.cohort):
+        document.say(_("These figures may be too good."), *map(str, leaks))
     _bands(document, result)
 
 

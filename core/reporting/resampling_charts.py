@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from core.arrays import Flags, Floats, Ints
 from core.cohort.cohort import Cohort
-from core.language import _
+from core.language import _, joined
 from core.reporting.exhibit import Exhibit
 from core.reporting.theme import class_style, new_figure, stamp, wrapped
 from core.reporting.wording import percent, whole
@@ -37,16 +37,14 @@ def resampling_exhibits(cohort: Cohort, recipe: Recipe) -> tuple[Exhibit, Exhibi
                 range=[low[axis] - margin[axis], high[axis] + margin[axis]], showticklabels=False, showgrid=False
             )
     numbers = pd.DataFrame({_("Class"): cohort.outcome.names, _("Before"): counts, _("After"): resampled.after})
-    caption = _("Each point is a patient, and similar patients lie close together.")
+    caption = [_("Each point is a patient, and similar patients lie close together.")]
     if step > 1:
-        caption += " " + _("One point in {step} is drawn.", step=step)
+        caption.append(_("One point in {step} is drawn.", step=step))
     if len(preview.before) + resampled.outliers < len(cohort):
-        caption += " " + _("The counts are those of a random sample of this large cohort.")
+        caption.append(_("The counts are those of a random sample of this large cohort."))
     return (
-        Exhibit("resampling_before", _("Before"), caption, before, numbers),
-        Exhibit(
-            "resampling_after", _("After"), " ".join(_changes(recipe, resampled, preview.synthetic)), after, numbers
-        ),
+        Exhibit("resampling_before", _("Before"), joined(caption), before, numbers),
+        Exhibit("resampling_after", _("After"), joined(_changes(recipe, resampled, preview.synthetic)), after, numbers),
     )
 
 

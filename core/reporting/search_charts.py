@@ -11,7 +11,8 @@ import plotly.graph_objects as go
 from core.arrays import Floats
 from core.cohort.cohort import Cohort
 from core.evaluation.run import Run
-from core.language import _, message
+from core.language import _
+from core.reporting import wording
 from core.reporting.exhibit import Exhibit
 from core.reporting.theme import GREY, ORANGE, SYMBOLS, colour, literal, new_figure, stamp, wrapped
 from core.search.history import Generation
@@ -24,17 +25,6 @@ Searches = Mapping[int, Sequence[Generation]]  # by outer fold; 0 is the final m
 CELLS = 40  # across the landscape
 TERRAIN = ("#3B2F6B", "#31688E", "#26A084", "#7CCB5B", "#F3E96B")  # dark to light, so it prints in grey too
 INK = "#1C2733"
-SETTINGS = {
-    "C": message("C (how closely it fits)"),
-    "gamma": message("Gamma (how local it is)"),
-    "breadth": message("Breadth of each split"),
-    "node size": message("Smallest node to split"),
-    "rounds": message("Boosting rounds"),
-    "depth": message("Tree depth"),
-    "neighbours": message("Neighbours"),
-    "penalty": message("Weight penalty"),
-    "units": message("Hidden units"),
-}
 
 
 def search_exhibits(run: Run) -> list[Exhibit]:
@@ -68,7 +58,10 @@ def search_exhibits(run: Run) -> list[Exhibit]:
             reading=landscape_reading(space),
         ),
         landscape_figure(run.cohort, run.recipe, space, searches[0]),
-        pd.DataFrame({each.name: points[:, axis] for axis, each in enumerate(space)} | {str(fitness): scores}),
+        pd.DataFrame(
+            {wording.setting_name(each.name): points[:, axis] for axis, each in enumerate(space)}
+            | {str(fitness): scores}
+        ),
     )
     return [convergence, landscape]
 
@@ -93,7 +86,7 @@ def landscape_reading(space: Space) -> str:
 
 
 def setting_title(dimension: Dimension) -> str:
-    return str(SETTINGS.get(dimension.name, dimension.name))
+    return wording.setting_title(dimension.name)
 
 
 def convergence_figure(cohort: Cohort, recipe: Recipe, searches: Searches) -> go.Figure:
@@ -202,7 +195,7 @@ def _axis(dimension: Dimension) -> dict[str, Any]:
     return {
         "range": [-0.03, 1.03],
         "tickvals": dimension.share(values).tolist(),
-        "ticktext": [np.format_float_positional(value, 4, fractional=False, trim="-") for value in values],
+        "ticktext": list(map(wording.setting, values)),
         "showgrid": False,
     }
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from core.cohort.formulas import guard
+from core.reporting.scripts import letters
 
-HARMLESS = re.compile(r"[+-]+|[+-][\d.,]+%?")  # a grade such as "++", or a number
 SHEET_NAME_LENGTH = 31
 WIDEST_COLUMN = 60
 
@@ -54,7 +54,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _defused(cell: object) -> object:
-    return guard(cell) if isinstance(cell, str) and not HARMLESS.fullmatch(cell) else cell
+    return guard(cell) if isinstance(cell, str) else cell
 
 
 def _sheet_names(titles: Iterable[str]) -> list[str]:
@@ -78,8 +78,7 @@ def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
         for row, cell in enumerate(cells, start=1):
             _write(sheet, row, column, cell)
         texts = [str(name), *(cell for cell in cells[:200] if isinstance(cell, str))]
-        # A Chinese character is as wide as two letters, and takes two bytes in this encoding.
-        widest = max(len(text.encode("gb18030", "replace")) for text in texts)
+        widest = max(map(letters, texts))
         sheet.set_column(column, column, min(max(widest + 2, 11), WIDEST_COLUMN))
 
 

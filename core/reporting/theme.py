@@ -1,7 +1,6 @@
 """One look for every chart: colours that suit light and dark pages, and line styles for greyscale."""
 
 import html
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,20 +8,18 @@ import plotly.graph_objects as go
 
 from core.cohort.cohort import Outcome
 from core.language import _
+from core.reporting.scripts import WORD, letters
 from core.reporting.wording import class_label
 
 # Okabe and Ito's palette for colour-blind readers, less the yellow and black that vanish on one theme or the other.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D31", "#8172D5")
-BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE[:6]
+BLUE, VERMILION, GREEN, PINK, ORANGE = PALETTE[:5]
 GREY = "#808790"
 DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross")
 PATTERNS = ("", "/", ".", "x", "\\")
 REFERENCE = {"color": GREY, "width": 1.2, "dash": "dot"}  # chance, the ideal, a threshold
 SHADES = ((0.0, "#EEF4FA"), (1.0, "#005A8F"))  # for heat maps
-
-# A line may break after any Chinese character, though not between it and its punctuation.
-_WORD = re.compile(r"[（“]?(?:[^\s\u2e80-\uffef]{1,30}|\S)[，。、；：）”]*\s*")
 
 
 def colour(index: int) -> str:
@@ -73,11 +70,10 @@ def literal(text: str) -> str:
 
 
 def wrapped(text: str, width: int = 28, most_lines: int | None = 5) -> str:
-    """Literal text on lines of about this many Latin letters. A Chinese character is as wide as two."""
+    """Literal text on lines of about this many Latin letters."""
     lines = [""]
-    for word in _WORD.findall(" ".join(text.split())):
-        line = (lines[-1] + word).rstrip()
-        if lines[-1] and len(line) + sum(character >= "\u2e80" for character in line) > width:
+    for word in WORD.findall(" ".join(text.split())):
+        if lines[-1] and letters((lines[-1] + word).rstrip()) > width:
             lines.append("")
         lines[-1] += word
     if most_lines and len(lines) > most_lines:

@@ -1,7 +1,6 @@
 """How figures and the product's terms are written, on screen and in print."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from core.cohort.cohort import Outcome
 from core.evaluation.intervals import Estimate
 from core.language import _, message, series
 from core.model.triage import Band, Policy
+from core.reporting.scripts import WORD
 
 # A learner's settings, by the names that files and the command line use: each in short, and as an axis's title.
 SETTINGS = {
@@ -23,7 +23,6 @@ SETTINGS = {
     "penalty": (message("penalty"), message("Weight penalty")),
     "units": (message("units"), message("Hidden units")),
 }
-_WORD = re.compile(r"[^\s\u2e80-\uffef]+|\S")  # a Chinese character counts as one
 
 
 def undefined() -> str:
@@ -95,7 +94,7 @@ def band_name(outcome: Outcome, band: int) -> str:
 def class_label(outcome: Outcome, index: int) -> str:
     """A class such as "1" or "yes" means nothing without its column, but "no COPD" already names it."""
     name = outcome.names[index]
-    of_title, of_name = (set(_WORD.findall(text.casefold())) for text in (outcome.title, name))
+    of_title, of_name = (set(map(str.strip, WORD.findall(text.casefold()))) for text in (outcome.title, name))
     return name if of_title <= of_name else f"{outcome.title} = {name}"
 
 

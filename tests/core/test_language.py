@@ -14,13 +14,8 @@ HOW = "docs/language.md says how to update the catalogue."
 
 
 @pytest.fixture(scope="module")
-def calls():
-    return [
-        (path, node)
-        for path in SOURCES
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in ("_", "message")
-    ]
+def nodes():
+    return [(path, node) for path in SOURCES for node in ast.walk(ast.parse(path.read_text("utf-8")))]
 
 
 @pytest.fixture(scope="module", params=sorted(LANGUAGES.keys() - {"en"}))
@@ -33,6 +28,10 @@ def catalogue(language, domain="messages"):
         return pofile.read_po(file, abort_invalid=True)
 
 
+def is_call(node):
+    return isinstance(node, ast.Call) and getattr(node.func, "id", None) in ("_", "message")
+
+
 def literal(call):
     return call.args[0].value if isinstance(call.args[0], ast.Constant) else None
 
@@ -41,17 +40,19 @@ def blanks(text):
     return set(re.findall(r"\{[^}]*\}", text))
 
 
-def test_every_template_can_be_extracted(calls):
+def test_every_template_can_be_extracted(nodes):
+    """Babel needs a literal, and on Python 3.11 it sees none inside an f-string."""
     hidden = [
-        f"{path.name}:{call.lineno}"
-        for path, call in calls
-        if literal(call) is None and getattr(call.args[0], "attr", None) != "template" and path.name != "language.py"
+        (path.name, node.lineno)
+        for path, node in nodes
+        if (is_call(node) and literal(node) is None and getattr(node.args[0], "attr", None) != "template")
+        or (isinstance(node, ast.JoinedStr) and any(map(is_call, ast.walk(node))))
     ]
-    assert hidden == []
+    assert [place for place in hidden if place[0] != "language.py"] == []
 
 
-def test_the_catalogue_has_the_source_s_messages_and_no_others(calls, language):
-    used, known = {literal(call) for _path, call in calls} - {None}, catalogue(language)
+def test_the_catalogue_has_the_source_s_messages_and_no_others(nodes, language):
+    used, known = {literal(node) for _path, node in nodes if is_call(node)} - {None}, catalogue(language)
     listed = {entry.id for entry in known if entry.id}
     assert sorted(used - listed) == [], f"Untranslated. {HOW}"
     assert sorted(listed - used) + list(known.obsolete) == [], f"Obsolete. {HOW}"

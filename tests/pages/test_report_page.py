@@ -52,6 +52,14 @@ def test_the_report_is_made_as_chosen_and_never_outlives_a_change(work, page, mo
     assert "report" not in work.form
 
 
+def test_the_report_follows_the_screen_s_language_until_it_is_given_its_own(work, page):
+    work.form["report-tab"], work.language = "methods", "zh_CN"
+    assert any("外层 2 折" in text.value for text in page.run().markdown)
+    choice(page, "报告的语言").set_value("en").run()
+    assert page.title[0].value == "报告"
+    assert any("2 outer and 2 inner folds" in text.value for text in page.markdown)
+
+
 def test_the_methods_and_the_command_are_on_the_page(work, page):
     work.form["report-tab"] = "methods"
     assert any("2 outer and 2 inner folds" in text.value for text in page.run().markdown)

@@ -9,14 +9,13 @@ import matplotlib
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import TextToPath
 
+from core.reporting.scripts import WIDE, WORD
+
 FONTS = Path(__file__).parent / "fonts"
 CHINESE_FONT = FONTS / "DroidSansFallbackFull.ttf"
 # Arial's shapes, as journals ask; then Matplotlib's own font for symbols; then Chinese and Japanese.
 FAMILIES = ["Liberation Sans", "DejaVu Sans", "Droid Sans Fallback"]
 LEADING = 1.25  # the height of a line, in type sizes
-WIDE = "\u2e80-\uffef"
-# Where a line may break: after a space or a Chinese character, but not before closing punctuation.
-WORD = re.compile(rf"[（“]?(?:[{WIDE}]|[^\s{WIDE}]+)[，。、；：）”]*\s*|\s+")
 
 for font in sorted(FONTS.glob("*.ttf")):
     fontManager.addfont(font)

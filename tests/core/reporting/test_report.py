@@ -15,7 +15,7 @@ from core.evaluation.validation import Validation
 from core.model.advice import what_if
 from core.model.explain import explain
 from core.reporting import cohort_charts
-from core.reporting.document import Bullets, Document, Heading, Paragraph, Table
+from core.reporting.document import LETTERS_ACROSS, PADDING, Bullets, Document, Heading, Paragraph, Table, column_shares
 from core.reporting.document_word import to_word
 from core.reporting.methods import write_methods
 from core.reporting.methods_learning import LEARNING, RESAMPLING
@@ -25,7 +25,9 @@ from core.reporting.print_style import PrintStyle
 from core.reporting.printer.paper import lay_out
 from core.reporting.report import Findings, compose, plates_of
 from core.reporting.resampling_charts import resampling_exhibits
+from core.reporting.scripts import letters
 from core.reporting.sheet import Sheet
+from core.reporting.theme import wrapped
 from core.reporting.wording import with_interval
 from core.training.catalogue import LEARNERS, RESAMPLERS, members_of
 from core.training.recipe import Bound, Recipe
@@ -171,6 +173,17 @@ def test_a_wide_table_is_cut_and_loses_no_cell():
 def test_a_negative_number_cannot_be_parted_from_its_sign():
     frame = pd.DataFrame({"-1": ["-1 class"], "b": ["-0.1 (-0.3 to -0.0), 1e-05"]})
     assert Table("", Sheet("t", "", "", frame)).grids == [[["-1", "b"], ["-1 class", "−0.1 (−0.3 to −0.0), 1e-05"]]]
+
+
+def test_a_short_chinese_header_gets_the_room_that_other_columns_do_not_need():
+    shares = column_shares(
+        [["指标", "结果（95% 置信区间）", "随机水平"], ["平衡准确率", "0.944 (0.914～0.964)", "0.5"]]
+    )
+    assert shares[2] * LETTERS_ACROSS >= letters("随机水平") + PADDING
+
+
+def test_a_line_never_breaks_inside_a_chinese_interval():
+    assert wrapped("急性心肌梗死：AUC 0.945 (0.917～0.963)", 34) == "急性心肌梗死：AUC 0.945<br>(0.917～0.963)"
 
 
 def test_control_characters_do_not_break_word():

@@ -5,7 +5,8 @@ from core.evaluation.nested import evaluate
 from core.reporting.plates import plate_of
 from core.reporting.print_style import PrintStyle
 from core.reporting.resampling_charts import resampling_exhibits
-from core.reporting.search_charts import SETTINGS, landscape_figure, search_exhibits
+from core.reporting.search_charts import landscape_figure, search_exhibits
+from core.reporting.wording import SETTINGS
 from core.search.history import Generation
 from core.training.catalogue import LEARNERS, OPTIMIZERS, RESAMPLERS, space_of
 from core.training.recipe import Bound, Recipe

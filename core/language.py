@@ -68,6 +68,11 @@ def current_language() -> str:
     return _language.get() or _asked()
 
 
+def language_tag() -> str:
+    """As HTML spells it."""
+    return current_language().replace("_", "-")
+
+
 def ask_language_of(ask: Callable[[], str]) -> None:
     """Sets how the reader's language is found outside `speaking`: the dashboard has many readers at once."""
     global _asked

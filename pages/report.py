@@ -6,9 +6,15 @@ from core.language import _
 from pages.widgets.frame import needs_run, simulated_badge
 from pages.widgets.report_bundle import show_bundle
 from pages.widgets.report_tabs import show_parts
+from pages.widgets.results_run import show_run_choice
 
-st.title(_("Report"))
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title(_("Report"), width="content")
 run = needs_run()
-simulated_badge(run.cohort.simulated)
+with heading:
+    simulated_badge(run.cohort.simulated)
+    st.space("stretch")
+    show_run_choice(run, _("Run"), "report-run", labelled=False)
+
 show_bundle(run)
 show_parts(run)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from core.language import _, current_language, joined
+from core.language import _, joined, language_tag
 from core.reporting.plates import Plate
 from core.reporting.scripts import WORD, letters
 from core.reporting.sheet import Sheet
@@ -71,7 +71,7 @@ class Document:
     """Numbers its sections, tables and figures as they are added."""
 
     def __init__(self, title: str, subtitle: str) -> None:
-        self.title, self.subtitle, self.language = title, subtitle, current_language().replace("_", "-")
+        self.title, self.subtitle, self.language = title, subtitle, language_tag()
         self.blocks: list[Block] = []
         self.sections: dict[str, str] = {}  # each section's number, by its name
         self.tables: list[Table] = []

@@ -91,6 +91,7 @@ def _add_picture(word: Any, png: bytes, description: str) -> None:
     picture = paragraph.add_run().add_picture(io.BytesIO(png))
     scale = min(1, Mm(TEXT_WIDTH_MM) / picture.width, Mm(TALLEST_PICTURE_MM) / picture.height)
     picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
+    picture._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice pushes it into the margin
     picture._inline.docPr.set("descr", description)
 
 

@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from core.language import _, current_language, joined
+from core.language import _, joined, language_tag
 from core.model.advice import by_influence
 from core.model.assessment import Assessment
 from core.model.file import ModelFile
@@ -52,7 +52,7 @@ def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[
         f"<footer>{''.join(map(paragraph, footer))}</footer>",
     ]
     return (
-        f'<!doctype html><html lang="{current_language().replace("_", "-")}"><head><meta charset="utf-8">'
+        f'<!doctype html><html lang="{language_tag()}"><head><meta charset="utf-8">'
         f"<title>{title}</title><style>{STYLE}{PAGE}</style></head><body>{''.join(body)}</body></html>"
     ).encode()
 

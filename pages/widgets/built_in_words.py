@@ -2,12 +2,15 @@
 
 import streamlit as st
 
-from core.language import _, current_language
+from core.language import _, current_language, language_tag
 
 DROPZONE = '[data-testid="stFileUploaderDropzone"]'
 
 
 def translate_built_in_words() -> None:
+    # Screen readers, and the choice between Chinese and Japanese forms of a character, go by this.
+    mark = f"<script>document.documentElement.lang = '{language_tag()}'</script>"
+    st.container(key="unseen-language").html(mark, unsafe_allow_javascript=True)
     if current_language() == "en":
         return
     words = {

@@ -12,9 +12,9 @@ from core.arrays import Floats
 from core.cohort.cohort import Cohort
 from core.evaluation.run import Run
 from core.language import _
-from core.reporting import wording
 from core.reporting.exhibit import Exhibit
 from core.reporting.theme import GREY, ORANGE, SYMBOLS, colour, literal, new_figure, stamp, wrapped
+from core.reporting.wording import setting, setting_name, setting_title
 from core.search.history import Generation
 from core.search.space import Dimension, Space
 from core.training.catalogue import FITNESSES, OPTIMIZERS
@@ -59,8 +59,7 @@ def search_exhibits(run: Run) -> list[Exhibit]:
         ),
         landscape_figure(run.cohort, run.recipe, space, searches[0]),
         pd.DataFrame(
-            {wording.setting_name(each.name): points[:, axis] for axis, each in enumerate(space)}
-            | {str(fitness): scores}
+            {setting_name(each.name): points[:, axis] for axis, each in enumerate(space)} | {str(fitness): scores}
         ),
     )
     return [convergence, landscape]
@@ -83,10 +82,6 @@ def landscape_reading(space: Space) -> str:
     if len(space) == 1:
         return _("The line joins the settings tried.")
     return _("Shading is interpolated between the settings tried, and its darkest takes in all lower scores.")
-
-
-def setting_title(dimension: Dimension) -> str:
-    return wording.setting_title(dimension.name)
 
 
 def convergence_figure(cohort: Cohort, recipe: Recipe, searches: Searches) -> go.Figure:
@@ -115,8 +110,8 @@ def landscape_figure(
 ) -> go.Figure:
     """Drawn in the unit square in which the optimizer moves, with the axes labelled in the settings' own units."""
     flat = len(space) == 1
-    y_title = _score_title(recipe) if flat else setting_title(space[1])
-    figure = new_figure(stamp(cohort.outcome, cohort.simulated), setting_title(space[0]), y_title)
+    y_title = _score_title(recipe) if flat else setting_title(space[1].name)
+    figure = new_figure(stamp(cohort.outcome, cohort.simulated), setting_title(space[0].name), y_title)
     points, scores = _tried(generations)
     last = generations[-1]
     tried, members, best = (_placed(space, each) for each in (points, last.population, last.best_point[None]))
@@ -195,7 +190,7 @@ def _axis(dimension: Dimension) -> dict[str, Any]:
     return {
         "range": [-0.03, 1.03],
         "tickvals": dimension.share(values).tolist(),
-        "ticktext": list(map(wording.setting, values)),
+        "ticktext": list(map(setting, values)),
         "showgrid": False,
     }
 

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from loky import get_reusable_executor
+from joblib.externals.loky import get_reusable_executor
 from msgspec import structs
 from sklearn.metrics import roc_auc_score
 

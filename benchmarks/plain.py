@@ -27,7 +27,7 @@ def preprocessing(cohort: Cohort) -> ColumnTransformer:
         (name, make_pipeline(SimpleImputer(strategy=fill), step), columns)
         for name, (columns, fill, step) in steps.items()
     ]
-    return ColumnTransformer([*parts, ("unknown", MissingIndicator(error_on_new=False), slice(None))])
+    return ColumnTransformer([*parts, ("unknown", MissingIndicator(error_on_new=False), np.ones(len(category), bool))])
 
 
 def scoring(cohort: Cohort) -> str:

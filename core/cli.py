@@ -86,7 +86,7 @@ def _add_table(parser: argparse.ArgumentParser) -> None:
 def _add_cohort(group: Any) -> None:
     group.add_argument("--outcome", required=True, metavar="COLUMN", help="the column to predict")
     group.add_argument("--event", metavar="CLASS", help="of two classes, the one to catch")
-    group.add_argument("--exclude", action="append", default=[], metavar="COLUMN", help="leave out; may repeat")
+    group.add_argument("--exclude", action="append", default=[], metavar="COLUMN", help="or FIRST..LAST; may repeat")
     group.add_argument("--patient-id", metavar="COLUMN", help="keeps each patient's rows in one fold")
     group.add_argument("--codebook", type=Path, metavar="FILE", help="roles, kinds, labels and missing codes")
 

@@ -111,6 +111,7 @@ def _progress() -> Callable[[Job], None]:
 
 
 def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
+    from core.cohort.leak_checks import possible_leaks
     from core.evaluation.scored import scored
     from core.evaluation.summary import predictions_table, summarise
     from core.reporting.sentences import verdict
@@ -127,7 +128,7 @@ def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
         write_report(finished, options.out, options.language)
     elif (options.out / REPORT[0]).exists():
         tell(_("The report in {path} is from an earlier run. Add --report to replace it.", path=options.out))
-    for words in (*finished.notes, verdict(scored(finished))):
+    for words in (*finished.notes, verdict(scored(finished)), *possible_leaks(finished.cohort)):
         tell(words)
 
 

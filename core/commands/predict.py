@@ -11,7 +11,7 @@ from core.reporting.spreadsheets import to_csv
 
 def run(options: Namespace) -> None:
     upload = upload_of(options)
-    batch = score_table(open_model(options.saved_model)[0], read_table(upload))
+    batch = score_table(open_model(options.saved_model)[0], read_table(upload, keep_empty_rows=True))
     for note in batch.notes:
         tell(note)
     output(for_scripts(to_csv(batch_table(batch))))

@@ -64,6 +64,14 @@ def test_predict_gives_the_saved_models_risks_in_the_files_order(learner, tmp_pa
     assert printed.filter(regex="^p_").to_numpy() == pytest.approx(risks, abs=1e-9)
 
 
+def test_predict_keeps_an_empty_row_so_that_no_risk_shifts_to_another_patient(tmp_path, capsys):
+    saved, patients = tmp_path / "model.ctmodel", tmp_path / "patients.csv"
+    assert run(*PIMA, "--learner", "logistic", *QUICK, "--out", tmp_path, "--save-model", saved) == 0
+    patients.write_text("glucose,bmi,age\n80,21,22\n,,\n195,44,55\n")
+    assert run("predict", saved, patients) == 0
+    assert pd.read_csv(io.StringIO(capsys.readouterr().out)).predicted.fillna(-1).tolist() == [0, -1, 1]
+
+
 def test_report_writes_only_the_files_that_inputs_are_protected_from(tmp_path):
     assert run(*PIMA, "--out", tmp_path, "--learner", "logistic", "--optimizer", "none", "--report", *QUICK) == 0
     assert {path.name for path in tmp_path.iterdir()} == {"predictions.csv", "summary.json", "figures", *REPORT}

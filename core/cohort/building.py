@@ -49,6 +49,7 @@ def review(table: Table, codebook: Codebook) -> Review:
     findings = [
         *size_checks.small_class_findings(table, cohort),
         *leak_checks.giveaway_findings(cohort, giveaways),
+        *leak_checks.afterwards_findings(cohort, giveaways),
         *leak_checks.left_out_findings(table, cohort, giveaways),
         *leak_checks.grouping_findings(cohort, same_patient, same_record, _repeated_ids(table, cohort.codebook)),
         *value_checks.value_findings(cohort),
@@ -176,9 +177,8 @@ def _outcome_notes(cohort: Cohort) -> list[Message]:
     if outcome.event is not None:
         notes.append(
             message(
-                "The event, whose risk is predicted, is {outcome} = {event} ({count} of {rows} rows).",
-                outcome=outcome.title,
-                event=outcome.names[outcome.event],
+                "The event, whose risk is predicted, is {event} ({count} of {rows} rows).",
+                event=outcome.label(outcome.event),
                 count=f"{cohort.class_counts[outcome.event]:,}",
                 rows=f"{len(cohort):,}",
             )

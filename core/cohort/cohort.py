@@ -1,5 +1,7 @@
 """A cohort that is ready to learn from."""
 
+import re
+
 import numpy as np
 from msgspec import Struct, structs
 
@@ -20,6 +22,18 @@ class Outcome(Struct, frozen=True):
     def concerns(self) -> tuple[int, ...]:
         """The classes that get a ROC curve and thresholds: the event, or else all."""
         return tuple(range(len(self.classes))) if self.event is None else (self.event,)
+
+    def label(self, index: int) -> str:
+        """A class such as "1" or "≥ 7" means nothing without its column, but "no COPD" already names it."""
+        name = self.names[index]
+        if _words(self.title) <= _words(name):
+            return name
+        return f"{self.title} {name}" if name.startswith(("<", ">", "≤", "≥")) else f"{self.title} = {name}"
+
+
+def _words(text: str) -> set[str]:
+    """In Chinese, which has no spaces, each character counts as one."""
+    return set(re.findall(r"[\u2e80-\uffef]|[^\s\u2e80-\uffef]+", text.casefold()))
 
 
 class Cohort(Struct, frozen=True):

@@ -106,7 +106,10 @@ def _by_missingness(values: Floats, observed: Ints) -> Giveaway | None:
     if _settled(counts)[0] >= counts[:, counts[0].argmax()].sum() / 4:
         return Giveaway("missingness", True)  # as a cause of death, which only the dead have, though not all of them
     inside, outside = counts[1] / counts.sum(axis=0), (counts[1].sum() - counts[1]) / (len(values) - counts.sum(axis=0))
-    return _graded("missingness", np.abs(inside - outside).max(), CERTAIN_CODE, STRONG_CODE)
+    # Day 3's values are empty for those who died on day 1: a good part of one class, and hardly anyone else.
+    is_telling = ((inside >= np.maximum(0.25, 10 * outside)) & (counts[1] >= 20)).any()
+    graded = _graded("missingness", np.abs(inside - outside).max(), CERTAIN_CODE, STRONG_CODE)
+    return graded or (Giveaway("missingness", False) if is_telling else None)
 
 
 def _by_measurement(values: Floats, observed: Ints) -> Giveaway | None:

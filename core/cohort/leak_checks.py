@@ -1,6 +1,7 @@
 """Checks for whatever would let a model see the answer: giveaways, identifiers, and one patient on both sides."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from core.cohort.table import Table
 from core.cohort.vocabulary import names_later_event
 from core.language import Message, message
 
+FEWEST_COLUMNS = 12  # in a narrower file, a column's place says little
 _REASONS = {
     "value": message("This gives the outcome away almost perfectly."),
     "missingness": message("Whether this is filled in gives the outcome away."),
     "order": message("This follows the order of the rows, and the file is sorted by the outcome."),
-    "one_sided": message("One value of this settles the outcome, without a single exception."),
+    "one_sided": message("One value of this, or its being empty, settles the outcome, without a single exception."),
     "name": message("Going by its name or its categories, this is recorded after the moment of triage."),
     "pair": message("Together with “{other}”, this gives the outcome away."),
     "recoding": message("This follows from “{other}”, which gives the outcome away."),
@@ -29,6 +31,10 @@ _KINDS = {
 }
 _KEPT = message("{names}: {reason} Unless it is known at the moment of triage, the model will look better than it is.")
 _LATER = message("By their names, these may have been recorded after the moment of triage: {names}.")
+_TRAILING = message(
+    "These come at the end of the file, after the outcome or a column that gives it away, where later events are "
+    "often kept: {names}. Leave out any of them, and of the columns just before them, that is not known at triage."
+)
 _IDENTIFIERS = message("These look like identifiers, yet are used as predictors: {names}.")
 _REPEATED = message(
     "Values of the identifier “{name}” repeat. If it marks a patient, make it the patient ID, so that nobody "
@@ -38,7 +44,7 @@ _REPEATED = message(
 
 def possible_leaks(cohort: Cohort) -> list[Message]:
     """The limitations that may inflate every figure, and so belong beside the AUC."""
-    templates = {words.template for words in (_KEPT, _LATER, _IDENTIFIERS, _REPEATED)}
+    templates = {words.template for words in (_KEPT, _LATER, _TRAILING, _IDENTIFIERS, _REPEATED)}
     return [limitation for limitation in cohort.limitations if limitation.template in templates]
 
 
@@ -56,15 +62,28 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
             words = message(_KEPT.template, names=listing(names, 12), reason=reason)
             severity: Severity = "serious" if giveaway.certain else "warning"
             yield Finding("giveaway", severity, words, names, leaving_out(codebook, names))
-    later = tuple(c.name for c in cohort.predictors if c.name not in giveaways and names_later_event(c.name))
-    if later:
-        words = message(_LATER.template, names=listing(later))
-        yield Finding("afterwards", "warning", words, later, leaving_out(codebook, later))
+
+
+def afterwards_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterator[Finding]:
+    """Other outcomes need not predict this one well, so only their names and their place can betray them."""
+    codebook = cohort.codebook
+    unsuspected = [column.name for column in cohort.predictors if column.name not in giveaways]
+    named = [name for name in unsuspected if names_later_event(name)]
+    outcomes = {cohort.outcome.name, *(name for name, giveaway in giveaways.items() if giveaway.certain)}
+    columns = [column.name for column in codebook.columns]
+    last_quarter = columns[len(columns) * 3 // 4 :] if len(columns) >= FEWEST_COLUMNS else []
+    trailing = set(dropwhile(lambda name: name not in outcomes, last_quarter)) - set(named)
+    for words, names in ((_LATER, named), (_TRAILING, [name for name in unsuspected if name in trailing])):
+        if names:
+            filled = message(words.template, names=listing(names))
+            yield Finding("afterwards", "warning", filled, tuple(names), leaving_out(codebook, names))
 
 
 def _reason(giveaway: Giveaway) -> Message:
     if giveaway.way == "value" and not giveaway.certain:
         return message("This predicts the outcome unusually well on its own.")
+    if giveaway.way == "missingness" and not giveaway.certain:
+        return message("Whether this is filled in says a great deal about the outcome.")
     if giveaway.way == "recoding" and not giveaway.partner:
         return message("This follows from the outcome itself.")
     return message(_REASONS[giveaway.way].template, other=giveaway.partner)

@@ -27,8 +27,10 @@ def show_choices(state: Loaded) -> None:
     choices, balance = st.container(key="pair-cohort").columns(2, gap="medium")
     with choices:
         _show_outcome(state)
-        if state.cohort is not None:
-            _show_event(state.cohort)
+        # Always there, because a fold below it would close whenever it moved.
+        with st.container():
+            if state.cohort is not None:
+                _show_event(state.cohort)
         if state.codebook.outcome is not None:
             _show_classes(state)
         _show_left_out(state)
@@ -209,7 +211,7 @@ def _show_start(cohort: Cohort) -> None:
     if outcome.event is None:
         label = _("Train to tell these classes apart")
     else:
-        label = _("Train to predict {outcome} = {event}", outcome=outcome.title, event=outcome.names[outcome.event])
+        label = _("Train to predict {event}", event=outcome.label(outcome.event))
     if st.button(plain(label), "train-now", type="primary", icon=":material/play_arrow:", width="stretch"):
         with refusals():
             workspace().start([Recipe()])

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec import structs
 
@@ -67,7 +68,21 @@ def test_values_that_only_some_of_the_dead_have():
     found = reviewed(ward().assign(cause=np.where(some, "sepsis", ""), days=some * (np.arange(300) % 90 + 1)))[1]
     assert left_out(found) == {"cause"}
     (leak,) = possible_leaks(found.cohort)
-    assert str(leak).startswith("days: One value of this settles the outcome")
+    assert str(leak).startswith("days: One value of this, or its being empty, settles")
+
+
+def test_columns_behind_the_outcome_at_the_end_of_a_wide_file_are_pointed_at():
+    frame = pd.DataFrame(np.random.default_rng(2).normal(size=(300, 14)).round(2)).add_prefix("x")
+    assert finding(reviewed(frame.assign(died=DIED, relapse=np.arange(300) % 2))[1], "afterwards").columns == (
+        "relapse",
+    )
+    assert possible_leaks(reviewed(frame.assign(died=DIED)[["died", *frame]])[1].cohort) == []
+
+
+def test_a_value_that_the_early_deaths_never_had_is_pointed_at():
+    absent = np.where(DIED, np.arange(300) % 2 == 0, np.arange(300) % 60 == 0)
+    (leak,) = possible_leaks(reviewed(ward().assign(day_3=np.where(absent, np.nan, np.arange(300) % 7)))[1].cohort)
+    assert str(leak).startswith("day_3: Whether this is filled in says a great deal")
 
 
 def test_what_gives_away_the_grades_gives_away_their_cut():

@@ -23,7 +23,7 @@ def make_pool(jobs: int | None = None, spark: str | None = None) -> Pool:
         return Pool(spark_workers(spark, jobs))
     if jobs == 1:
         return Pool([InProcess()])
-    from loky import cpu_count
+    from joblib import cpu_count
 
     return Pool([Subprocess() for _ in range(jobs or min(cpu_count(), MOST_WORKERS))])
 

@@ -6,6 +6,7 @@ from core.evaluation.experiments import Experiment
 from core.evaluation.run import Run
 from core.evaluation.validation import Validation
 from core.model.triage import Policy
+from core.study.footprint import footprint
 from core.training.recipe import Recipe
 
 
@@ -19,6 +20,12 @@ class Shelf:
         self.validation: Validation | None = None
         self.policy = Policy()
         self.saved = False
+        self._sizes: dict[Recipe | str, int] = {}
+
+    @property
+    def size(self) -> int:
+        """Bytes, apart from the cohort's."""
+        return sum(tuple(self._sizes.values())) + footprint(self.validation)
 
     @property
     def run(self) -> Run | None:
@@ -28,12 +35,15 @@ class Shelf:
         """A recipe gives one result, so its second run takes the place of its first."""
         by_recipe = {other.recipe: other for other in self.runs} | {run.recipe: run.with_policy(self.policy)}
         self.runs, self.saved = tuple(by_recipe.values()), False
+        self._sizes[run.recipe] = footprint(run, apart_from=run.cohort)
         if choose:
             self.chosen = run.recipe
 
     def add_experiment(self, experiment: Experiment) -> None:
         others = (other for other in self.experiments if other.name != experiment.name)
         self.experiments, self.saved = (*others, self._with_policy(experiment)), False
+        unlisted = (run for arm, run in zip(experiment.arms, experiment.runs, strict=True) if arm.part != "main")
+        self._sizes[experiment.name] = sum(footprint(run, apart_from=run.cohort) for run in unlisted)
 
     def set_policy(self, policy: Policy) -> None:
         """For every run, so that a comparison judges them all alike."""

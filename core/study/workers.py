@@ -90,7 +90,7 @@ class Subprocess:
     def prepare(self) -> None:
         if self.process is not None and self.process.is_alive():
             return
-        from loky.backend import get_context
+        from joblib.externals.loky.backend import get_context
 
         context = get_context("loky")
         their_orders, self._orders = context.Pipe(duplex=False)

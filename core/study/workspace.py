@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from core.cohort.codebook import Codebook
@@ -17,6 +18,7 @@ from core.evaluation.validation import Validation
 from core.language import Message, current_language, message
 from core.model.file import ModelFile
 from core.model.triage import Policy
+from core.study.footprint import footprint
 from core.study.jobs import Job
 from core.study.memo import Memo
 from core.study.pool import Pool
@@ -36,9 +38,9 @@ EARLIER_COHORTS = 3  # whose runs are kept out of sight, so that undoing a chang
 
 class Workspace:
     def __init__(
-        self, pool: Pool, language: str = "en", admit: "Callable[[Workspace, int], None] | None" = None
+        self, pool: Pool, language: str = "en", admit: "Callable[[Workspace, int], None]" = lambda *_asked: None
     ) -> None:
-        """`admit` may refuse to let this workspace hold a cohort of so many bytes."""
+        """`admit` may refuse to let this workspace grow by so many bytes."""
         self.pool, self.language, self._admit = pool, language, admit
         self.used = time.monotonic()
         self.revision = 0  # rises whenever a job leaves something new
@@ -57,11 +59,18 @@ class Workspace:
         self.opened: ModelFile | None = None
         self.form: dict[str, Any] = {}  # the pages' scratch, which survives a reload
         self.jobs = ()  # those under way, after the last that ended
-        self.size = 0
+        self._file_size = 0
         self.life = object()  # another after each clearing, so that open pages know to forget too
         self._shelf = Shelf()
         self._shelves: dict[str, Shelf] = {}
         self._memo.clear()
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it holds: the file, the runs in and out of sight, and an opened model."""
+        shelves = tuple(self._shelves.values())
+        earlier = [run.cohort for shelf in shelves if shelf is not self._shelf for run in shelf.runs[:1]]
+        return self._file_size + sum(shelf.size for shelf in shelves) + footprint(self.opened, earlier)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """The key must name all that the value depends on, except the language."""
@@ -69,13 +78,13 @@ class Workspace:
 
     def set_cohort(self, upload: Upload, table: "Table", codebook: Codebook, cohort: Cohort | None) -> None:
         """`cohort` is None until the codebook makes one. Only the runs on exactly this cohort stay in sight."""
-        size = len(upload.content) + (cohort.values.nbytes + cohort.other_values.nbytes if cohort else 0)
-        if self._admit:
-            self._admit(self, size)
+        size = footprint(upload, table, cohort)
+        self._admit(self, size - self._file_size)
         with self._lock:
             if self.upload is not None and upload != self.upload:
                 self._memo.clear()
-            self.upload, self.table, self.codebook, self.cohort, self.size = upload, table, codebook, cohort, size
+            self.upload, self.table, self.codebook, self.cohort = upload, table, codebook, cohort
+            self._file_size = size
             self._shelf = self._take_shelf(cohort.fingerprint) if cohort is not None else Shelf()
 
     def _take_shelf(self, fingerprint: str) -> Shelf:
@@ -139,6 +148,7 @@ class Workspace:
 
     def open_model(self, model: ModelFile) -> None:
         """It serves the Patient page until a run is chosen."""
+        self._admit(self, footprint(model) - footprint(self.opened))
         self.opened = model
 
     def choose(self, run: Run) -> None:
@@ -174,26 +184,40 @@ class Workspace:
     def active_jobs(self) -> tuple[Job, ...]:
         return tuple(job for job in self.jobs if job.active)
 
+    @property
+    def ended_jobs(self) -> tuple[Job, ...]:
+        """On this cohort, since the last one was started."""
+        return tuple(job for job in self.jobs if not job.active and self.is_current(job))
+
     def is_current(self, job: Job) -> bool:
         return self.cohort is not None and job.trials[0].cohort.fingerprint == self.cohort.fingerprint
 
     def start(self, recipes: Sequence[Recipe], choose: bool = True, title: Message | None = None) -> Job:
         """Trains in the background. With `choose`, the first recipe's run becomes the chosen one when it lands."""
-        pairs = [(self._needed_cohort(), recipe) for recipe in recipes]
-        return self._submit(title or message("Training"), pairs, recipes, recipes[0] if choose else None)
+        with self._starting() as cohort:
+            pairs = [(cohort, recipe) for recipe in recipes]
+            return self._submit(title or message("Training"), pairs, recipes, recipes[0] if choose else None)
 
     def start_experiment(self, name: str, seed: int = 0) -> Job:
-        plan, shelf = plan_experiment(name, self._needed_cohort(), seed), self._shelf
-        pairs = [(trial.cohort, trial.recipe) for trial in plan.trials]
-        shown = [trial.recipe for trial in plan.trials if trial.arm.part == "main"]
-        return self._submit(
-            STUDIES[name].title, pairs, shown, None, lambda runs: shelf.add_experiment(plan.record(runs))
-        )
+        with self._starting() as cohort:
+            plan, shelf = plan_experiment(name, cohort, seed), self._shelf
+            pairs = [(trial.cohort, trial.recipe) for trial in plan.trials]
+            shown = [trial.recipe for trial in plan.trials if trial.arm.part == "main"]
+            return self._submit(
+                STUDIES[name].title, pairs, shown, None, lambda runs: shelf.add_experiment(plan.record(runs))
+            )
 
     def stop(self, job: Job | None = None) -> None:
         """Stops that job, or all of this browser's. Runs that have already landed stay."""
         for each in self.jobs if job is None else (job,):
             self.pool.stop(each)
+
+    @contextmanager
+    def _starting(self) -> Iterator[Cohort]:
+        """Holds the cohort still, since another tab may change it or start a job of its own."""
+        self._admit(self, footprint(self.cohort))  # it stands in for a run's size, which is not known yet
+        with self._lock:
+            yield self._needed_cohort()
 
     def _needed_cohort(self) -> Cohort:
         if self.cohort is None:

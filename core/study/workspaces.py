@@ -10,7 +10,7 @@ from core.study.pool import Pool
 from core.study.workspace import Workspace
 
 IDLE_HOURS = float(os.environ.get("CUCKOO_TRIAGE_IDLE_HOURS", "8"))
-MOST_BYTES = int(os.environ.get("CUCKOO_TRIAGE_COHORTS_MB", "1000")) * 2**20  # everyone's files and cohorts together
+MOST_BYTES = int(os.environ.get("CUCKOO_TRIAGE_COHORTS_MB", "1000")) * 2**20  # everyone's files, cohorts and runs
 MOST_EMPTY = 500  # workspaces that hold nothing
 
 
@@ -45,11 +45,12 @@ class Workspaces:
     def close(self) -> None:
         self.pool.close()
 
-    def _admit(self, asking: Workspace, size: int) -> None:
+    def _admit(self, asking: Workspace, growth: int) -> None:
         """Refuses the newcomer rather than discard anyone's work. Someone alone is never refused."""
         with self._lock:
-            others = sum(workspace.size for workspace in self._open.values() if workspace is not asking)
-        if others and size > asking.size and others + size > self._most_bytes:
+            neighbours = [workspace for workspace in self._open.values() if workspace is not asking]
+        others = sum(workspace.size for workspace in neighbours)
+        if others and growth > 0 and others + asking.size + growth > self._most_bytes:
             raise Refusal(
                 message(
                     "This server's memory is taken up by other people's cohorts. "

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
@@ -144,3 +146,32 @@ def test_a_full_server_refuses_the_newcomer_and_keeps_what_it_has():
     with pytest.raises(Refusal, match="memory"):
         second.set_cohort(Upload("large.csv", bytes(9000)), None, COHORTS[1].codebook, COHORTS[1])
     assert first.cohort is second.cohort is COHORTS[0]
+
+
+def test_runs_count_towards_the_memory_limit_in_sight_or_not(work):
+    load(work, COHORTS[0])
+    empty = work.size
+    train(work, KNN)
+    assert work.size - empty > sum(fold.risks.nbytes for run in work.runs for fold in run.folds)
+    trained = work.size
+    load(work, COHORTS[1])
+    assert work.size > trained
+
+    everyone = Workspaces(Pool([]), most_bytes=trained + empty)
+    first, second = map(everyone.open, "ab")
+    load(work, COHORTS[0])
+    for each in (first, second):
+        load(each, COHORTS[0])
+    first.restore(work.runs)
+    for grow in (lambda: second.start([SVM]), lambda: second.open_model(work.model)):
+        with pytest.raises(Refusal, match="memory"):
+            grow()
+    first.clear()
+    assert second.start([SVM]).active
+
+
+def test_two_tabs_that_start_at_once_can_both_be_stopped(idle):
+    with ThreadPoolExecutor(4) as tabs:
+        jobs = list(tabs.map(lambda seed: idle.start([Recipe(seed=seed)]), range(4)))
+    idle.stop()
+    assert [job.state for job in jobs] == ["stopped"] * 4

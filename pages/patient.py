@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from core.language import _
+from core.language import _, joined
 from core.reporting.patient_wording import model_sentences
 from pages.widgets.frame import needs_run, simulated_badge
+from pages.widgets.opening import offer_start_model, show_opening
 from pages.widgets.patient_answer import show_patient
 from pages.widgets.patient_list import show_list
 from pages.widgets.results_parts import show_tabs
-from pages.widgets.saving import offer_start_model, show_opening
 from pages.widgets.session import workspace
 from pages.widgets.text import note
 
@@ -32,6 +32,7 @@ with heading:
             st.button(
                 _("Use the chosen run instead"), key="use-run", type="tertiary", on_click=work.choose, args=(work.run,)
             )
+note(joined(model_sentences(file)))
 
 show_tabs(
     {
@@ -40,4 +41,5 @@ show_tabs(
     },
     "patient-tab",
 )
-note(" ".join([*model_sentences(file), file.credit]))
+if file.credit:
+    note(file.credit)

@@ -5,6 +5,8 @@ import streamlit as st
 from core.language import _
 from pages.widgets.frame import needs_cohort, simulated_badge
 from pages.widgets.live_view import choose_view, show_search
+from pages.widgets.progress import show_endings
+from pages.widgets.session import workspace
 from pages.widgets.train_recipe import show_recipe
 
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -16,6 +18,7 @@ with heading:
     st.space("stretch")
     view = choose_view()
 
+show_endings(workspace().ended_jobs)
 if view == "search":
     show_search()
 else:

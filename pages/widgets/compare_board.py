@@ -18,7 +18,18 @@ from pages.widgets.results_run import show_run_choice, show_start_button
 from pages.widgets.session import workspace
 from pages.widgets.text import inform, note
 
-ROOM_FOR_NAMES = "<style>.st-key-leaderboard td:first-child {min-width: 17rem}</style>"
+# Where the columns do not fit beside a run's name, the name gets a line of its own above them.
+ROOM_FOR_NAMES = """<style>
+.st-key-leaderboard {container-type: inline-size}
+.st-key-leaderboard td:first-child {min-width: 17rem}
+@container (width < 62rem) {
+    .st-key-leaderboard table {display: grid; grid-template-columns: repeat(2, max-content) repeat(6, auto)}
+    .st-key-leaderboard :is(thead, tbody, tr) {display: contents}
+    .st-key-leaderboard :is(th, td) {padding-inline: 0 .6rem !important; max-width: none}
+    .st-key-leaderboard th:first-child {display: none}
+    .st-key-leaderboard td:first-child {grid-column: 1 / -1; border: 0; padding-bottom: 0; font-weight: 600}
+}
+</style>"""
 
 
 def show_board() -> None:
@@ -72,7 +83,8 @@ def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
             blend = structs.replace(BLEND, folds=like.folds, seed=like.seed)
             about = _("A calibrated combination of the learners, on the same folds. It is often the best.")
             show_start_button(_("Add the blend"), [blend], "add-blend", about)
-        st.page_link("pages/train.py", label=_("Train another"), icon=":material/add:")
+        if st.button(_("Train another"), "train-another", icon=":material/add:"):
+            st.switch_page("pages/train.py", query_params={"view": "recipe"})
     if workspace().opened is not None:
         note(_("The Patient page is using a model file that you opened."))
         st.button(_("Use this run there instead"), "use-run", on_click=workspace().choose, args=(run,))

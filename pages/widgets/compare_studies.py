@@ -7,7 +7,7 @@ from core.language import _
 from core.reporting.comparison_tables import experiment_tables
 from core.reporting.experiment_charts import experiment_exhibits
 from core.reporting.sentences import experiment_sentences
-from pages.widgets.progress import stop_button
+from pages.widgets.progress import show_endings, stop_button
 from pages.widgets.results_parts import of_runs, show_answer, show_folded, show_sheet, show_side_by_side
 from pages.widgets.session import workspace
 from pages.widgets.text import inform, note, plain, refusals, say
@@ -21,6 +21,7 @@ def show_study(name: str) -> None:
         _show_experiment(experiment)
         return
     say(study.about)
+    show_endings([job for job in work.ended_jobs if job.title == study.title])
     job = next((job for job in work.active_jobs if work.is_current(job) and job.title == study.title), None)
     if job is not None:
         inform(_("The experiment is running; the sidebar shows its progress. You can use the other pages meanwhile."))

@@ -9,6 +9,7 @@ from core.errors import Refusal
 from core.evaluation.run import Run
 from core.language import LANGUAGES, _
 from core.study.launch import spark_master
+from pages.widgets.built_in_words import translate_built_in_words
 from pages.widgets.progress import show_jobs
 from pages.widgets.saving import show_saving
 from pages.widgets.session import bind, forget_if_cleared, workspace
@@ -24,6 +25,7 @@ def show_page(pages: list["st.Page"]) -> None:
     st.set_page_config(f"{page.title} · Cuckoo Triage")
     st.logo(str(WORDMARK), size="large", icon_image=str(LOGO))
     st.html(STYLE)
+    translate_built_in_words()
     with st.sidebar:
         _show_sidebar()
     page.run()
@@ -32,12 +34,15 @@ def show_page(pages: list["st.Page"]) -> None:
 def _show_sidebar() -> None:
     with st.container(key="unseen-watch"):
         forget_if_cleared()
+        # For screen readers, and for the right forms of Chinese characters.
+        tag = workspace().language.replace("_", "-")
+        st.html(f"<script>document.documentElement.lang = '{tag}'</script>", unsafe_allow_javascript=True)
     work = workspace()
-    if work.upload is not None:
-        note(work.upload.filename)
-    if master := spark_master():
-        warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
     with st.container():
+        if work.upload is not None:
+            note(work.upload.filename)
+        if master := spark_master():
+            warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
         show_jobs()
     show_saving()
     if work.upload is not None or work.opened is not None:

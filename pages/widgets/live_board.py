@@ -14,8 +14,9 @@ from core.language import _
 from core.model.triage import Policy
 from core.reporting import search_charts
 from core.reporting.search_charts import Searches, search_colour, search_name
-from core.reporting.wording import decimal, percent
+from core.reporting.wording import decimal, percent, settings_text, whole
 from core.search.space import Space
+from core.training.catalogue import BLEND
 from core.training.recipe import Recipe
 from pages.widgets.chart import CONFIG
 from pages.widgets.text import note
@@ -44,6 +45,8 @@ def show_board(cards: Sequence[Card], charts: Sequence[dict[str, str]]) -> None:
 def explain_board(cohort: Cohort, recipe: Recipe) -> None:
     if recipe.optimizer == "none":
         note(_("No optimizer was chosen, so there is no search to watch: the learner keeps its standard settings."))
+    elif recipe.learner == BLEND.learner:
+        note(_("A blend combines several learners. The search shown is that of its support vector machine."))
     note(
         _(
             "Each fold is scored on patients that its model never saw. Chance is 0.5 for AUC, {balanced} for balanced "
@@ -72,7 +75,7 @@ def fold_card(cohort: Cohort, fold: Fold, policy: Policy) -> Card:
 
 
 def final_card(cohort: Cohort) -> Card:
-    return card(0, "done", 1, _("Ready"), [_("Trained on all {count} rows", count=f"{len(cohort):,}")])
+    return card(0, "done", 1, _("Ready"), [_("Trained on all {count} rows", count=whole(len(cohort)))])
 
 
 def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searches, shown: int) -> list[dict[str, str]]:
@@ -81,7 +84,7 @@ def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searche
     if not generations:
         return []
     last = generations[-1]
-    chosen = ", ".join(f"{each.name} = {value:.3g}" for each, value in zip(space, last.best_point, strict=True))
+    chosen = settings_text({each.name: value for each, value in zip(space, last.best_point, strict=True)})
     curves = search_charts.convergence_figure(cohort, recipe, searches)
     landscape = search_charts.landscape_figure(cohort, recipe, space, generations, MOST_DOTS)
     return [
@@ -93,6 +96,6 @@ def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searche
         {
             "title": _("The landscape: {search}, generation {number}", search=search_name(shown), number=last.number),
             "figure": landscape.to_json(),
-            "caption": _("Best of {count} candidates: {settings}", count=f"{last.candidates:,}", settings=chosen),
+            "caption": _("Best of {count} candidates: {settings}", count=whole(last.candidates), settings=chosen),
         },
     ]

@@ -15,7 +15,7 @@ from pages.widgets.chart import show_chart
 from pages.widgets.live_replay import show_replay
 from pages.widgets.progress import duration, status_of, stop_button
 from pages.widgets.session import bind, workspace
-from pages.widgets.text import fail, inform, note, plain, succeed
+from pages.widgets.text import bold, note, plain, succeed
 
 
 def choose_view() -> str:
@@ -24,6 +24,8 @@ def choose_view() -> str:
     newest = work.jobs[-1] if work.jobs else None
     if newest is not work.form.get("job seen"):
         work.form.update({"job seen": newest, "train view": "search"})
+    if st.query_params.pop("view", None) == "recipe":
+        work.form["train view"] = "recipe"
     if work.run is None and _job_to_watch() is None:
         return "recipe"
     names = {"recipe": _("Choose a recipe"), "search": _("Watch the search")}
@@ -40,20 +42,7 @@ def show_search() -> None:
     if job := _job_to_watch():
         _show_live(job)
     elif run := workspace().run:
-        show_ending()
         _show_finished(run)
-
-
-def show_ending() -> None:
-    """Says so if the last job came to no result."""
-    work = workspace()
-    last = work.jobs[-1] if work.jobs else None
-    if last is None or not work.is_current(last):
-        return
-    if last.state == "stopped" and len(last.runs) < len(last.asked):
-        inform(_("Training was stopped. Runs that had finished are kept."))
-    for error in dict.fromkeys(map(str, last.errors)):
-        fail(error)
 
 
 def _job_to_watch() -> Job | None:
@@ -72,7 +61,7 @@ def _show_live(job: Job) -> None:
             "{number} of {count}: {recipe}", number=job.asked.index(trial) + 1, count=len(job.asked), recipe=title
         )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.share, f"**{plain(title)}** · {plain(status_of(job))}")
+        st.progress(job.share, f"{bold(title)} · {plain(status_of(job))}")
         stop_button(job, "live")
     searches = {step.number: tuple(step.generations) for step in trial.steps}
     watched = _watched(trial)

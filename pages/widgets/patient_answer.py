@@ -4,7 +4,7 @@ from datetime import datetime
 
 import streamlit as st
 
-from core.language import _
+from core.language import _, joined
 from core.model.advice import by_influence, what_if
 from core.model.assessment import Answer, Assessment, assess
 from core.model.entries import Reading, read_entries
@@ -59,7 +59,7 @@ def _cautions(model: Model, reading: Reading, is_example: bool) -> list[str]:
 def _show_honesty(file: ModelFile, assessment: Assessment, cautions: list[str]) -> None:
     model, answer = file.model, assessment.answer
     if cautions:
-        warn(" ".join(cautions))
+        warn(joined(cautions))
     if answer and answer.measure_next:
         say(words.measuring_sentence(model, answer.measure_next))
     if 0 < len(assessment.unknown) < len(model.predictors):

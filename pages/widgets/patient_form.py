@@ -20,12 +20,16 @@ from pages.widgets.session import workspace
 from pages.widgets.text import note, plain
 
 FIRST = 10  # fields that are always in sight
-FEW_MORE = 4  # are not worth a fold
+FEW_MORE = 8  # are not worth a fold
 PAUSE = "400ms"  # after typing, so that the answer follows without Enter
 # As many fields to a row as fit. They fill it row by row, so that the Tab key moves as the eye does.
 GRID = (
     '[class*="st-key-fields-"] {display: grid; grid-template-columns: repeat(auto-fill, minmax(min(12rem, 100%), 1fr))}'
 )
+# A tablet opens its number pad, which has no minus sign, for the fields that need none.
+KEYPAD = """<script>document.keypad ??= document.addEventListener("focusin", ({target}) => {
+    if (target.matches('[class*="st-key-field-unsigned-"] input')) target.inputMode = "decimal"
+}, true) ?? true</script>"""
 
 
 @dataclass
@@ -58,14 +62,16 @@ def show_form(model: Model, form: Form, reading: Reading) -> None:
     )
     order = by_influence(model)
     first = len(order) if len(order) <= FIRST + FEW_MORE else FIRST
-    _show_fields(model, form, reading, order[:first], "first")
+    # Each part keeps the file's order, which is the clinic's own: pulse stays beside blood pressure.
+    _show_fields(model, form, reading, sorted(order[:first]), "first")
     if order[first:]:
-        _show_rest(model, form, reading, order[first:])
+        _show_rest(model, form, reading, sorted(order[first:]))
+    st.html(KEYPAD, unsafe_allow_javascript=True)
 
 
 def _start(model: Model, entries: dict[str, str] | None = None) -> None:
     form = Form(model.predictors, entries or {}, is_example=bool(entries))
-    workspace().form.update({"patient": form, "patient-search": ""})
+    workspace().form.update({"patient": form, "patient-search": "", "patient-why": None})
 
 
 def _fill_with_example(model: Model) -> None:
@@ -107,7 +113,9 @@ def _show_fields(model: Model, form: Form, reading: Reading, shown: list[int], p
 
 
 def _show_field(model: Model, form: Form, index: int) -> None:
-    column, profile, widget = model.predictors[index], model.profiles[index], f"field-{index}-{form.serial}"
+    column, profile = model.predictors[index], model.profiles[index]
+    kind = "unsigned" if profile.percentiles and profile.percentiles[0] >= 0 else "any"
+    widget = f"field-{kind}-{index}-{form.serial}"
 
     def keep() -> None:
         form.entries[column.name] = st.session_state[widget] or ""

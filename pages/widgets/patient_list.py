@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.cohort.table import Table
-from core.language import _
+from core.language import _, joined
 from core.model.batch import URGENCY, Batch, score_table
 from core.model.file import ModelFile
 from core.reporting.patient_card import MARKS
@@ -60,7 +60,7 @@ def _show_batch(batch: Batch, table: Table) -> None:
         count = int((batch.prediction.bands[:, concern] == band).sum())
         cell.metric(f"{MARKS[band]} {band_name(outcome, band)}", whole(count), border=True)
     if batch.warnings:
-        warn(" ".join(map(str, batch.warnings)))
+        warn(joined(batch.warnings))
     shown = screen_table(batch, batch.by_urgency(concern)[:MOST_SHOWN])
     st.dataframe(shown, hide_index=True, alt=_("The patients, the most urgent first"))
     if len(table) > MOST_SHOWN:

@@ -1,6 +1,7 @@
 """A job's progress, with Stop. The sidebar shows it on every page, and redraws the page when a run lands."""
 
 import math
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -8,15 +9,24 @@ from core.language import _
 from core.study.jobs import Job
 from core.study.workspace import Workspace
 from pages.widgets.session import workspace
-from pages.widgets.text import fail, plain
+from pages.widgets.text import fail, inform, plain
 
 
 def show_jobs() -> None:
     work = workspace()
     if work.active_jobs:
         _follow_jobs(_standing(work))
-    elif work.jobs and work.jobs[-1].state == "failed":
+    if any(job.errors for job in work.ended_jobs):
         fail(_("Training failed. The Train page says why."))
+
+
+def show_endings(jobs: Sequence[Job]) -> None:
+    """Says which of these jobs came to no result, and why."""
+    with st.container():
+        if any(job.stopped and len(job.runs) < len(job.asked) for job in jobs):
+            inform(_("Training was stopped. Runs that had finished are kept."))
+        for error in dict.fromkeys(str(error) for job in jobs for error in job.errors):
+            fail(error)
 
 
 @st.fragment(run_every=0.5)

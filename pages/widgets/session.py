@@ -38,6 +38,7 @@ def forget_if_cleared() -> None:
         for key in set(st.session_state) - {COOKIE}:
             del st.session_state[key]
         st.session_state[LIFE] = life
+        drop_uploads()
     _watch_for_expiry()
 
 
@@ -58,6 +59,12 @@ def bind(name: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any
         key = f"{name}-{current_language()}-{edition + 1}"
         st.session_state.update({f"{name}-edition": edition + 1, key: value})
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+
+
+def drop_uploads() -> None:
+    """Streamlit would keep its own copy of every file uploaded until the tab is closed, even after Clear."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
 def token_in(cookies: Mapping[str, str]) -> str | None:

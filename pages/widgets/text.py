@@ -21,8 +21,15 @@ def plain(text: object) -> str:
 
 
 def _is_harmless(mark: re.Match[str]) -> bool:
-    """A full stop or a bracket after a number starts a list only at the head of the line."""
-    return mark[0] in ".)" and not mark.string[: mark.start()].isdigit()
+    """A needless backslash would be read out by a screen reader."""
+    before, after = mark.string[: mark.start()], mark.string[mark.end() :]
+    if mark[0] == "_":
+        return before[-1:].isalnum() and after[:1].isalnum()
+    return mark[0] in ".)" and not before.isdigit()  # only at the head of the line does "1." start a list
+
+
+def bold(text: object) -> str:
+    return f"**{plain(text)}**"
 
 
 def say(text: object) -> None:

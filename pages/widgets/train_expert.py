@@ -7,13 +7,13 @@ import streamlit as st
 from msgspec import structs
 
 from core.language import _
-from core.reporting.search_charts import setting_title
+from core.reporting.wording import setting_title
 from core.search.space import Dimension
 from core.training.catalogue import FITNESSES, RESAMPLERS, budget_of, space_of
 from core.training.limits import RANGES, check_recipe
 from core.training.recipe import Bound, Recipe
 from pages.widgets.session import bind
-from pages.widgets.text import note, plain, refusals
+from pages.widgets.text import bold, note, plain, refusals
 from pages.widgets.train_draft import change, draft, field, has_discovery
 
 
@@ -23,7 +23,7 @@ def show_expert_settings() -> None:
         return
     with folded:
         recipe = draft()
-        preparation, search, validation = st.columns(3, gap="large")
+        preparation, search, validation = st.container(key="three-expert").columns(3, gap="large")
         with preparation:
             _show_preparation(recipe)
         with search:
@@ -35,7 +35,7 @@ def show_expert_settings() -> None:
 
 
 def _show_preparation(recipe: Recipe) -> None:
-    st.markdown(f"**{_('Preparation')}**")
+    st.markdown(bold(_("Preparation")))
     _pick("imputation", _("Fill unknown numbers with"), {"median": _("The median"), "mean": _("The mean")})
     _pick(
         "outliers",
@@ -64,7 +64,7 @@ def _show_preparation(recipe: Recipe) -> None:
 
 
 def _show_search(recipe: Recipe) -> None:
-    st.markdown(f"**{_('Search')}**")
+    st.markdown(bold(_("Search")))
     st.selectbox(
         _("Score to maximise (fitness)"),
         list(FITNESSES),
@@ -97,14 +97,14 @@ def _show_search(recipe: Recipe) -> None:
 
 
 def _show_validation() -> None:
-    st.markdown(f"**{_('Validation')}**")
+    st.markdown(bold(_("Validation")))
     st.number_input(_("Outer folds"), help=_("These measure the model."), **_count("folds"))
     st.number_input(_("Inner folds"), help=_("These tune and calibrate it."), **_count("inner_folds"))
     st.number_input(_("Seed"), help=_("The same seed gives the same result."), **_count("seed"))
 
 
 def _show_bounds(recipe: Recipe) -> None:
-    st.markdown(f"**{_('Bounds of the search')}**")
+    st.markdown(bold(_("Bounds of the search")))
     with st.container(horizontal=True):
         for dimension in space_of(structs.replace(recipe, bounds=())):
             _show_bound(recipe, dimension)
@@ -113,7 +113,7 @@ def _show_bounds(recipe: Recipe) -> None:
 
 
 def _show_bound(recipe: Recipe, usual: Dimension) -> None:
-    bound, title = _bound_of(recipe, usual), setting_title(usual)
+    bound, title = _bound_of(recipe, usual), setting_title(usual.name)
     labels = {"low": _("{name}: from", name=title), "high": _("{name}: to", name=title)}
     for side, label in labels.items():
         name = f"bound-{recipe.learner}-{usual.name}-{side}"

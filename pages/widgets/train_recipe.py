@@ -11,7 +11,6 @@ from core.language import _, message
 from core.training.catalogue import BLEND, LEARNERS, OPTIMIZERS, PRESETS, RESAMPLERS
 from core.training.recipe import Recipe
 from core.training.scale import estimate_seconds
-from pages.widgets.live_view import show_ending
 from pages.widgets.progress import duration
 from pages.widgets.session import bind, workspace
 from pages.widgets.text import note, plain, refusals
@@ -21,10 +20,8 @@ from pages.widgets.train_preview import show_preview
 
 
 def show_recipe(cohort: Cohort) -> None:
-    with st.container():
-        show_ending()
     _show_presets()
-    resampling, learner, optimizer = st.columns(3, border=True)
+    resampling, learner, optimizer = st.container(key="three-methods").columns(3, border=True)
     with resampling:
         _choose("resampling", _("Help for the rare class (resampling)"), RESAMPLERS)
     with learner:

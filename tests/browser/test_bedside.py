@@ -50,3 +50,6 @@ def test_a_study_is_opened_used_at_the_bedside_and_saved_again(page):
     dialog.get_by_label("The same passphrase again").fill("another passphrase")
     page.keyboard.press("Enter")
     assert len(read_study(downloaded(page, "Download simulated.ctstudy"), "another passphrase").runs) == 2
+    expect(page.get_by_text("Not saved")).to_have_count(0)
+    page.get_by_role("button", name="Done").click()
+    expect(dialog).to_have_count(0)

@@ -1,3 +1,5 @@
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+
 from core.language import current_language
 
 
@@ -20,3 +22,13 @@ def test_expired_work_takes_the_page_s_own_state_with_it(open_page, work):
     assert "typed" in page.run().session_state
     work.clear()
     assert "typed" not in page.run().session_state
+
+
+def test_clearing_drops_streamlit_s_own_copies_of_uploads(open_page, work, monkeypatch):
+    dropped = []
+    monkeypatch.setattr(MemoryUploadedFileManager, "remove_session_files", lambda _self, name: dropped.append(name))
+    page = open_page("train")
+    assert not dropped
+    work.clear()
+    page.run()
+    assert len(dropped) == 1

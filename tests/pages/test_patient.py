@@ -129,3 +129,9 @@ def test_a_locked_model_named_at_the_start_opens_with_its_passphrase(
             page.text_input("passphrase-start").set_value(typed)
             page.button("unlock-start-now").click().run()
     assert "No patient entered" in card(page) and work.cohort is None
+
+
+def test_a_short_form_keeps_the_file_s_order(work, open_page):
+    work.open_model(model_file())
+    labels = [widget.label for widget in open_page("patient").text_input]
+    assert labels == ["Age (years)", "marker (mg/L)", "noise"]

@@ -1,5 +1,5 @@
 from core.model.storage import read_model
-from pages.widgets.saving import READY
+from pages.widgets.dialogs import READY
 from tests.bedside import PASSPHRASE, cheap_lock  # noqa: F401
 from tests.scores import quick_run, show_runs
 

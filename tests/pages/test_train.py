@@ -2,6 +2,7 @@ import pytest
 from msgspec import structs
 
 from core.evaluation.nested import evaluate
+from core.language import speaking
 from core.study.pool import Pool
 from core.study.workers import DIED
 from core.training.catalogue import BLEND, PRESETS
@@ -53,7 +54,8 @@ def test_choices_survive_a_language_switch_and_a_reload(page, open_page, work):
     labelled(page.selectbox, "optimizer").set_value("pso").run()
     labelled(page.number_input, "fits): to").set_value(8.0).run()
     page.sidebar.segmented_control[0].set_value("zh_CN").run()
-    assert started(open_page("train"), work) == Recipe(optimizer="pso", bounds=(Bound("C", 2**-5, 8),))
+    with speaking("zh_CN"):  # AppTest names the choices again, outside the page
+        assert started(open_page("train"), work) == Recipe(optimizer="pso", bounds=(Bound("C", 2**-5, 8),))
 
 
 def test_one_learner_s_budget_is_not_carried_to_another(page, work):
@@ -95,3 +97,19 @@ def test_clearing_forgets_the_cohort_and_the_draft(page, work):
 def test_the_page_says_when_data_goes_to_a_cluster(monkeypatch, page):
     monkeypatch.setenv("CUCKOO_TRIAGE_SPARK", "spark://127.0.0.1:7077")
     assert "sends patient data to the Spark cluster" in page.run().sidebar.warning[0].value
+
+
+def test_a_job_that_fails_while_a_later_one_runs_is_still_explained(page, work):
+    failing = work.start([Recipe("knn")])
+    work.start([Recipe()])
+    failing.asked[0].error = DIED
+    work.pool.stop(failing)
+    page.run()
+    assert "ended suddenly" in page.main.error[0].value and page.sidebar.error
+
+
+def test_a_link_to_the_recipe_opens_it_though_a_search_was_being_watched(page, work):
+    started(page, work)
+    assert not page.pills
+    page.query_params["view"] = "recipe"
+    assert page.run().pills and not page.query_params

@@ -15,6 +15,7 @@ from core.cohort.table import Table
 from core.language import _, current_language, message
 from pages.widgets.chart import offer
 from pages.widgets.cohort_state import Loaded, change, loaded, show_mistake
+from pages.widgets.session import drop_uploads
 from pages.widgets.text import note
 
 ROLES = {
@@ -100,6 +101,7 @@ def _show_codebook_file(state: Loaded) -> None:
         st.session_state["cohort-codebooks"] = uploads + 1
         if (file := st.session_state[key]) is not None:
             change(lambda table, _old: fit_codebook(table, read_codebook(file.getvalue())), "columns")
+            drop_uploads()
 
     with st.container(horizontal=True, vertical_alignment="center"):
         filename = f"{PurePath(state.upload.filename).stem}.codebook.csv"

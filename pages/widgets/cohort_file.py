@@ -14,29 +14,16 @@ from core.cohort.samples import SAMPLES, Sample
 from core.cohort.source import Upload
 from core.cohort.table import Table
 from core.errors import Refusal
-from core.language import _, message
+from core.language import _
 from pages.widgets.cohort_state import Loaded, adopt, loaded
 from pages.widgets.frame import simulated_badge
-from pages.widgets.saving import show_opening
-from pages.widgets.session import bind, workspace
-from pages.widgets.text import fail, note, plain, say
+from pages.widgets.opening import show_opening
+from pages.widgets.read_options import show_read_options
+from pages.widgets.session import drop_uploads, workspace
+from pages.widgets.text import bold, fail, note, plain, say, warn
 
-AUTOMATIC = "automatic"
 PREVIEW_ROWS = 100
 WRAP_CARDS = '<style>.st-key-cohort-cards [data-testid="stColumn"] {min-width: 11rem}</style>'
-ENCODINGS = {
-    "utf-8": message("Unicode (UTF-8)"),
-    "utf-16": message("Unicode (UTF-16)"),
-    "gb18030": message("Simplified Chinese (GBK, GB18030)"),
-    "big5": message("Traditional Chinese (Big5)"),
-    "cp1252": message("Western European (Windows-1252)"),
-    "cp1250": message("Central European (Windows-1250)"),
-    "cp1251": message("Cyrillic (Windows-1251)"),
-    "cp1254": message("Turkish (Windows-1254)"),
-    "cp932": message("Japanese (Shift JIS)"),
-    "cp949": message("Korean (Windows-949)"),
-}
-MARKS = {".": message("Point: 1,234.5"), ",": message("Comma: 1.234,5")}
 
 
 def show_welcome() -> None:
@@ -60,6 +47,9 @@ def show_other_sources() -> None:
     # A new key closes it once another cohort is in.
     key = f"cohort-sources-{st.session_state.get('cohort-loads', 0)}"
     with st.expander(_("Use another file or a sample"), key=key, icon=":material/upload_file:"):
+        with st.container():
+            if workspace().unsaved:
+                warn(_("There is unsaved work."))
         _show_uploader()
         _show_samples()
 
@@ -70,6 +60,7 @@ def _show_uploader() -> None:
     def receive() -> None:
         if (file := st.session_state[key]) is not None:
             _load(Upload(file.name, file.getvalue()))
+            drop_uploads()
 
     st.file_uploader(
         _("Your file: Excel, CSV, text, OpenDocument, SPSS or Stata. It is kept in memory only."),
@@ -86,7 +77,7 @@ def _show_samples() -> None:
     for place, sample in zip(st.container(key="cohort-cards").columns(len(SAMPLES)), SAMPLES.values(), strict=True):
         with place.container(border=True, height="stretch", vertical_alignment="distribute"):
             with st.container(gap="xsmall"):
-                st.markdown(f"**{plain(sample.title)}**")
+                st.markdown(bold(sample.title))
                 if sample.simulated:
                     simulated_badge(True)
                 else:
@@ -139,42 +130,7 @@ def show_failure() -> None:
 
 
 def _show_options(upload: Upload, table: Table | None, key: str) -> None:
-    options = upload.options
-
-    def override(name: str, value: object) -> None:
-        changed = {name: None if value == AUTOMATIC else value} | ({"header_row": None} if name == "sheet" else {})
-        _load(structs.replace(upload, options=structs.replace(options, **changed)))
-
-    def choose(name: str, label: str, choices: dict[str, str], value: str | None, about: str | None = None) -> None:
-        choices |= {value: value} if value and value not in choices else {}
-        kept = bind(f"cohort-{key}-{name}", value or AUTOMATIC, lambda chosen: override(name, chosen))
-        st.selectbox(label, list(choices), format_func=choices.__getitem__, help=about, **kept)
-
-    if table is not None and table.sheets:
-        choose("sheet", _("Sheet"), {name: name for name in table.sheets}, table.sheet)
-    st.number_input(
-        _("Header row"),
-        min_value=0,
-        step=1,
-        value=None,
-        placeholder=_("Automatic"),
-        help=_("The row that names the columns, counted from the top of the file. 0 says that there is none."),
-        **bind(
-            f"cohort-{key}-header",
-            table.header_row if table else options.header_row,
-            lambda row: override("header_row", row),
-        ),
-    )
-    if table is None or not table.sheets:
-        found = (
-            _("Automatic ({found})", found=table.encoding)
-            if table and table.encoding and not options.encoding
-            else _("Automatic")
-        )
-        choices = {AUTOMATIC: found} | {name: str(title) for name, title in ENCODINGS.items()}
-        choose("encoding", _("Encoding"), choices, options.encoding, _("Try another if the text looks garbled."))
-    choices = {AUTOMATIC: _("Automatic")} | {mark: str(title) for mark, title in MARKS.items()}
-    choose("decimal", _("Decimal mark"), choices, options.decimal, _("Settles numbers that can be read both ways."))
+    show_read_options(upload.options, table, f"cohort-{key}", lambda new: _load(structs.replace(upload, options=new)))
 
 
 def show_preview(state: Loaded) -> None:
@@ -194,7 +150,7 @@ def show_preview(state: Loaded) -> None:
                 columns=f"{len(table.cells):,}",
             )
         )
-    st.markdown(f"**{plain(_('What the reader changed'))}**")
+    st.markdown(bold(_("What the reader changed")))
     for sentence in table.layout_notes:
         say(sentence)
     conversions = conversion_table(table)

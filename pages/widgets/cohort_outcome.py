@@ -218,4 +218,6 @@ def _show_start(cohort: Cohort) -> None:
             st.switch_page("pages/train.py")
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         note(_("An SVM tuned by Cuckoo Search."))
-        st.page_link("pages/train.py", label=_("Choose another method"), icon=":material/tune:")
+        st.page_link(
+            "pages/train.py", label=_("Choose another method"), icon=":material/tune:", query_params={"view": "recipe"}
+        )

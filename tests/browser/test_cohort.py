@@ -18,6 +18,8 @@ def type_into_cell(page, keys, text):
 def test_edits_in_the_column_review_reach_the_codebook_file(page):
     upload(page, "ward.csv", ward().to_csv(index=False).encode())
     page.get_by_role("tab", name="Columns").click()
+    page.get_by_role("button", name="Download the codebook").wait_for()
+    settle(page)
     page.locator('[class*="st-key-cohort-columns"] .dvn-scroller').click(position={"x": 30, "y": 50})
     type_into_cell(page, ["ArrowRight"] * 3, "年龄 <b>")
     expect(page.get_by_role("button", name="Undo")).to_be_enabled()

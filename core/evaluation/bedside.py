@@ -6,6 +6,7 @@ from core.cohort.codebook import Codebook, Column
 from core.cohort.cohort import Cohort
 from core.evaluation.bands import band_counts
 from core.evaluation.discrimination import auc_estimate
+from core.evaluation.intervals import count_patients
 from core.evaluation.run import Run
 from core.evaluation.scored import Scored, scored, scored_by
 from core.evaluation.validation import Validation
@@ -36,7 +37,7 @@ def _performance(result: Scored) -> Performance:
         for concern in result.outcome.concerns
         for band, count in band_counts(result, concern).items()
     )
-    return Performance(len(result.cohort), auc.value, (auc.low, auc.high), records)
+    return Performance(count_patients(result.cohort.groups), auc.value, (auc.low, auc.high), records)
 
 
 def _without_identifiers(cohort: Cohort) -> Codebook:

@@ -9,6 +9,7 @@ from core.model.reference import likely_values
 
 CURVE_POINTS = 61
 MOST_TRIED = 25  # unknown predictors, the most influential
+LEAST_MOVE = 0.02  # of a risk
 
 
 class WhatIf(Struct, frozen=True):
@@ -60,8 +61,14 @@ def worth_measuring(model: Model, patient: Floats) -> WhatIf | None:
     scored = model.ensemble.risks(np.concatenate([_varied(patient, index, values) for index, values, _ in tried]))
     risks = np.split(scored, np.cumsum([len(values) for _, values, _ in tried])[:-1])
     spreads = [(shares @ np.abs(part - shares @ part)).sum() for part, (*_, shares) in zip(risks, tried, strict=True)]
-    best = int(np.argmax(spreads))
-    return WhatIf(tried[best][0], tried[best][1], risks[best]) if spreads[best] > 1e-9 else None
+    best = next((place for place in np.argsort(spreads)[::-1] if _matters(model, risks[place])), None)
+    return None if best is None else WhatIf(tried[best][0], tried[best][1], risks[best])
+
+
+def _matters(model: Model, risks: Floats) -> bool:
+    """The result could change a band, or move a risk far enough for a doctor to care."""
+    bands = model.triage.bands(risks, np.zeros(len(risks), bool), model.policy)[:, list(model.outcome.concerns)]
+    return bool(np.ptp(bands, axis=0).any() or np.ptp(risks, axis=0).max() >= LEAST_MOVE)
 
 
 def _varied(patient: Floats, predictor: int, values: Floats) -> Floats:

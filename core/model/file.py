@@ -19,7 +19,7 @@ class BandRecord(Struct, frozen=True):
 class Performance(Struct, frozen=True):
     """How the model did on patients that it had never seen, at the thresholds that it carries."""
 
-    patients: int
+    patients: int  # distinct ones; the bands count rows
     auc: float
     auc_interval: tuple[float, float]
     bands: tuple[BandRecord, ...]

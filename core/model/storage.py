@@ -98,7 +98,7 @@ def _check_performance(performance: Performance, outcome: Outcome) -> None:
     require(not any(auc < 0 or auc > 1 for auc in (performance.auc, *performance.auc_interval)), "AUC")  # NaN may be
     for record in performance.bands:
         require(record.concern in outcome.concerns and record.band in tuple(Band), "band")
-        require(0 <= record.events <= record.patients <= performance.patients, "band counts")
+        require(0 <= record.events <= record.patients, "band counts")
 
 
 def _check_file(file: ModelFile) -> None:

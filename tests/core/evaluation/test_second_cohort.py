@@ -72,3 +72,9 @@ def test_the_populations_differ_where_they_were_made_to():
 def test_zeros_that_the_first_cohort_never_had_are_pointed_at():
     second = [record | {"age": "0"} if row < 25 else record for row, record in enumerate(records(LATER))]
     assert "learned from: age (n = 2" in words(second_cohort(quick_run().cohort, table_of(second)).cohort.limitations)
+
+
+def test_the_model_file_counts_patients_and_not_rows():
+    run = quick_run()
+    twice = second_cohort(run.cohort, table_of(records(LATER) + records(LATER)[:10]))
+    assert (len(twice.cohort), model_file_of(run, twice).external.patients) == (110, 100)

@@ -102,8 +102,13 @@ def test_what_is_worth_measuring_depends_on_the_patient(switch, best):
     assert worth_measuring(model, np.zeros(3)) is None
 
 
+def test_a_value_that_changes_next_to_nothing_is_not_worth_measuring():
+    model = formula_model(lambda x: 0.97 + 0.004 * np.tanh(np.nan_to_num(x[:, 1])), 2)
+    assert worth_measuring(model, np.array([0.0, np.nan])) is None
+
+
 def test_an_empty_form_has_no_answer_and_names_the_fewest_values_that_give_one():
-    model = structs.replace(model_file().model, influence=np.array([0.1, 0.3, 0.25, 0.2, 0.15]))
+    model = structs.replace(model_file().model, influence=np.array([0.1, 0.35, 0.3, 0.15, 0.1]))
     patient = np.full(5, np.nan)
     assert needed_for_a_band(model, patient) == [1, 2]
     assert assess(model, patient).answer is None

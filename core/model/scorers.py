@@ -79,7 +79,7 @@ Scorer = Network | Kernel | Trees | Neighbours
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
-    distances = first @ (-2 * second.T)
+    distances = (-2 * first) @ second.T
     distances += np.einsum("ij,ij->i", first, first)[:, None]
     distances += np.einsum("ij,ij->i", second, second)
     return np.maximum(distances, 0, out=distances)

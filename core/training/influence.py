@@ -10,6 +10,7 @@ from core.model.ensemble import Ensemble
 from core.training.folds import subsample
 
 SCORED_ROWS = 12_000  # over all predictors together
+ROWS_AT_ONCE = 1000
 
 
 def shuffled_risks(ensemble: Ensemble, values: Floats, repeats: int, seed: int) -> Iterator[tuple[int, Floats]]:
@@ -17,13 +18,15 @@ def shuffled_risks(ensemble: Ensemble, values: Floats, repeats: int, seed: int) 
     rng = np.random.default_rng(seed)
     donors = np.concatenate([rng.permutation(len(values)) for _repeat in range(repeats)])
     stacked, unchanged = np.tile(values, (repeats, 1)), np.tile(ensemble.risks(values), (repeats, 1))
-    for predictor in used_predictors(ensemble).tolist():
-        own, given = stacked[:, predictor], values[donors, predictor]
-        changed = (own != given) & ~(np.isnan(own) & np.isnan(given))
-        rows, risks = stacked[changed], unchanged.copy()
-        rows[:, predictor] = given[changed]
-        risks[changed] = ensemble.risks(rows)
-        yield predictor, risks.reshape(repeats, len(values), -1)
+    used = used_predictors(ensemble)
+    together = max(ROWS_AT_ONCE // len(stacked), 1)  # a call of the model costs much, however few its rows
+    for batch in np.split(used, range(together, len(used), together)):
+        own, given = stacked[:, batch].T, values[:, batch][donors].T
+        places, changed = np.nonzero((own != given) & ~(np.isnan(own) & np.isnan(given)))
+        rows, risks = stacked[changed], np.tile(unchanged, (len(batch), 1, 1))
+        rows[np.arange(len(rows)), batch[places]] = given[places, changed]
+        risks[places, changed] = ensemble.risks(rows)
+        yield from zip(batch.tolist(), risks.reshape(len(batch), repeats, len(values), -1), strict=True)
 
 
 def used_predictors(ensemble: Ensemble) -> Ints:

@@ -16,7 +16,6 @@ from core.reporting.sentences import absent_classes, accuracy_sentence
 from core.reporting.sheet import Sheet
 from core.reporting.wording import (
     band_name,
-    class_label,
     class_phrase,
     decimal,
     decision_sentence,
@@ -115,6 +114,8 @@ def bands_table(scored: Scored, concern: int) -> Sheet:
             specificity=with_interval(achieved.rule_in_specificity, percent),
         )
     ]
+    if achieved.counts[Band.WITHHELD].patients:
+        caption.append(_("Both figures leave out the patients with no band."))
     if lower == upper:
         caption.append(_("One threshold serves both targets."))
     if scored.folds is not None:
@@ -210,7 +211,7 @@ def _small_groups_note() -> str:
 def _by_class(scored: Scored, columns: dict[int, dict[str, str]]) -> pd.DataFrame:
     """Measures down the side, and a column for each class."""
     outcome = scored.outcome
-    headers = [outcome.names[c] if outcome.event is None else class_label(outcome, c) for c in columns]
+    headers = [outcome.names[c] if outcome.event is None else outcome.label(c) for c in columns]
     measures = next(iter(columns.values()))
     rows = [[measure, *(column[measure] for column in columns.values())] for measure in measures]
     return pd.DataFrame(rows, columns=distinct([_("Measure"), *headers]))

@@ -26,7 +26,7 @@ from core.reporting.plotting import (
     shown_classes,
 )
 from core.reporting.theme import GREY, REFERENCE, bar_style, class_colour, class_style, faded, ticks
-from core.reporting.wording import band_name, class_label, class_phrase, decimal, hundredths, name_for, whole
+from core.reporting.wording import band_name, class_phrase, decimal, hundredths, name_for, whole
 
 RISK_AXIS_ENDS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 BINS = 20
@@ -189,8 +189,8 @@ def _sides(scored: Scored, concern: int) -> list[tuple[str, str, bool]]:
     if outcome.event is None:
         rest = (_("All other classes"), GREY, False)
     else:
-        rest = (class_label(outcome, 1 - concern), class_colour(outcome, 1 - concern), False)
-    return [(class_label(outcome, concern), class_colour(outcome, concern), True), rest]
+        rest = (outcome.label(1 - concern), class_colour(outcome, 1 - concern), False)
+    return [(outcome.label(concern), class_colour(outcome, concern), True), rest]
 
 
 def _axis_end(highest: float) -> float:

@@ -77,11 +77,7 @@ def accuracy_sentence(scored: Scored) -> str:
 def band_sentences(scored: Scored, concern: int | None = None) -> list[str]:
     """For one class, or else for every concern."""
     concerns = scored.outcome.concerns if concern is None else (concern,)
-    sentences = [sentence for index in concerns for sentence in _band_sentences(scored, index)]
-    if withheld := int(scored.prediction.withheld.sum()):
-        count = _per_thousand(withheld, len(scored.cohort))
-        sentences.append(_("{count} in 1,000 would get no band, because too much about them is unknown.", count=count))
-    return sentences
+    return [sentence for index in concerns for sentence in _band_sentences(scored, index)]
 
 
 def _band_sentences(scored: Scored, concern: int) -> list[str]:
@@ -106,6 +102,14 @@ def _band_sentences(scored: Scored, concern: int) -> list[str]:
         sentences[1] = _("None would be ruled in.")
     if counts[Band.INTERMEDIATE].patients:
         sentences.append(_("{count} would be left in between, and {events} of those would have it.", **middle))
+    if counts[Band.WITHHELD].patients:
+        sentences.append(
+            _(
+                "{count} in 1,000 would get no band, because too much about them is unknown, and {events} of those "
+                "would have it.",
+                **blanks(counts[Band.WITHHELD]),
+            )
+        )
     return sentences
 
 
@@ -258,7 +262,7 @@ def _correction_sentences(corrected: Estimate, runs: int) -> list[str]:
         return []
     return [
         _(
-            "Picking the best of {runs} runs flatters it. Corrected for that (BBC-CV), its AUC is {auc}.",
+            "Picking the best of {runs} runs can flatter it. Corrected for that (BBC-CV), its AUC is {auc}.",
             runs=runs,
             auc=with_interval(corrected),
         )

@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 from core.cohort.cohort import Outcome
 from core.language import _
 from core.reporting.scripts import WORD, letters
-from core.reporting.wording import class_label
 
 # Okabe and Ito's palette for colour-blind readers, less the yellow and black that vanish on one theme or the other.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D31", "#8172D5")
@@ -91,7 +90,7 @@ def stamp(outcome: Outcome, simulated: bool) -> str:
     if outcome.event is None:
         subject = _("Outcome: {outcome}", outcome=outcome.title)
     else:
-        subject = _("Event: {event}", event=class_label(outcome, outcome.event))
+        subject = _("Event: {event}", event=outcome.label(outcome.event))
     return _("Simulated data. {subject}", subject=subject) if simulated else subject
 
 

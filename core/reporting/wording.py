@@ -9,7 +9,6 @@ from core.cohort.cohort import Outcome
 from core.evaluation.intervals import Estimate
 from core.language import _, message, series
 from core.model.triage import Band, Policy
-from core.reporting.scripts import WORD
 
 # A learner's settings, by the names that files and the command line use: each in short, and as an axis's title.
 SETTINGS = {
@@ -91,16 +90,9 @@ def band_name(outcome: Outcome, band: int) -> str:
     return (_("Low risk"), _("Intermediate risk"), _("High risk"))[band]
 
 
-def class_label(outcome: Outcome, index: int) -> str:
-    """A class such as "1" or "yes" means nothing without its column, but "no COPD" already names it."""
-    name = outcome.names[index]
-    of_title, of_name = (set(map(str.strip, WORD.findall(text.casefold()))) for text in (outcome.title, name))
-    return name if of_title <= of_name else f"{outcome.title} = {name}"
-
-
 def class_phrase(outcome: Outcome, index: int) -> str:
     """A class within a sentence."""
-    return _("“{name}”", name=class_label(outcome, index))
+    return _("“{name}”", name=outcome.label(index))
 
 
 def decision_sentence(policy: Policy) -> str:

@@ -5,7 +5,9 @@ from scipy.special import expit, logit
 
 from core.evaluation.comparison import baseline_for, leaderboard
 from core.evaluation.reliability import reliability
+from core.model.triage import Band
 from core.reporting.sentences import (
+    band_sentences,
     calibration_sentence,
     comparison_sentences,
     resampling_sentence,
@@ -34,6 +36,15 @@ def test_miscalibration_is_named_the_right_way_round(stretch, shift, words):
     observed, risks = calibrated(1000)
     result = scored_of(observed, expit(stretch * logit(risks[:, 1]) + shift))
     assert words in calibration_sentence(reliability(result, 1))
+
+
+def test_the_cases_among_patients_with_no_band_are_counted_aloud():
+    observed, risks = calibrated(1000)
+    result, withheld = scored_of(observed, risks[:, 1]), np.arange(1000) < 40
+    bands = np.where(withheld[:, None], Band.WITHHELD, result.prediction.bands)
+    result = structs.replace(result, prediction=structs.replace(result.prediction, bands=bands))
+    last = band_sentences(result, 1)[-1]
+    assert last.startswith("40 in 1,000 would get no band") and f"and {observed[:40].sum()} of those" in last
 
 
 def test_no_benefit_is_claimed_for_a_model_that_may_be_guessing():

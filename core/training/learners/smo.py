@@ -28,7 +28,7 @@ i32 = np.int32
 OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
 compiled = njit(**OPTIONS)
 # For the inner loops, which allocate nothing: counting references to their arrays costs a quarter of the time.
-compiled_bare = njit(**dict(OPTIONS, _nrt=False))
+compiled_bare = njit(**OPTIONS, _nrt=False)  # type: ignore[call-overload]
 
 
 class Duel:

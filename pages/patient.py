@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.language import _, joined
 from core.reporting.patient_wording import model_sentences
+from core.reporting.theme import stamp
 from pages.widgets.frame import needs_run, simulated_badge
 from pages.widgets.opening import offer_start_model, show_opening
 from pages.widgets.patient_answer import show_patient
@@ -32,7 +33,7 @@ with heading:
             st.button(
                 _("Use the chosen run instead"), key="use-run", type="tertiary", on_click=work.choose, args=(work.run,)
             )
-note(joined(model_sentences(file)))
+note(f"{stamp(file.model.outcome, False)} · {joined(model_sentences(file))}")
 
 show_tabs(
     {

@@ -25,7 +25,9 @@ def show_study(name: str) -> None:
     job = next((job for job in work.active_jobs if work.is_current(job) and job.title == study.title), None)
     if job is not None:
         inform(_("The experiment is running; the sidebar shows its progress. You can use the other pages meanwhile."))
-        stop_button(job, name)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            stop_button(job, name)
+            st.page_link("pages/train.py", label=_("Watch the search"), icon=":material/arrow_forward:")
     elif st.button(_("Run it on this cohort"), f"study-{name}", type="primary", icon=":material/play_arrow:"):
         with refusals():
             work.start_experiment(name)

@@ -20,6 +20,6 @@ def show_preview(cohort: Cohort, recipe: Recipe) -> None:
         exhibits = workspace().remember(
             ("resampling", cohort.fingerprint, relevant), lambda: resampling_exhibits(cohort, relevant)
         )
-        for column, exhibit in zip(st.columns(2), exhibits, strict=True):
+        for column, exhibit in zip(st.columns(2, gap="medium"), exhibits, strict=True):
             with column:
                 show_chart(exhibit, exhibit.name)

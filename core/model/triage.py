@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from core.arrays import Flags, Floats, Ints
 
 Target = Annotated[int, Meta(ge=50, le=99)]
+NEVER_RULED_OUT = 0.5  # whatever the target allows, what is more likely than not is no low risk
 
 
 class Band(IntEnum):
@@ -38,12 +39,14 @@ class Triage(Struct, frozen=True):
     def thresholds(self, policy: Policy) -> tuple[Floats, Floats]:
         """Each class's lower and upper threshold.
 
-        Where they cross, any point between them meets both targets. The one nearest the prevalence serves,
-        since that is where the label changes too.
+        Where they cross, any point between them meets both targets. With two classes the one nearest the prevalence
+        serves, since the label changes there too. With several, the risks between them stay "not ruled out".
         """
         lower, upper = self.rule_out[:, policy.rule_out], self.rule_in[:, policy.rule_in]
-        one = np.minimum(np.maximum(self.prevalence, upper), lower)
-        return np.where(lower > upper, one, lower), np.where(lower > upper, one, upper)
+        if len(self.prevalence) == 2:
+            one = np.minimum(np.maximum(self.prevalence, upper), lower)
+            lower, upper = np.where(lower > upper, one, (lower, upper))
+        return np.minimum(np.minimum(lower, upper), NEVER_RULED_OUT), np.maximum(lower, upper)
 
     def labels(self, risks: Floats, policy: Policy) -> Ints:
         return labels(risks, self.prevalence, policy)

@@ -6,7 +6,7 @@ from scipy.special import expit
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from core.model.triage import Band, Policy
+from core.model.triage import Band, Policy, Triage
 from core.training.calibrating import calibrate, fit_triage
 from core.training.fitness import FITNESSES, auc, macro_auc
 from tests.cohorts import simulated_cohort
@@ -66,6 +66,17 @@ def test_crossed_thresholds_become_one():
     risk = np.concatenate([np.linspace(0.01, 0.2, 100), np.linspace(0.8, 0.99, 100)])
     lower, upper = fit_triage(np.column_stack([1 - risk, risk]), np.repeat([0, 1], 100)).thresholds(Policy())
     assert lower[1] == upper[1] == 0.5
+
+
+def test_between_crossed_thresholds_a_diagnosis_is_not_ruled_out():
+    triage = Triage(np.array([0.55, 0.3, 0.15]), np.full((3, 101), 0.6), np.full((3, 101), 0.2))
+    bands = triage.bands(np.array([[0.45, 0.45, 0.1], [0.7, 0.25, 0.05]]), np.zeros(2, bool), Policy())
+    assert bands.tolist() == [[1, 1, 0], [2, 1, 0]]
+
+
+def test_what_is_more_likely_than_not_is_never_low_risk():
+    triage = Triage(np.array([0.2, 0.8]), np.full((2, 101), 0.7), np.full((2, 101), 0.9))
+    assert triage.bands(np.array([[0.4, 0.6], [0.6, 0.4]]), np.zeros(2, bool), Policy())[:, 1].tolist() == [1, 0]
 
 
 @seeded

@@ -9,6 +9,7 @@ from core.evaluation.scored import scored
 from core.language import _
 from core.model.encoder import FARTHEST
 from core.model.model import MOST_UNKNOWN
+from core.model.triage import NEVER_RULED_OUT
 from core.reporting.document import Document
 from core.reporting.methods_learning import imbalance, learners, listed, selection, spread, tuning
 from core.reporting.wording import class_phrase, decision_sentence, percent, whole
@@ -166,12 +167,14 @@ def _thresholds(run: Run) -> list[str]:
     return [
         _(
             "Two thresholds were set on the inner out-of-fold risks: one to rule out, for a sensitivity of "
-            "{sensitivity}, and one to rule in, for a specificity of {specificity}. Where they crossed, the point "
-            "between them nearest the prevalence served as both.",
+            "{sensitivity}, and one to rule in, for a specificity of {specificity}.",
             sensitivity=f"{policy.rule_out}%",
             specificity=f"{policy.rule_in}%",
         ),
-        _("Each class had its own, against the rest.") if run.cohort.outcome.event is None else "",
+        _("Each class had its own, against the rest. Where they crossed, the risks between them were not ruled out.")
+        if run.cohort.outcome.event is None
+        else _("Where they crossed, the point between them nearest the prevalence served as both."),
+        _("A risk of {limit} or more was never ruled out.", limit=percent(NEVER_RULED_OUT, 0)),
         _(
             "No band is given to a patient whose unknown values carry more than {share} of the predictors' influence.",
             share=percent(MOST_UNKNOWN, 0),

@@ -25,6 +25,7 @@ class Step:
         self.task = task
         self.number: int = task.number  # 0 is the final model
         self.started: float | None = None
+        self.heard: float | None = None  # its first progress, which comes after a cold worker's imports
         self.share = 0.0
         self.stage = message("Waiting")
         self.space: Space = ()
@@ -32,6 +33,7 @@ class Step:
         self.result: Any = None
 
     def watch(self, progress: Progress) -> None:
+        self.heard = self.heard or time.monotonic()
         self.share, self.stage = max(self.share, progress.share), progress.stage
         if progress.generation is not None:
             self.space = progress.space
@@ -129,4 +131,5 @@ class Job:
         if self.started is None or share == 0:
             return estimate
         trust = min(1.0, 4 * share)
-        return (1 - share) * (trust * (time.monotonic() - self.started) / share + (1 - trust) * estimate)
+        began = min((step.heard for step in self.trials[0].steps if step.heard), default=self.started)
+        return (1 - share) * (trust * (time.monotonic() - began) / share + (1 - trust) * estimate)

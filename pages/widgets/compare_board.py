@@ -25,7 +25,7 @@ ROOM_FOR_NAMES = """<style>
 @container (width < 62rem) {
     .st-key-leaderboard table {display: grid; grid-template-columns: repeat(2, max-content) repeat(6, auto)}
     .st-key-leaderboard :is(thead, tbody, tr) {display: contents}
-    .st-key-leaderboard :is(th, td) {padding-inline: 0 .6rem !important; max-width: none !important}
+    .st-key-leaderboard :is(th, td) {padding-inline: 0 .45rem !important; max-width: none !important}
     .st-key-leaderboard th:first-child {display: none}
     .st-key-leaderboard td:first-child {grid-column: 1 / -1; border: 0; padding-bottom: 0; font-weight: 600}
 }

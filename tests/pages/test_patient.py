@@ -42,7 +42,9 @@ def test_an_empty_form_gives_no_risk_and_a_filled_one_gives_the_models(work, ope
     risk = model.predict(np.array([[80, 9.5, 1, 1, np.nan]])).risks[0, 1]
     assert "High risk" in card(fill(page)) and f">{risk_text(risk)}<" in card(page)
     assert len(page.get("plotly_chart")) == 2
-    assert "Most worth measuring next: noise" in " ".join(text.value for text in page.markdown)
+    assert not any("Most worth measuring" in text.value for text in page.markdown)  # only noise is unknown
+    field(fill(page, age="60", marker="2"), "pain").set_value(None).run()
+    assert any("Most worth measuring next: pain" in text.value for text in page.markdown)
 
 
 def test_an_impossible_value_takes_the_result_away_and_stays_as_typed(work, open_page):

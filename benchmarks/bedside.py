@@ -1,6 +1,7 @@
 """One patient with every explanation, for each learner; and a long list scored with the SVM."""
 
 import time
+import warnings
 from collections.abc import Callable
 from statistics import median
 from typing import Any
@@ -30,6 +31,7 @@ ROWS = 100_000
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "lbfgs failed to converge")  # the network's iterations are capped on purpose
     cohort = SAMPLES["chest_pain"].cohort()
     print(f"Simulated chest-pain cohort, {len(cohort)} x {len(cohort.predictors)}")
     print(f"One patient: form, risk, Shapley values, next test and what-if; median of {PATIENTS} (target 0.3 s)")

@@ -1,8 +1,12 @@
 """Pages under Streamlit's AppTest, on a workspace that the test can reach."""
 
+import os
 from pathlib import Path
 
 import pytest
+
+# Tests run side by side, where OpenMP's waiting threads would only take cores from each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture

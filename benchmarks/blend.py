@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.cohorts import OUTCOMES, auc_of, print_row, run_all, tidy
+from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy
 from core.evaluation.bands import achievement
 from core.evaluation.nested import evaluate, warm_up
 from core.evaluation.run import Run
 from core.evaluation.scored import scored
-from core.study.execution import started_pool
+from core.study.execution import run_all, started_pool
 from core.training.catalogue import BLEND, LEARNERS
 from core.training.fitness import macro_auc
 from core.training.recipe import Recipe

@@ -9,11 +9,8 @@ from pathlib import Path
 from core.cohort.cohort import Cohort
 from core.cohort.loading import load_cohort
 from core.cohort.source import Upload
-from core.errors import Refusal
 from core.evaluation.run import Run
-from core.language import message
 from core.study.execution import run_on
-from core.study.jobs import Job
 from core.study.pool import Pool
 from core.training.fitness import macro_auc
 from core.training.recipe import Recipe
@@ -49,15 +46,6 @@ def auc_of(run: Run) -> float:
 
 def cpu_seconds(run: Run) -> float:
     return sum(training.seconds for training in run.trainings)
-
-
-def run_all(pool: Pool, pairs: Sequence[tuple[Cohort, Recipe]]) -> tuple[Run, ...]:
-    job = Job(message("Training"), pairs)
-    pool.submit(job)
-    job.ended.wait()
-    if job.errors:
-        raise Refusal(job.errors[0])
-    return job.runs
 
 
 def timed_run(pool: Pool, cohort: Cohort, recipe: Recipe) -> tuple[Run, float]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from benchmarks.cohorts import OUTCOMES, auc_of, print_row, run_all, tidy
-from core.study.execution import started_pool
+from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy
+from core.study.execution import run_all, started_pool
 from core.training.catalogue import OPTIMIZERS
 from core.training.recipe import Recipe
 

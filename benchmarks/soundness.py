@@ -8,10 +8,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-from benchmarks.cohorts import auc_of, print_row, run_all, tidy
+from benchmarks.cohorts import auc_of, print_row, tidy
 from core.evaluation.reliability import reliability
 from core.evaluation.scored import scored
-from core.study.execution import started_pool
+from core.study.execution import run_all, started_pool
 from core.study.pool import Pool
 from core.training.catalogue import RESAMPLERS
 from core.training.recipe import Recipe

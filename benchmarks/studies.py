@@ -2,18 +2,14 @@
 
 import os
 import time
-from pathlib import Path
 
+from benchmarks.cohorts import tidy
 from core.cohort.cohort import Cohort
-from core.cohort.loading import load_cohort
 from core.cohort.samples import SAMPLES
-from core.cohort.source import Upload
-from core.errors import Refusal
 from core.evaluation.experiments import STUDIES, Experiment, plan_experiment
 from core.reporting.comparison_tables import experiment_tables
 from core.reporting.sentences import experiment_sentences
-from core.study.execution import started_pool
-from core.study.jobs import Job
+from core.study.execution import run_all, started_pool
 from core.study.pool import Pool
 
 SAMPLE_OF = {"chest_pain": "chest_pain", "copd": "copd", "diabetes": "pima"}
@@ -21,12 +17,7 @@ SAMPLE_OF = {"chest_pain": "chest_pain", "copd": "copd", "diabetes": "pima"}
 
 def run_experiment(pool: Pool, name: str, cohort: Cohort) -> Experiment:
     plan = plan_experiment(name, cohort)
-    job = Job(STUDIES[name].title, [(trial.cohort, trial.recipe) for trial in plan.trials])
-    pool.submit(job)
-    job.ended.wait()
-    if job.errors:
-        raise Refusal(job.errors[0])
-    return plan.record(job.runs)
+    return plan.record(run_all(pool, [(trial.cohort, trial.recipe) for trial in plan.trials]))
 
 
 def report(pool: Pool, name: str, cohort: Cohort) -> None:
@@ -43,9 +34,8 @@ def main() -> None:
     with started_pool() as pool:
         for name, sample in SAMPLE_OF.items():
             report(pool, name, SAMPLES[sample].cohort())
-        if folder := os.environ.get("CUCKOO_TRIAGE_COHORTS"):
-            file = Path(folder) / "tidy" / "copd.csv"
-            report(pool, "copd", load_cohort(Upload(file.name, file.read_bytes()), outcome="copd", event="1"))
+        if os.environ.get("CUCKOO_TRIAGE_COHORTS"):
+            report(pool, "copd", tidy("copd"))
         else:
             print("\nThe real COPD cohort was skipped: CUCKOO_TRIAGE_COHORTS does not name a folder of real cohorts.")
 

@@ -81,10 +81,10 @@ def assemble(cohort: Cohort, recipe: Recipe, results: Sequence[Fold | Trained], 
     return Run(cohort, recipe, folds, final.model, final.training, seconds, tuple(notes), _versions())
 
 
-def evaluate(cohort: Cohort, recipe: Recipe, watch: Watcher | None = None) -> Run:
+def evaluate(cohort: Cohort, recipe: Recipe) -> Run:
     """Runs every task in this process."""
     started = time.perf_counter()
-    results = [task.run(watch) if watch else task.run() for task in plan(cohort, recipe)]
+    results = [task.run() for task in plan(cohort, recipe)]
     return assemble(cohort, recipe, results, time.perf_counter() - started)
 
 

@@ -1,6 +1,6 @@
-"""Choosing where tasks run, and running one recipe to its end."""
+"""Choosing where tasks run, and running recipes to their end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from core.cohort.cohort import Cohort
@@ -40,8 +40,14 @@ def started_pool(jobs: int | None = None, spark: str | None = None) -> Iterator[
 
 
 def run_on(pool: Pool, cohort: Cohort, recipe: Recipe, on_progress: Callable[[Job], None] | None = None) -> Run:
-    """Waits for the run, passing the job to `on_progress` five times a second and once at the end."""
-    job = Job(message("Training"), [(cohort, recipe)])
+    return run_all(pool, [(cohort, recipe)], on_progress)[0]
+
+
+def run_all(
+    pool: Pool, pairs: Sequence[tuple[Cohort, Recipe]], on_progress: Callable[[Job], None] | None = None
+) -> tuple[Run, ...]:
+    """Waits for the runs, passing the job to `on_progress` five times a second and once at the end."""
+    job = Job(message("Training"), pairs)
     pool.submit(job)
     try:
         while job.active:
@@ -52,15 +58,4 @@ def run_on(pool: Pool, cohort: Cohort, recipe: Recipe, on_progress: Callable[[Jo
         pool.stop(job)
     if job.errors:
         raise Refusal(job.errors[0])
-    return job.runs[0]
-
-
-def run_recipe(
-    cohort: Cohort,
-    recipe: Recipe,
-    jobs: int | None = None,
-    spark: str | None = None,
-    on_progress: Callable[[Job], None] | None = None,
-) -> Run:
-    with started_pool(jobs, spark) as pool:
-        return run_on(pool, cohort, recipe, on_progress)
+    return job.runs

@@ -8,7 +8,7 @@ import pytest
 from core.errors import Refusal
 from core.evaluation.nested import evaluate
 from core.language import message
-from core.study.execution import run_on, run_recipe
+from core.study.execution import run_on, started_pool
 from core.study.jobs import Job
 from core.study.pool import Pool
 from core.study.workers import DIED, InProcess, Stopped, Subprocess
@@ -77,7 +77,9 @@ def test_the_result_is_the_same_in_this_process_and_on_several_workers(worker):
     cohort, shares = simulated_cohort(), []
     alone = evaluate(cohort, QUICK)
     shared = Pool([worker, InProcess()])
-    for result in (run_on(shared, cohort, QUICK, lambda job: shares.append(job.share)), run_recipe(cohort, QUICK, 1)):
+    with started_pool(jobs=1) as pool:
+        in_process = run_on(pool, cohort, QUICK)
+    for result in (run_on(shared, cohort, QUICK, lambda job: shares.append(job.share)), in_process):
         np.testing.assert_array_equal(result.prediction.risks, alone.prediction.risks)
         np.testing.assert_array_equal(
             result.model.predict(cohort.values).risks, alone.model.predict(cohort.values).risks

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from core.evaluation.nested import evaluate
 from core.study import spark
 from core.study.cluster import is_on_this_machine
-from core.study.execution import run_on, run_recipe, started_pool
+from core.study.execution import run_on, started_pool
 from core.study.workers import Stopped
 from core.training.recipe import Recipe
 from tests.browser.driver import free_port
@@ -62,15 +62,18 @@ def test_separate_executors_give_the_local_result_and_can_be_stopped(monkeypatch
 
 @needs_spark
 def test_an_unreachable_master_is_named():
-    with pytest.raises(Refusal, match=r"No Spark master answers at spark://127\.0\.0\.1"):
-        run_recipe(COHORT, Recipe(), spark=f"spark://127.0.0.1:{free_port()}")
+    with (
+        pytest.raises(Refusal, match=r"No Spark master answers at spark://127\.0\.0\.1"),
+        started_pool(spark=f"spark://127.0.0.1:{free_port()}") as pool,
+    ):
+        run_on(pool, COHORT, Recipe())
 
 
 @needs_spark
 def test_missing_java_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    with pytest.raises(Refusal, match="needs Java"):
-        run_recipe(COHORT, Recipe(), spark="local[1]")
+    with pytest.raises(Refusal, match="needs Java"), started_pool(spark="local[1]") as pool:
+        run_on(pool, COHORT, Recipe())
 
 
 def test_the_driver_leaves_loopback_only_for_a_master_elsewhere():

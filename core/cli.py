@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from core.commands.terminal import tell, unlock_for_dashboard
 from core.errors import Refusal
 from core.language import LANGUAGES, speaking
+from core.model.triage import TARGET_RANGE
 from core.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
 from core.training.recipe import Bound, Recipe
 
@@ -117,8 +118,12 @@ def _add_recipe(group: Any) -> None:
 
 
 def _add_policy(group: Any) -> None:
-    group.add_argument("--rule-out", type=_whole(50, 99), metavar="PERCENT", help="target sensitivity; default: 95")
-    group.add_argument("--rule-in", type=_whole(50, 99), metavar="PERCENT", help="target specificity; default: 90")
+    group.add_argument(
+        "--rule-out", type=_whole(*TARGET_RANGE), metavar="PERCENT", help="target sensitivity; default: 95"
+    )
+    group.add_argument(
+        "--rule-in", type=_whole(*TARGET_RANGE), metavar="PERCENT", help="target specificity; default: 90"
+    )
     group.add_argument("--decision", choices=("prevalence", "probable"), help="how to label; default: prevalence")
 
 

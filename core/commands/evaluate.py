@@ -14,7 +14,7 @@ from msgspec import structs
 
 from core.cohort.cohort import Cohort
 from core.commands.terminal import for_scripts, new_passphrase, read_input, tell, upload_of
-from core.errors import Refusal
+from core.errors import Refusal, writing
 from core.evaluation.run import Run
 from core.language import _, message
 from core.model.archive import write_atomically
@@ -90,10 +90,8 @@ def _prepare_folders(options: Namespace) -> None:
 
 
 def _prepare(folder: Path) -> None:
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Refusal(message("Cannot write {path}: {cause}.", path=folder, cause=error.strerror)) from None
     if not os.access(folder, os.W_OK):
         raise Refusal(message("The folder {path} cannot be written to. Choose another.", path=folder))
 

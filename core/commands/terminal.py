@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.cohort.limits import check_size
 from core.cohort.source import ReadOptions, Upload
-from core.errors import Refusal
+from core.errors import Refusal, reading
 from core.language import _, message
 from core.model.archive import manifest_of, read_saved
 from core.model.file import ModelFile
@@ -20,16 +20,14 @@ PASSPHRASE = "CUCKOO_TRIAGE_PASSPHRASE"
 
 
 def read_input(path: Path) -> bytes:
-    try:
+    with reading(path):
         check_size(path.stat().st_size)
         return path.read_bytes()
-    except OSError as error:
-        raise Refusal(message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from None
 
 
 def upload_of(options: Namespace) -> Upload:
-    reading = ReadOptions(**{name: getattr(options, name) for name in ReadOptions.__struct_fields__})
-    return Upload(options.file.name, read_input(options.file), reading)
+    overrides = ReadOptions(**{name: getattr(options, name) for name in ReadOptions.__struct_fields__})
+    return Upload(options.file.name, read_input(options.file), overrides)
 
 
 def open_model(path: Path) -> tuple[ModelFile, str | None]:

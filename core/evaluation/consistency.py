@@ -7,9 +7,10 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.cohort.codebook import Column
 from core.cohort.cohort import Cohort
+from core.errors import require
 from core.evaluation.experiments import STUDIES, Experiment
 from core.evaluation.run import Fold, Run
-from core.model.storage import check_columns, check_model, check_outcome, check_shares, check_triage, require
+from core.model.storage import check_columns, check_model, check_outcome, check_shares, check_triage
 from core.search.history import Search
 from core.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, Blend
 from core.training.history import Training

@@ -12,7 +12,7 @@ from typing import Literal
 
 import msgspec
 
-from core.errors import Refusal
+from core.errors import Refusal, reading, writing
 from core.language import Message, message
 from core.model.locking import Lock, check_passphrase, new_lock, seal, unseal
 from core.model.plain import Record, from_plain, to_plain
@@ -91,25 +91,20 @@ def manifest_of(content: bytes) -> Manifest:
 
 
 def read_saved(path: Path) -> bytes:
-    try:
+    with reading(path):
         _check_size(path.stat().st_size, LARGEST_FILE)
         return path.read_bytes()
-    except OSError as error:
-        raise Refusal(message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Afterwards `path` is the whole new file, or else whatever it was before."""
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-            draft = Path(folder) / "draft"
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise Refusal(message("Cannot write {path}: {cause}.", path=path, cause=error.strerror)) from None
+    with writing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+        draft = Path(folder) / "draft"
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
 
 
 def _zip(members: dict[str, bytes]) -> bytes:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from core.arrays import Floats
+from core.errors import require
 from core.model.encoder import UNKNOWN, Encoder
 from core.model.scorers import Kernel, Neighbours, Scorer, Trees, log_probabilities
 
@@ -65,19 +66,19 @@ class Ensemble(Struct, frozen=True):
         """Raises ValueError unless the arrays, which may come from a damaged file, fit together."""
         encoder = self.encoder
         features = encoder.kinds.size
-        _require(all(getattr(encoder, name).shape == (features,) for name in encoder.__struct_fields__), "encoder")
-        _require(_within(encoder.sources, predictors) and _within(encoder.kinds, UNKNOWN + 1), "encoder")
-        _require(bool(self.members) and all(member.fitted.scorers for member in self.members), "members")
+        require(all(getattr(encoder, name).shape == (features,) for name in encoder.__struct_fields__), "encoder")
+        require(_within(encoder.sources, predictors) and _within(encoder.kinds, UNKNOWN + 1), "encoder")
+        require(bool(self.members) and all(member.fitted.scorers for member in self.members), "members")
         for scorer in (scorer for member in self.members for scorer in member.fitted.scorers):
             if isinstance(scorer, Trees):
                 _check_trees(scorer, features)
-            _require(not isinstance(scorer, Kernel) or scorer.classes == classes, "classes")
+            require(not isinstance(scorer, Kernel) or scorer.classes == classes, "classes")
         try:
             with np.errstate(all="ignore"):
                 risks = self.risks(np.array([[np.nan] * predictors, [0.0] * predictors, [1.0] * predictors]))
         except (IndexError, TypeError, OverflowError) as error:
             raise ValueError("the model's arrays do not fit together") from error
-        _require(risks.shape == (3, classes) and bool(np.isfinite(risks).all()), "risks")
+        require(risks.shape == (3, classes) and bool(np.isfinite(risks).all()), "risks")
 
 
 def mixture(risks: list[Floats], shares: list[float]) -> Floats:
@@ -91,18 +92,13 @@ def _blocks(rows: Floats) -> list[Floats]:
 
 def _check_trees(trees: Trees, features: int) -> None:
     nodes = trees.features.size
-    _require(trees.features.shape == trees.thresholds.shape == (nodes,) and trees.roots.ndim == 1, "trees")
-    _require(trees.children.shape == (nodes, 2) and trees.leaves.ndim == 2 and len(trees.leaves) == nodes, "trees")
+    require(trees.features.shape == trees.thresholds.shape == (nodes,) and trees.roots.ndim == 1, "trees")
+    require(trees.children.shape == (nodes, 2) and trees.leaves.ndim == 2 and len(trees.leaves) == nodes, "trees")
     branches = np.flatnonzero(trees.children[:, 0] >= 0)
-    _require(_within(trees.roots, nodes) and _within(trees.features[branches], features), "trees")
-    _require(_within(trees.children[branches], nodes), "trees")
-    _require(bool((trees.children[branches] > branches[:, None]).all()), "trees")
+    require(_within(trees.roots, nodes) and _within(trees.features[branches], features), "trees")
+    require(_within(trees.children[branches], nodes), "trees")
+    require(bool((trees.children[branches] > branches[:, None]).all()), "trees")
 
 
 def _within(indices: np.ndarray, size: int) -> bool:
     return indices.dtype == np.int64 and bool(((indices >= 0) & (indices < size)).all())
-
-
-def _require(holds: bool, part: str) -> None:
-    if not holds:
-        raise ValueError(f"the model's {part} do not fit together")

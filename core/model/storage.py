@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from core.cohort.codebook import Column
 from core.cohort.cohort import Outcome
+from core.errors import require
 from core.model.archive import pack, unpack
 from core.model.file import ModelFile, Performance
 from core.model.model import Model
@@ -25,11 +26,6 @@ def write_model(file: ModelFile, passphrase: str | None = None) -> bytes:
 
 def read_model(content: bytes, passphrase: str | None = None) -> ModelFile:
     return unpack(content, "model", ModelFile, _check_file, passphrase)
-
-
-def require(condition: object, what: str) -> None:
-    if not condition:
-        raise ValueError(f"inconsistent {what}")
 
 
 def check_shares(shares: np.ndarray, shape: tuple[int, ...], what: str) -> None:

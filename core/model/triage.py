@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 
 from core.arrays import Flags, Floats, Ints
 
-Target = Annotated[int, Meta(ge=50, le=99)]
+TARGET_RANGE = (50, 99)  # percent
+Target = Annotated[int, Meta(ge=TARGET_RANGE[0], le=TARGET_RANGE[1])]
 NEVER_RULED_OUT = 0.5  # whatever the target allows, what is more likely than not is no low risk
 
 

@@ -6,14 +6,14 @@ from core.cohort.codebook import Codebook
 from core.cohort.cohort import Cohort
 from core.cohort.reading import read_table
 from core.cohort.source import Upload
-from core.errors import Refusal
+from core.errors import Refusal, require
 from core.evaluation.consistency import check_cohort, check_experiment, check_run
 from core.evaluation.experiments import Experiment
 from core.evaluation.run import Run
 from core.evaluation.validation import Validation
 from core.language import message
 from core.model.archive import manifest_of, pack, unpack
-from core.model.storage import read_model, require
+from core.model.storage import read_model
 from core.study.workspace import Workspace
 
 EXTENSION = "ctstudy"

@@ -3,7 +3,8 @@
 import math
 
 from core.cohort.cohort import Cohort
-from core.training.catalogue import budget_of, members_of, space_of, tuned_learner
+from core.search.contract import Budget
+from core.training.catalogue import OPTIMIZERS, budget_of, members_of, space_of, tuned_learner
 from core.training.recipe import Recipe
 from core.training.resampling import BAGS, RESAMPLERS, expanded_counts
 from core.training.selection import sizes_to_try
@@ -32,7 +33,7 @@ def search_rows(cohort: Cohort, recipe: Recipe) -> int:
 
 def expected_generations(recipe: Recipe) -> int:
     budget = budget_of(recipe)
-    if budget.patience is None or recipe.optimizer == "grid":
+    if budget.patience is None or not OPTIMIZERS[recipe.optimizer].can_stall:
         return budget.generations
     return min(2 * budget.patience, budget.generations)
 
@@ -59,6 +60,6 @@ def estimate_seconds(cohort: Cohort, recipe: Recipe, workers: int) -> float:
 def _distinct_candidates(recipe: Recipe) -> float:
     if recipe.optimizer == "none":
         return 0
-    proposed = budget_of(recipe).population * (1 + 2 * expected_generations(recipe))
+    proposed = Budget(budget_of(recipe).population, expected_generations(recipe)).candidates
     lattice = math.prod(dimension.steps + 1 for dimension in space_of(recipe))
     return 1 / (2 / proposed + 1.5 / lattice)

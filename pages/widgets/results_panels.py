@@ -11,6 +11,7 @@ from core.evaluation.reliability import reliability
 from core.evaluation.scored import Scored
 from core.evaluation.subgroups import grouping_columns
 from core.language import _, joined
+from core.model.triage import TARGET_RANGE
 from core.reporting.curve_charts import precision_chart, roc_chart
 from core.reporting.fold_charts import confusion_chart
 from core.reporting.performance_tables import (
@@ -84,16 +85,14 @@ def _show_targets(scored: Scored) -> None:
     left, right = st.columns(2, gap="large")
     left.slider(
         _("To rule out: cases that must be found (sensitivity)"),
-        50,
-        99,
+        *TARGET_RANGE,
         format="%d%%",
         help=_("Higher is safer, and rules out fewer patients. The Patient page uses it at once, with no retraining."),
         **_policy(scored, "rule_out"),
     )
     right.slider(
         _("To rule in: others that must be spared (specificity)"),
-        50,
-        99,
+        *TARGET_RANGE,
         format="%d%%",
         help=_("Higher gives fewer false alarms, and rules in fewer patients."),
         **_policy(scored, "rule_in"),

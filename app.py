@@ -1,11 +1,18 @@
 """The dashboard: its pages and its server. Start it with `cuckoo-triage` or `streamlit run app.py`."""
 
+import sys
+from pathlib import Path
+
 import streamlit as st
 
-from core.language import _, speaking
-from core.study.launch import opens_with_model
-from pages.widgets import frame, preloading, server
-from pages.widgets.session import workspace
+SOURCE = Path(__file__).parent / "core"
+if SOURCE.is_dir() and str(SOURCE) not in sys.path:  # a clone runs with nothing installed but its requirements
+    sys.path.insert(0, str(SOURCE))
+
+from cuckoo_triage.language import _, speaking
+from cuckoo_triage.launch import opens_with_model
+from pages.shell import frame, preloading, server
+from pages.shell.session import workspace
 
 
 def main() -> None:

@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.cohort.reading import read_table
-from core.cohort.samples import SAMPLES
-from core.cohort.source import Upload
-from core.evaluation.bedside import model_file_of
-from core.evaluation.nested import evaluate
-from core.model.advice import by_influence, what_if
-from core.model.assessment import assess
-from core.model.batch import score_table
-from core.model.entries import entries_of, read_entries
-from core.model.file import ModelFile
-from core.model.model import Model
-from core.reporting.patient_tables import batch_table
-from core.reporting.spreadsheets import to_csv
-from core.training.catalogue import LEARNERS
-from core.training.recipe import Recipe
-from core.training.train import train
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.model.bedside.advice import by_influence, what_if
+from cuckoo_triage.model.bedside.assessment import assess
+from cuckoo_triage.model.bedside.batch import score_table
+from cuckoo_triage.model.bedside.entries import entries_of, read_entries
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reporting.patient.tables import batch_table
+from cuckoo_triage.reporting.tables.spreadsheets import to_csv
+from cuckoo_triage.training.catalogue import LEARNERS
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.train import train
 
 PATIENTS = 7
 ROWS = 100_000

@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy
-from core.evaluation.bands import achievement
-from core.evaluation.nested import evaluate, warm_up
-from core.evaluation.run import Run
-from core.evaluation.scored import scored
-from core.study.execution import run_all, started_pool
-from core.training.catalogue import BLEND, LEARNERS
-from core.training.fitness import macro_auc
-from core.training.recipe import Recipe
+from cuckoo_triage.evaluation.nested import evaluate, warm_up
+from cuckoo_triage.evaluation.performance.bands import achievement
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.execution.running import run_all, started_pool
+from cuckoo_triage.training.catalogue import BLEND, LEARNERS
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.recipe import Recipe
 
 ENOUGH_EVENTS = 150
 

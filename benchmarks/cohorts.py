@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from core.cohort.cohort import Cohort
-from core.cohort.loading import load_cohort
-from core.cohort.source import Upload
-from core.evaluation.run import Run
-from core.study.execution import run_on
-from core.study.pool import Pool
-from core.training.fitness import macro_auc
-from core.training.recipe import Recipe
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.running import run_on
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import simulated_cohort
 
 OUTCOMES = {

@@ -12,13 +12,13 @@ from joblib.externals.loky import get_reusable_executor
 from msgspec import structs
 from sklearn.metrics import roc_auc_score
 
-from core.cohort.cohort import Cohort
-from core.evaluation.discrimination import auc_estimate
-from core.evaluation.intervals import Estimate
-from core.evaluation.nested import evaluate
-from core.evaluation.scored import scored, scored_by
-from core.model.model import Model
-from core.training.recipe import Recipe
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.scored import scored, scored_by
+from cuckoo_triage.metrics.intervals import Estimate
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import cohort_of
 
 PREDICTORS = 6  # those beyond the number of classes are noise

@@ -15,18 +15,18 @@ from niapy.task import Task
 from sklearn.svm import SVC
 
 from benchmarks.cohorts import auc_of, timed_run
-from core.arrays import Floats
-from core.cohort.cohort import Cohort
-from core.cohort.samples import SAMPLES
-from core.evaluation.nested import plan
-from core.model.scorers import narrowest_wins
-from core.search.space import Settings
-from core.study.execution import started_pool
-from core.training.catalogue import PRESETS, space_of
-from core.training.fitness import macro_auc
-from core.training.folds import assign_folds
-from core.training.preparing import split
-from core.training.recipe import Recipe
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.evaluation.nested import plan
+from cuckoo_triage.execution.running import started_pool
+from cuckoo_triage.model.scorers import narrowest_wins
+from cuckoo_triage.search.space import Settings
+from cuckoo_triage.training.catalogue import PRESETS, space_of
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.folds import assign_folds
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.preparing import split
 
 RECIPE = PRESETS["chest_pain"].recipe
 PEER_CANDIDATES = 175  # 25 nests and 3 generations

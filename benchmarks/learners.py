@@ -21,13 +21,13 @@ from sklearn.pipeline import Pipeline
 
 from benchmarks.cohorts import auc_of, print_row, timed_run
 from benchmarks.plain import INNER, preprocessing, scoring
-from core.cohort.samples import SAMPLES
-from core.evaluation.nested import plan
-from core.evaluation.run import Run
-from core.study.execution import started_pool
-from core.training.fitness import macro_auc
-from core.training.learners import boosting, forest, network
-from core.training.recipe import Recipe
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.evaluation.nested import plan
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.execution.running import started_pool
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.learners import boosting, forest, network
+from cuckoo_triage.training.recipe import Recipe
 
 ESTIMATORS = {
     "logistic": LogisticRegression(max_iter=200),

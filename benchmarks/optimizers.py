@@ -3,9 +3,9 @@
 import numpy as np
 
 from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy
-from core.study.execution import run_all, started_pool
-from core.training.catalogue import OPTIMIZERS
-from core.training.recipe import Recipe
+from cuckoo_triage.execution.running import run_all, started_pool
+from cuckoo_triage.training.catalogue import OPTIMIZERS
+from cuckoo_triage.training.recipe import Recipe
 
 SEEDS = range(3)
 POPULATION, GENERATIONS = 15, 5

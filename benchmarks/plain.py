@@ -7,8 +7,8 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PowerTransformer, StandardScaler
 
-from core.cohort.cohort import Cohort
-from core.training.encoding import CONTINUOUS
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.training.steps.encoding import CONTINUOUS
 
 INNER = StratifiedKFold(5, shuffle=True, random_state=0)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
-from core.cohort.loading import load_cohort
-from core.cohort.source import Upload
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.reading.source import Upload
 
 ROWS = 10_000
 TARGET_SECONDS = {"csv": 1.5, "xlsx": 3.0}

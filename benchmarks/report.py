@@ -6,12 +6,12 @@ from functools import partial
 from importlib import import_module
 from statistics import median
 
-from core.cohort.samples import SAMPLES
-from core.evaluation.nested import evaluate
-from core.reporting.print_style import PrintStyle
-from core.reporting.report import Findings, plates_of
-from core.training.catalogue import BASELINE
-from core.training.recipe import Recipe
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.reporting.document.report import Findings, plates_of
+from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.training.catalogue import BASELINE
+from cuckoo_triage.training.recipe import Recipe
 
 STYLES = (PrintStyle(), PrintStyle("tiff", 600), PrintStyle("svg"), PrintStyle("pdf"))
 
@@ -23,13 +23,15 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def whole_zip(findings: Findings) -> bytes:
-    from core.reporting.bundle import report_files, zipped
+    from cuckoo_triage.reporting.document.bundle import report_files, zipped
 
     return zipped(report_files(findings, PrintStyle()))
 
 
 def main() -> None:
-    print(f"Loading the printer, once a process: {seconds(partial(import_module, 'core.reporting.bundle')):.2f} s")
+    print(
+        f"Loading the printer, once a process: {seconds(partial(import_module, 'cuckoo_triage.reporting.document.bundle')):.2f} s"
+    )
     for name in ("chest_pain", "pima"):
         cohort = SAMPLES[name].cohort()
         runs = (evaluate(cohort, Recipe()), evaluate(cohort, BASELINE))

@@ -15,10 +15,10 @@ import psutil
 from sklearn.datasets import make_classification
 
 from benchmarks.cohorts import auc_of, cpu_seconds, print_row, public_file
-from core.cohort.loading import load_cohort
-from core.evaluation.nested import evaluate
-from core.training import scale
-from core.training.recipe import Recipe
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.training import scale
+from cuckoo_triage.training.recipe import Recipe
 
 SIZES = ((735, 103, 3), (7_350, 103, 3), (735, 1_030, 3), (100_000, 50, 2))
 # Recorded after the outcome, or another model's forecast of it.
@@ -41,7 +41,17 @@ def through_the_command_line(table: pd.DataFrame) -> tuple[float, float, float]:
     """Seconds from start to exit, the peak of all its processes' memory together in GB, and the AUC."""
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(file := Path(folder, "simulated.csv"), index=False)
-        command = [sys.executable, "-m", "core.cli", "evaluate", str(file), "--outcome", "outcome", "--out", folder]
+        command = [
+            sys.executable,
+            "-m",
+            "cuckoo_triage.cli",
+            "evaluate",
+            str(file),
+            "--outcome",
+            "outcome",
+            "--out",
+            folder,
+        ]
         started, peak, process = time.perf_counter(), 0, psutil.Popen(command, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):

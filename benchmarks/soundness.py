@@ -9,12 +9,12 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from benchmarks.cohorts import auc_of, print_row, tidy
-from core.evaluation.reliability import reliability
-from core.evaluation.scored import scored
-from core.study.execution import run_all, started_pool
-from core.study.pool import Pool
-from core.training.catalogue import RESAMPLERS
-from core.training.recipe import Recipe
+from cuckoo_triage.evaluation.performance.reliability import reliability
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.running import run_all, started_pool
+from cuckoo_triage.training.catalogue import RESAMPLERS
+from cuckoo_triage.training.recipe import Recipe
 
 CALIBRATED = ("copd", "pima", "mi_death")
 SHUFFLES = 8

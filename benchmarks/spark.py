@@ -17,15 +17,15 @@ from joblib import parallel_config
 from sklearn.datasets import make_classification
 from sklearn.metrics import roc_auc_score
 
-from core.arrays import Floats, Ints
-from core.study.cluster import Cluster
-from core.study.execution import run_on, started_pool
-from core.study.pool import Pool
-from core.study.spark import Trees
-from core.training.learners import forest
-from core.training.learners.contract import Context
-from core.training.recipe import Recipe
-from core.training.resampling import Sample
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.execution.cluster import Cluster
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.running import run_on, started_pool
+from cuckoo_triage.execution.spark import Trees
+from cuckoo_triage.training.learners import forest
+from cuckoo_triage.training.learners.contract import Context
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.resampling import Sample
 from tests.cohorts import cohort_of
 
 SIZES = (1_000, 10_000, 50_000)

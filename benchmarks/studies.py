@@ -4,13 +4,13 @@ import os
 import time
 
 from benchmarks.cohorts import tidy
-from core.cohort.cohort import Cohort
-from core.cohort.samples import SAMPLES
-from core.evaluation.experiments import STUDIES, Experiment, plan_experiment
-from core.reporting.comparison_tables import experiment_tables
-from core.reporting.sentences import experiment_sentences
-from core.study.execution import run_all, started_pool
-from core.study.pool import Pool
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.evaluation.experiments import STUDIES, Experiment, plan_experiment
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.running import run_all, started_pool
+from cuckoo_triage.reporting.tables.comparison import experiment_tables
+from cuckoo_triage.reporting.text.sentences import experiment_sentences
 
 SAMPLE_OF = {"chest_pain": "chest_pain", "copd": "copd", "diabetes": "pima"}
 

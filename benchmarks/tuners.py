@@ -16,13 +16,13 @@ from sklearn.svm import SVC
 
 from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy, timed_run
 from benchmarks.plain import INNER, preprocessing
-from core.arrays import Floats, Ints
-from core.evaluation.run import Run
-from core.search.space import Settings
-from core.study.execution import started_pool
-from core.training.fitness import macro_auc
-from core.training.learners.svm import SVM
-from core.training.recipe import Recipe
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.execution.running import started_pool
+from cuckoo_triage.search.space import Settings
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.learners.svm import SVM
+from cuckoo_triage.training.recipe import Recipe
 
 TRIALS = 100
 

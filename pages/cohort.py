@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from core.language import _
-from pages.widgets.cohort_checks import show_checks, show_verdict
-from pages.widgets.cohort_columns import show_columns
-from pages.widgets.cohort_exploring import exploring_tabs
-from pages.widgets.cohort_file import show_failure, show_other_sources, show_preview, show_welcome
-from pages.widgets.cohort_outcome import show_choices
-from pages.widgets.cohort_state import loaded, show_mistake, show_undo
-from pages.widgets.frame import simulated_badge
-from pages.widgets.results_parts import show_tabs
-from pages.widgets.session import workspace
+from cuckoo_triage.language import _
+from pages.shell.frame import simulated_badge
+from pages.shell.session import workspace
+from pages.widgets.cohort.checks import show_checks, show_verdict
+from pages.widgets.cohort.columns import show_columns
+from pages.widgets.cohort.exploring import exploring_tabs
+from pages.widgets.cohort.file import show_failure, show_other_sources, show_preview, show_welcome
+from pages.widgets.cohort.outcome import show_choices
+from pages.widgets.cohort.state import loaded, show_mistake, show_undo
+from pages.widgets.shared.parts import show_tabs
 
 if workspace().table is None:
     show_welcome()

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from core.language import _
-from pages.widgets.compare_board import show_board
-from pages.widgets.compare_studies import show_study
-from pages.widgets.frame import needs_cohort, simulated_badge
-from pages.widgets.results_parts import Tabs, show_tabs
+from cuckoo_triage.language import _
+from pages.shell.frame import needs_cohort, simulated_badge
+from pages.widgets.compare.board import show_board
+from pages.widgets.compare.experiments import show_study
+from pages.widgets.shared.parts import Tabs, show_tabs
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Compare"), width="content")

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from core.language import _, joined
-from core.reporting.patient_wording import model_sentences
-from core.reporting.theme import stamp
-from pages.widgets.frame import needs_run, simulated_badge
-from pages.widgets.opening import offer_start_model, show_opening
-from pages.widgets.patient_answer import show_patient
-from pages.widgets.patient_list import show_list
-from pages.widgets.results_parts import show_tabs
-from pages.widgets.session import workspace
-from pages.widgets.text import note
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.reporting.patient.wording import model_sentences
+from cuckoo_triage.reporting.theme import stamp
+from pages.shell.frame import needs_run, simulated_badge
+from pages.shell.opening import offer_start_model, show_opening
+from pages.shell.session import workspace
+from pages.widgets.patient.answer import show_patient
+from pages.widgets.patient.batch import show_list
+from pages.widgets.shared.parts import show_tabs
+from pages.widgets.shared.text import note
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Patient"), width="content")

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.language import _
-from pages.widgets.frame import needs_run, simulated_badge
-from pages.widgets.report_bundle import show_bundle
-from pages.widgets.report_tabs import show_parts
-from pages.widgets.results_run import show_run_choice
+from cuckoo_triage.language import _
+from pages.shell.frame import needs_run, simulated_badge
+from pages.widgets.report.bundle import show_bundle
+from pages.widgets.report.tabs import show_parts
+from pages.widgets.results.run import show_run_choice
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Report"), width="content")

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.evaluation.scored import scored
-from core.language import _
-from pages.widgets.frame import needs_run, simulated_badge
-from pages.widgets.results_headline import show_headline
-from pages.widgets.results_panels import performance_tabs
-from pages.widgets.results_parts import show_tabs
-from pages.widgets.results_run import run_tabs, show_leaks, show_notes, show_recipe, show_run_choice
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.language import _
+from pages.shell.frame import needs_run, simulated_badge
+from pages.widgets.results.headline import show_headline
+from pages.widgets.results.panels import performance_tabs
+from pages.widgets.results.run import run_tabs, show_leaks, show_notes, show_recipe, show_run_choice
+from pages.widgets.shared.parts import show_tabs
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Results"), width="content")

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.language import _
-from pages.widgets.frame import needs_cohort, simulated_badge
-from pages.widgets.live_view import choose_view, show_search
-from pages.widgets.progress import show_endings
-from pages.widgets.session import workspace
-from pages.widgets.train_recipe import show_recipe
+from cuckoo_triage.language import _
+from pages.shell.frame import needs_cohort, simulated_badge
+from pages.shell.progress import show_endings
+from pages.shell.session import workspace
+from pages.widgets.train.live_view import choose_view, show_search
+from pages.widgets.train.recipe import show_recipe
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Train"), width="content")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats
+from cuckoo_triage.arrays import Floats
 from sample_data.sheet import FOLDER, Simulation, coded
 
 CASES, OTHERS = 185, 1795

@@ -12,7 +12,8 @@ from zipfile import ZipFile
 
 import pandas as pd
 
-from core.cohort.codebook import Codebook, Column
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.reading.column import Column
 from sample_data.sheet import FOLDER, coded, save, yes_no
 
 ZERO = ("0",)  # which no living patient measures

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from core.arrays import Flags, Floats, Ints
-from core.cohort.codebook import Codebook, Column, Role
-from core.cohort.codebook_file import write_codebook
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.file import write_codebook
+from cuckoo_triage.reading.column import Column, Role
 
 FOLDER = Path(__file__).parent
 

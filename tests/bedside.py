@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from core.cohort.building import build_cohort
-from core.cohort.codebook import Column
-from core.cohort.reading import read_table
-from core.cohort.source import Upload
-from core.evaluation.bedside import model_file_of
-from core.model import locking
-from core.model.entries import entries_of
-from core.training.recipe import Recipe
-from core.training.train import train
+from cuckoo_triage.cohort.building import build_cohort
+from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.model.bedside.entries import entries_of
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.storage import locking
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.train import train
 from tests.scores import quick_run
 
 PASSPHRASE = "correct horse 电池"

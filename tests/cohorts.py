@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.cohort.codebook import Codebook, Column
-from core.cohort.cohort import Cohort, Outcome
-from core.cohort.source import Source
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.cohort import Cohort, Outcome
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.source import Source
 
 
 def cohort_of(values, observed, predictors=None, groups=None, names=None):

@@ -12,9 +12,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 @pytest.fixture
 def work(monkeypatch):
     """The workspace that every page of this test sees. Its jobs run in this process."""
-    from core.study.execution import make_pool
-    from core.study.workspaces import Workspaces
-    from pages.widgets import session
+    from cuckoo_triage.execution.running import make_pool
+    from cuckoo_triage.study.workspaces import Workspaces
+    from pages.shell import session
 
     workspaces = Workspaces(make_pool(jobs=1))
     monkeypatch.setattr(session, "WORKSPACES", workspaces)

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 from msgspec import structs
 
-from core.cohort.source import Upload
-from core.evaluation.nested import evaluate
-from core.evaluation.scored import Scored
-from core.model.model import Model, Prediction
-from core.model.triage import Policy, Triage
-from core.training.recipe import Recipe
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.model.model import Model, Prediction
+from cuckoo_triage.model.triage import Policy, Triage
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import cohort_of, simulated_cohort
 
 

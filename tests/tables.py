@@ -6,9 +6,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from core.cohort.inspection import inspect
-from core.cohort.reading import read_table
-from core.cohort.source import ReadOptions, Upload
+from cuckoo_triage.cohort.inspection import inspect
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import ReadOptions, Upload
 
 
 def upload_of(content, name="cohort.csv", **options):

@@ -1,1 +1,1 @@
-"""Widgets that the pages share."""
+"""The parts of the pages, a folder for each page."""

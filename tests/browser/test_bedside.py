@@ -5,7 +5,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.study.files import read_study
+from cuckoo_triage.study.files import read_study
 from tests.bedside import PASSPHRASE
 from tests.browser.driver import go_to, settle, upload
 from tests.saved.make import FOLDER

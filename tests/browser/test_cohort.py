@@ -2,7 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from core.cohort.codebook_file import read_codebook
+from cuckoo_triage.cohort.codebook.file import read_codebook
 from tests.browser.driver import settle, upload
 from tests.tables import ward
 

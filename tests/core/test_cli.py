@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from core.cli import main
-from core.cohort.samples import SAMPLES
-from core.commands.evaluate import REPORT
-from core.commands.terminal import PASSPHRASE, open_model
-from core.training.catalogue import LEARNERS
+from cuckoo_triage.cli import main
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.commands.evaluate import REPORT
+from cuckoo_triage.commands.terminal import PASSPHRASE, open_model
+from cuckoo_triage.training.catalogue import LEARNERS
 from tests.cohorts import real_cohort_file
 
 SAMPLE_DATA = Path(__file__).parents[2] / "sample_data"

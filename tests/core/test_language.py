@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from babel.messages import pofile
 
-from core.cohort.codebook_file import read_codebook
-from core.language import CATALOGUES, LANGUAGES, _, joined, message, sample_label, series, speaking
+from cuckoo_triage.cohort.codebook.file import read_codebook
+from cuckoo_triage.language import CATALOGUES, LANGUAGES, _, joined, message, sample_label, series, speaking
 
 ROOT = Path(__file__).parents[2]
 SOURCES = [ROOT / "app.py", *ROOT.glob("core/**/*.py"), *ROOT.glob("pages/**/*.py")]

@@ -1,7 +1,7 @@
 import pytest
 from msgspec import structs
 
-from core.evaluation.experiments import STUDIES
+from cuckoo_triage.evaluation.experiments import STUDIES
 from tests.scores import quick_run, show_runs
 
 

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from core.cohort.codebook import Column
-from core.cohort.source import Upload
-from core.evaluation.bedside import model_file_of
-from core.evaluation.nested import evaluate
-from core.language import message
-from core.model.archive import write_atomically
-from core.model.batch import score_table
-from core.model.storage import write_model
-from core.reporting.patient_wording import risk_text
-from core.training.recipe import Recipe
-from pages.widgets.second_file import Offered
+from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.language import message
+from cuckoo_triage.model.bedside.batch import score_table
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reporting.patient.wording import risk_text
+from cuckoo_triage.storage.archive import write_atomically
+from cuckoo_triage.storage.model_file import write_model
+from cuckoo_triage.training.recipe import Recipe
+from pages.widgets.shared.second_file import Offered
 from tests.bedside import PASSPHRASE, cheap_lock, model_file, table_of  # noqa: F401
 from tests.cohorts import cohort_of
 from tests.scores import quick_run, show_runs

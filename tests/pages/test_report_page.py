@@ -1,12 +1,12 @@
 import pytest
 
-from core.cohort.reading import read_table
-from core.evaluation.nested import evaluate
-from core.language import current_language
-from core.model.triage import Policy
-from core.reporting import bundle
-from core.reporting.print_style import PrintStyle
-from core.training.recipe import Recipe
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.language import current_language
+from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reporting.document import bundle
+from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.training.recipe import Recipe
 from tests.core.reporting.awkward import awkward_cohort, awkward_upload
 
 

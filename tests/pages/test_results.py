@@ -1,12 +1,12 @@
 import pytest
 from msgspec import structs
 
-from core.cohort.loading import load_cohort
-from core.evaluation.bands import band_counts
-from core.evaluation.classification import confusion
-from core.evaluation.discrimination import auc_estimate
-from core.evaluation.scored import scored
-from core.model.triage import Band
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.evaluation.performance.bands import band_counts
+from cuckoo_triage.evaluation.performance.classification import confusion
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.model.triage import Band
 from tests.scores import quick_run, show_runs
 from tests.tables import upload_of, ward
 

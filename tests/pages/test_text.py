@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from pages.widgets.text import plain
+from pages.widgets.shared.text import plain
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 import pytest
 from msgspec import structs
 
-from core.evaluation.nested import evaluate
-from core.language import speaking
-from core.study.pool import Pool
-from core.study.workers import DIED
-from core.training.catalogue import BLEND, PRESETS
-from core.training.recipe import Bound, Recipe
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.workers import DIED
+from cuckoo_triage.language import speaking
+from cuckoo_triage.training.catalogue import BLEND, PRESETS
+from cuckoo_triage.training.recipe import Bound, Recipe
 from tests.cohorts import simulated_cohort
-from tests.core.study.tasks import load
+from tests.core.execution.tasks import load
 
 COHORT = simulated_cohort((60, 20))
 

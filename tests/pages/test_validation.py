@@ -1,8 +1,8 @@
 import pytest
 
-from core.evaluation.discrimination import auc_estimate
-from core.evaluation.second_cohort import second_cohort
-from core.evaluation.validation import scored_validation
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.evaluation.validation import scored_validation
 from tests.bedside import records_of, table_of
 from tests.cohorts import simulated_cohort
 from tests.scores import quick_run, show_runs

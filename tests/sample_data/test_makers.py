@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.cohort.codebook_file import read_codebook
+from cuckoo_triage.cohort.codebook.file import read_codebook
 from sample_data import make_chest_pain, make_copd
 from sample_data.sheet import FOLDER
 

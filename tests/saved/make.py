@@ -6,18 +6,18 @@ Run it once for each new version. The fixtures of a released version are never m
 import json
 from pathlib import Path
 
-from core.cohort.reading import read_table
-from core.evaluation.bedside import model_file_of
-from core.evaluation.experiments import plan_experiment
-from core.evaluation.nested import evaluate
-from core.evaluation.second_cohort import second_cohort
-from core.model.archive import VERSION
-from core.model.batch import score_table
-from core.model.storage import write_model
-from core.model.triage import Policy
-from core.study.files import StudyFile, write_study
-from core.training.catalogue import LEARNERS
-from core.training.recipe import Recipe
+from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.evaluation.experiments import plan_experiment
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.model.bedside.batch import score_table
+from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.storage.archive import VERSION
+from cuckoo_triage.storage.model_file import write_model
+from cuckoo_triage.study.files import StudyFile, write_study
+from cuckoo_triage.training.catalogue import LEARNERS
+from cuckoo_triage.training.recipe import Recipe
 from tests.bedside import PASSPHRASE, read_back, upload_of
 from tests.cohorts import simulated_cohort
 from tests.saved.schema import saved_schema

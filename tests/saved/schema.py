@@ -5,9 +5,9 @@ from typing import get_type_hints
 
 from msgspec import inspect
 
-from core.model.archive import Manifest
-from core.model.file import ModelFile
-from core.study.files import StudyFile
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.storage.archive import Manifest
+from cuckoo_triage.study.files import StudyFile
 
 
 def saved_schema():

@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from core.cohort.reading import read_table
-from core.cohort.source import Upload
-from core.model.archive import VERSION
-from core.model.batch import score_table
-from core.study.files import open_file
-from core.training.catalogue import LEARNERS
+from cuckoo_triage.model.bedside.batch import score_table
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.storage.archive import VERSION
+from cuckoo_triage.study.files import open_file
+from cuckoo_triage.training.catalogue import LEARNERS
 from tests.bedside import PASSPHRASE
 from tests.saved.make import FOLDER
 from tests.saved.schema import saved_schema

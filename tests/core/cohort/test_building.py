@@ -5,13 +5,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
-from core.cohort.building import build_cohort
-from core.cohort.choices import carried_over, first_codebook, with_classes, with_column, with_left_out, with_outcome
-from core.cohort.codebook_file import write_codebook
-from core.cohort.loading import load_cohort
-from core.cohort.outcomes import dropping, merging
-from core.cohort.samples import SAMPLES
-from core.errors import Refusal
+from cuckoo_triage.cohort.building import build_cohort
+from cuckoo_triage.cohort.choices import (
+    carried_over,
+    first_codebook,
+    with_classes,
+    with_column,
+    with_left_out,
+    with_outcome,
+)
+from cuckoo_triage.cohort.codebook.file import write_codebook
+from cuckoo_triage.cohort.codebook.outcomes import dropping, merging
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.errors import Refusal
 from tests.tables import table_of, upload_of, ward
 
 

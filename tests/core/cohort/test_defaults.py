@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from core.cohort.building import build_cohort
-from core.cohort.codebook_file import write_codebook
-from core.cohort.loading import load_cohort
-from core.cohort.matching import match_predictors
-from core.cohort.reading import read_table
-from core.errors import Refusal
+from cuckoo_triage.cohort.building import build_cohort
+from cuckoo_triage.cohort.codebook.file import write_codebook
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.cohort.matching import match_predictors
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.reading.reading import read_table
 from tests.tables import table_of, upload_of, ward
 
 WARD = ward(100)

@@ -3,11 +3,12 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from core.cohort.codebook import Codebook, Column
-from core.cohort.cohort import Outcome
-from core.cohort.loading import load_cohort
-from core.cohort.matching import match_outcome, match_predictors, patient_ids
-from core.errors import Refusal
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_ids
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.reading.column import Column
 from tests.tables import table_of, upload_of, ward
 
 NAN = np.nan

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from benchmarks.cohorts import OUTCOMES
-from core.cohort.building import review
-from core.cohort.choices import default_codebook, with_outcome
-from core.cohort.loading import load_cohort
-from core.cohort.reading import read_table
-from core.evaluation.nested import evaluate
-from core.training.recipe import Recipe
+from cuckoo_triage.cohort.building import review
+from cuckoo_triage.cohort.choices import default_codebook, with_outcome
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import real_cohort_file
 from tests.tables import facts_of, upload_of
 

@@ -3,15 +3,21 @@ import pytest
 from msgspec import structs
 from sklearn.metrics import roc_auc_score
 
-from core.evaluation.comparison import baseline_for, corrected_auc, leaderboard, missing_baselines, unresampled_twin
-from core.evaluation.discrimination import auc_estimate
-from core.evaluation.intervals import bootstrap
-from core.training.recipe import Recipe
+from cuckoo_triage.evaluation.comparison import (
+    baseline_for,
+    corrected_auc,
+    leaderboard,
+    missing_baselines,
+    unresampled_twin,
+)
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.metrics.intervals import bootstrap
+from cuckoo_triage.training.recipe import Recipe
 from tests.scores import calibrated, quick_run, scored_of
 
 
 def test_the_correction_equals_a_plain_loop_over_the_same_resamples(monkeypatch):
-    monkeypatch.setattr("core.evaluation.intervals.resamples", lambda rows: 40)
+    monkeypatch.setattr("cuckoo_triage.metrics.intervals.resamples", lambda rows: 40)
     observed, risks = calibrated(120)
     groups, rng = np.arange(120) // 2, np.random.default_rng(0)
     models = [(risks[:, 1] + rng.random(120)) / 2 for _model in range(3)]

@@ -1,6 +1,6 @@
-from core.evaluation.experiments import STUDIES, plan_experiment
-from core.training.catalogue import budget_of
-from core.training.limits import check_recipe
+from cuckoo_triage.evaluation.experiments import STUDIES, plan_experiment
+from cuckoo_triage.training.catalogue import budget_of
+from cuckoo_triage.training.limits import check_recipe
 from tests.cohorts import simulated_cohort
 
 

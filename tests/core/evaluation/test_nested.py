@@ -6,14 +6,14 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
-from core.cohort.codebook import Column
-from core.errors import Refusal
-from core.evaluation.nested import evaluate, plan
-from core.model.triage import Band
-from core.training import scale
-from core.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
-from core.training.fitness import macro_auc
-from core.training.recipe import Bound, Recipe
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.nested import evaluate, plan
+from cuckoo_triage.model.triage import Band
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.training import scale
+from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.recipe import Bound, Recipe
 from tests.cohorts import cohort_of, simulated_cohort
 
 QUICK = {"population": 4, "generations": 1, "folds": 3, "inner_folds": 2}

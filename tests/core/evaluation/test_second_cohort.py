@@ -3,12 +3,12 @@ import pytest
 from msgspec import structs
 from sklearn.metrics import roc_auc_score
 
-from core.cohort.reading import read_table
-from core.cohort.source import Upload
-from core.errors import Refusal
-from core.evaluation.bedside import model_file_of
-from core.evaluation.second_cohort import second_cohort
-from core.reporting.validation_charts import population_chart, population_table
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reporting.charts.validation import population_chart, population_table
 from tests.bedside import read_back, records_of, table_of, upload_of
 from tests.cohorts import simulated_cohort
 from tests.scores import quick_run

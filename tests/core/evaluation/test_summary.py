@@ -5,8 +5,8 @@ import pytest
 from msgspec import structs
 from sklearn import metrics
 
-from core.evaluation.summary import predictions_table, summarise
-from core.model.triage import Policy
+from cuckoo_triage.evaluation.summary import predictions_table, summarise
+from cuckoo_triage.model.triage import Policy
 from tests.scores import quick_run
 
 

@@ -5,10 +5,11 @@ import io
 
 import numpy as np
 
-from core.cohort.building import build_cohort
-from core.cohort.codebook import Codebook, Column
-from core.cohort.reading import read_table
-from core.cohort.source import ReadOptions, Upload
+from cuckoo_triage.cohort.building import build_cohort
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import ReadOptions, Upload
 
 WORDS = ["=1+1", "<b>", "$_a_$", "> 65", "血糖"]
 OUTCOME = "-it's $HOME `x` 诊断"

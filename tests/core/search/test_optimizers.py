@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.search import cuckoo
-from core.search.contract import Budget, Problem
-from core.search.driver import search
-from core.search.optimizers import OPTIMIZERS
-from core.search.space import Dimension, snap
+from cuckoo_triage.search import cuckoo
+from cuckoo_triage.search.contract import Budget, Problem
+from cuckoo_triage.search.driver import search
+from cuckoo_triage.search.optimizers import OPTIMIZERS
+from cuckoo_triage.search.space import Dimension, snap
 
 SEARCHING = [name for name in OPTIMIZERS if name != "none"]
 SPACE = (Dimension("C", 2**-5, 2**8, 1.0), Dimension("gamma", 2**-13, 2, 2**-6))

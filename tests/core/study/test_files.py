@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from core.cohort.reading import read_table
-from core.errors import Refusal
-from core.evaluation.experiments import Arm, Experiment, balanced_draw
-from core.evaluation.nested import evaluate
-from core.evaluation.second_cohort import second_cohort
-from core.evaluation.summary import summarise
-from core.language import message
-from core.model.plain import to_plain
-from core.model.triage import Policy
-from core.study.files import StudyFile, mark_saved, open_file, study_of, write_study
-from core.training.recipe import Recipe
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.experiments import Arm, Experiment, balanced_draw
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.evaluation.summary import summarise
+from cuckoo_triage.language import message
+from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.storage.plain import to_plain
+from cuckoo_triage.study.files import StudyFile, mark_saved, open_file, study_of, write_study
+from cuckoo_triage.training.recipe import Recipe
 from tests.bedside import PASSPHRASE, cheap_lock, read_back, upload_of  # noqa: F401
 from tests.cohorts import simulated_cohort
 

@@ -1,7 +1,7 @@
 import numpy as np
 from msgspec import Struct
 
-from core.study.footprint import footprint
+from cuckoo_triage.study.footprint import footprint
 
 
 class Record(Struct):

@@ -4,19 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from core.cohort.source import Upload
-from core.errors import Refusal
-from core.evaluation.comparison import is_baseline
-from core.language import speaking
-from core.model.triage import Policy
-from core.study.execution import make_pool
-from core.study.memo import Memo
-from core.study.pool import Pool
-from core.study.workspace import Workspace
-from core.study.workspaces import Workspaces
-from core.training.recipe import Recipe
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.comparison import is_baseline
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.running import make_pool
+from cuckoo_triage.language import speaking
+from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.study.memo import Memo
+from cuckoo_triage.study.workspace import Workspace
+from cuckoo_triage.study.workspaces import Workspaces
+from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import simulated_cohort
-from tests.core.study.tasks import load, wait_until
+from tests.core.execution.tasks import load, wait_until
 
 KNN = Recipe("knn", optimizer="none", folds=2, inner_folds=2)
 SVM = Recipe(optimizer="none", folds=2, inner_folds=2)

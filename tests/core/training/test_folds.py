@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedKFold
 
-from core.errors import Refusal
-from core.training.folds import assign_folds, subsample
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.training.folds import assign_folds, subsample
 from tests.cohorts import cohort_of, simulated_cohort
 
 COUNTS = st.lists(st.integers(6, 60), min_size=2, max_size=4)

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from matplotlib.font_manager import fontManager
 from PIL import Image
 
-from core.reporting import theme
-from core.reporting.print_style import PrintStyle
-from core.reporting.printer.lettering import FONTS, fitted, width_of
-from core.reporting.printer.paper import lay_out, print_charts
+from cuckoo_triage.reporting import theme
+from cuckoo_triage.reporting.printer.lettering import FONTS, fitted, width_of
+from cuckoo_triage.reporting.printer.paper import lay_out, print_charts
+from cuckoo_triage.reporting.printer.style import PrintStyle
 from tests.core.reporting.printer.checks import faults, lettering
 
 SMALL = PrintStyle(width="single")

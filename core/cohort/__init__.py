@@ -1,1 +1,0 @@
-"""From a file to a Cohort: reading, the codebook and the checks."""

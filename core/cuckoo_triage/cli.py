@@ -1,0 +1,157 @@
+"""The command line: reads the arguments, and turns a Refusal into one message and exit status 2."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+from cuckoo_triage.commands.terminal import tell, unlock_for_dashboard
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import LANGUAGES, speaking
+from cuckoo_triage.model.triage import TARGET_RANGE
+from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
+from cuckoo_triage.training.recipe import Bound, Recipe
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = build_parser().parse_args(argv)
+    with speaking(getattr(options, "language", "en")):
+        try:
+            if options.command is None:
+                _open_dashboard(options)
+            else:
+                import_module(f"cuckoo_triage.commands.{options.command}").run(options)
+        except Refusal as refusal:
+            tell(f"cuckoo-triage: {refusal.reason}")
+            return BAD_INPUT
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except BrokenPipeError:  # as under `| head`; without this, Python complains again on its way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _open_dashboard(options: argparse.Namespace) -> None:
+    from cuckoo_triage.launch import prepare_dashboard
+
+    if options.model:
+        unlock_for_dashboard(options.model)
+    arguments = prepare_dashboard(options.model, options.port, options.spark)
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(arguments)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="cuckoo-triage", description="With no command, opens the dashboard.")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="open this saved model at the Patient page")
+    parser.add_argument("--port", type=_whole(1, 65535), metavar="N", help="default: 8501")
+    parser.add_argument("--spark", metavar="MASTER_URL", help="train on this Spark cluster")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    inspect = commands.add_parser("inspect", help="show how a file is read")
+    _add_table(inspect)
+    inspect.add_argument("--json", action="store_true", help="print JSON")
+
+    evaluate = commands.add_parser("evaluate", help="cross-validate a recipe on a cohort")
+    _add_table(evaluate)
+    _add_cohort(evaluate.add_argument_group("cohort"))
+    _add_recipe(evaluate.add_argument_group("recipe"))
+    _add_policy(evaluate.add_argument_group("triage"))
+    _add_output(evaluate.add_argument_group("output and execution"))
+
+    predict = commands.add_parser("predict", help="score a list of patients; CSV on standard output")
+    predict.add_argument("saved_model", type=Path, metavar="MODEL", help="a saved model file")
+    _add_table(predict)
+    return parser
+
+
+def _add_table(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, text, Excel, ods, SPSS or Stata")
+    parser.add_argument("--sheet", metavar="NAME", help="default: the sheet that holds the table")
+    parser.add_argument("--encoding", metavar="NAME", help="such as utf-8 or gbk; default: detected")
+    parser.add_argument("--header-row", type=_whole(0, 10**6), metavar="N", help="from 1, or 0 for none")
+    parser.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="where 1,234 is ambiguous: . or ,")
+    parser.add_argument("--language", choices=LANGUAGES, default="en", help="of messages and the report")
+
+
+def _add_cohort(group: Any) -> None:
+    group.add_argument("--outcome", required=True, metavar="COLUMN", help="the column to predict")
+    group.add_argument("--event", metavar="CLASS", help="of two classes, the one to catch")
+    group.add_argument("--exclude", action="append", default=[], metavar="COLUMN", help="or FIRST..LAST; may repeat")
+    group.add_argument("--patient-id", metavar="COLUMN", help="keeps each patient's rows in one fold")
+    group.add_argument("--codebook", type=Path, metavar="FILE", help="roles, kinds, labels and missing codes")
+
+
+def _add_recipe(group: Any) -> None:
+    choices = {
+        "learner": LEARNERS,
+        "resampling": RESAMPLERS,
+        "optimizer": OPTIMIZERS,
+        "select": ("none", "rfe"),
+        "imputation": ("median", "mean"),
+        "outliers": ("keep", "remove"),
+        "fitness": FITNESSES,
+    }
+    for name, allowed in choices.items():
+        usual = f"default: {getattr(Recipe(), name)}" + " (none for the blend)" * (name == "resampling")
+        group.add_argument(f"--{name}", type=str.lower, choices=allowed, help=usual)
+    group.add_argument("--expansion", type=float, metavar="TIMES", help="of the smaller classes; default: to balance")
+    group.add_argument("--population", type=int, metavar="N", help="default: the learner's own")
+    group.add_argument("--generations", type=int, metavar="N", help="run in full; default: stop once stalled")
+    group.add_argument("--pa", type=float, metavar="P", help=f"discovery probability; default: {Recipe().pa}")
+    group.add_argument(
+        "--bound", dest="bounds", action="append", type=_bound, metavar="NAME=LOW:HIGH", help="such as C=0.1:100"
+    )
+    for name in ("folds", "inner_folds", "seed"):
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, type=int, metavar="N", help=f"default: {getattr(Recipe(), name)}")
+
+
+def _add_policy(group: Any) -> None:
+    group.add_argument(
+        "--rule-out", type=_whole(*TARGET_RANGE), metavar="PERCENT", help="target sensitivity; default: 95"
+    )
+    group.add_argument(
+        "--rule-in", type=_whole(*TARGET_RANGE), metavar="PERCENT", help="target specificity; default: 90"
+    )
+    group.add_argument("--decision", choices=("prevalence", "probable"), help="how to label; default: prevalence")
+
+
+def _add_output(group: Any) -> None:
+    group.add_argument("--out", required=True, type=Path, metavar="DIR", help="for predictions.csv and summary.json")
+    group.add_argument("--report", action="store_true", help="also write the figures and the report")
+    group.add_argument("--save-model", type=Path, metavar="FILE", help="save the final model")
+    group.add_argument("--jobs", type=_whole(1, 256), metavar="N", help="worker processes; default: one a core")
+    group.add_argument("--spark", default=argparse.SUPPRESS, metavar="MASTER_URL", help="run on this Spark cluster")
+
+
+def _whole(low: int, high: int) -> Any:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+def _bound(text: str) -> Bound:
+    try:
+        name, limits = text.split("=")
+        low, high = map(float, limits.split(":"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form C=0.1:100") from None
+    return Bound(name, low, high)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

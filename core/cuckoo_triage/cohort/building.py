@@ -1,0 +1,200 @@
+"""A table and a codebook make a cohort. Nothing else goes in, so the same two always make the same one."""
+
+import hashlib
+
+import msgspec
+import numpy as np
+from msgspec import Struct, structs
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.cohort.checks import leak_checks, size_checks, value_checks
+from cuckoo_triage.cohort.checks.findings import Finding
+from cuckoo_triage.cohort.checks.giveaways import Giveaway, find_giveaways, named_giveaways
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.file import write_codebook
+from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.codebook.outcomes import DROPPED, UNKNOWN, has_many_values, outcome_column, read_outcome
+from cuckoo_triage.cohort.cohort import Cohort, Outcome
+from cuckoo_triage.cohort.grouping import copies, joined, patients
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.cells.kinds import is_numeric
+from cuckoo_triage.reading.cells.values import identities, row_values
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.conversions import reading_notes
+from cuckoo_triage.reading.source import Source
+from cuckoo_triage.reading.spelling import listing
+from cuckoo_triage.reading.table import Cells, Table
+
+_SEVERITIES = ("serious", "warning", "handled")
+
+
+class Review(Struct, frozen=True):
+    cohort: Cohort
+    findings: tuple[Finding, ...]  # the serious ones first
+
+
+def build_cohort(table: Table, codebook: Codebook) -> Cohort:
+    return review(table, codebook).cohort
+
+
+def review(table: Table, codebook: Codebook) -> Review:
+    cohort = _bare_cohort(table, fit_codebook(table, codebook))
+    rows = cohort.rows - 1
+    giveaways = giveaways_of(table, cohort.codebook)
+    if not cohort.predictors:
+        raise _no_predictors([name for name, giveaway in giveaways.items() if giveaway.certain])
+    same_patient = _same_patient(table, cohort.codebook.with_role("patient_id"), rows)
+    same_record = _same_record(cohort)
+    cohort = structs.replace(cohort, groups=joined(same_patient, same_record))
+    findings = [
+        *size_checks.small_class_findings(table, cohort),
+        *leak_checks.giveaway_findings(cohort, giveaways),
+        *leak_checks.afterwards_findings(cohort, giveaways),
+        *leak_checks.left_out_findings(table, cohort, giveaways),
+        *leak_checks.grouping_findings(cohort, same_patient, same_record, _repeated_ids(table, cohort.codebook)),
+        *value_checks.value_findings(cohort),
+        *value_checks.unused_findings(table, cohort),
+        *value_checks.kind_findings(table, cohort),
+        *value_checks.tick_findings(cohort),
+        *value_checks.idle_findings(cohort),
+        size_checks.sample_size_finding(cohort),
+    ]
+    findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))
+    used = [column.name for column in cohort.codebook.columns if column.role != "ignore"]
+    handled = (finding.words for finding in findings if finding.severity == "handled")
+    notes = (*_outcome_notes(cohort), *reading_notes(table, used), *handled)
+    limitations = tuple(finding.words for finding in findings if finding.severity != "handled")
+    return Review(structs.replace(cohort, notes=notes, limitations=limitations), tuple(findings))
+
+
+def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
+    outcome, observed = read_outcome(table, codebook)
+    codebook = _settled(table, codebook, outcome)
+    rows = np.flatnonzero(observed >= 0)
+    predictors = codebook.with_role("predictor")
+    others = tuple(column for column in codebook.with_role("ignore") if column.kind in ("number", "category"))
+    source = structs.replace(
+        table.source,
+        without_outcome=int((observed == UNKNOWN).sum()),
+        in_dropped_classes=int((observed == DROPPED).sum()),
+    )
+    return Cohort(
+        source=source,
+        codebook=codebook,
+        outcome=outcome,
+        predictors=predictors,
+        values=np.ascontiguousarray(_values(table, predictors, rows)),
+        observed=observed[rows],
+        groups=np.arange(len(rows)),
+        rows=rows + 1,
+        others=others,
+        other_values=np.ascontiguousarray(_values(table, others, rows)),
+        fingerprint=_fingerprint(source, codebook),
+    )
+
+
+def _settled(table: Table, codebook: Codebook, outcome: Outcome) -> Codebook:
+    """With the event and the outcome's kind written down, so that a saved codebook leaves nothing to guess."""
+    column = outcome_column(table.cells[outcome.name], codebook.column(outcome.name), codebook.cut)
+    event = None if outcome.event is None else outcome.classes[outcome.event]
+    return structs.replace(codebook.replacing(column), event=event)
+
+
+def _values(table: Table, columns: tuple[Column, ...], rows: Ints) -> Floats:
+    values = np.empty((len(rows), len(columns)), order="F")
+    for index, column in enumerate(columns):
+        values[:, index] = row_values(table.cells[column.name], column)[rows]
+    return values
+
+
+def _fingerprint(source: Source, codebook: Codebook) -> str:
+    file = msgspec.json.encode((source.filename, source.checksum, source.options))
+    return hashlib.sha256(file + write_codebook(codebook)).hexdigest()
+
+
+def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
+    """For a fitted codebook. It looks at the columns that are left out too, so that it can say why they are."""
+    observed = read_outcome(table, codebook)[1]
+    columns = tuple(
+        column
+        for column in codebook.columns
+        if column.role in ("predictor", "ignore")
+        and (column.kind in ("number", "category") or _is_numeric_id(table.cells[column.name], column))
+    )
+    rows = np.flatnonzero(observed >= 0)
+    values = _values(table, columns, rows)
+    found = find_giveaways(columns, values, observed[rows])
+    (outcome,) = codebook.with_role("outcome")
+    cells = table.cells[outcome.name]
+    if (codebook.merged or codebook.cut is not None) and not has_many_values(cells, outcome):
+        # What gives away five triage levels gives away the classes that they were merged or cut into.
+        levels = np.unique(row_values(cells, outcome_column(cells, outcome, codebook.cut))[rows], return_inverse=True)[
+            1
+        ]
+        found |= {name: way for name, way in find_giveaways(columns, values, levels).items() if way.certain}
+    found |= named_giveaways(columns, found)
+    return {column.name: found[column.name] for column in columns if column.name in found}
+
+
+def _is_numeric_id(cells: Cells, column: Column) -> bool:
+    return column.kind == "id" and is_numeric(cells) and not cells.doubtful
+
+
+def _no_predictors(giveaways: list[str]) -> Refusal:
+    if giveaways:
+        return Refusal(
+            message(
+                "No column is left to predict from. These give the outcome away and were left out: {names}. "
+                "If they are known before the outcome is, make them predictors on the Cohort page or in a codebook.",
+                names=listing(giveaways),
+            )
+        )
+    return Refusal(message("No column is left to predict from. Make at least one number or category a predictor."))
+
+
+def _same_patient(table: Table, patient_id: tuple[Column, ...], rows: Ints) -> Ints:
+    if not patient_id:
+        return np.arange(len(rows))
+    return patients(identities(table.cells[patient_id[0].name], patient_id[0])[rows])
+
+
+def _same_record(cohort: Cohort) -> Ints:
+    """Copies by the predictors, or by every column: leaving columns out must not part them."""
+    by_predictors = copies(cohort.values)
+    if not cohort.others:
+        return by_predictors
+    return patients(joined(by_predictors, copies(np.hstack([cohort.values, cohort.other_values]))))
+
+
+def _repeated_ids(table: Table, codebook: Codebook) -> list[str]:
+    ignored = (table.cells[column.name] for column in codebook.with_role("ignore") if column.kind == "id")
+    return [cells.name for cells in ignored if cells.repeats]
+
+
+def _outcome_notes(cohort: Cohort) -> list[Message]:
+    outcome, source, codebook = cohort.outcome, cohort.source, cohort.codebook
+    notes = []
+    if outcome.event is not None:
+        notes.append(
+            message(
+                "The event, whose risk is predicted, is {event} ({count} of {rows} rows).",
+                event=outcome.label(outcome.event),
+                count=f"{cohort.class_counts[outcome.event]:,}",
+                rows=f"{len(cohort):,}",
+            )
+        )
+    if codebook.merged and codebook.cut is None:
+        merges = listing((f"{value} → {name}" for value, name in codebook.merged.items()), 40)
+        notes.append(message("Classes of the outcome were merged: {merges}.", merges=merges))
+    if source.in_dropped_classes:
+        notes.append(
+            message(
+                "Rows left out with the dropped classes ({classes}): {count}.",
+                classes=listing(codebook.dropped, 40),
+                count=f"{source.in_dropped_classes:,}",
+            )
+        )
+    if source.without_outcome:
+        notes.append(message("Rows left out for having no outcome: {count}.", count=f"{source.without_outcome:,}"))
+    return notes

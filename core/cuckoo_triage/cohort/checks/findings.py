@@ -1,0 +1,45 @@
+"""What a check found, and the changes to the codebook that would put it right."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.column import Column
+
+Severity = Literal["serious", "warning", "handled"]
+MOST_ALONE = 12
+
+
+class Remedy(Struct, frozen=True):
+    label: Message
+    codebook: Codebook  # with the remedy applied
+
+
+class Finding(Struct, frozen=True):
+    check: str  # the same in every language
+    severity: Severity  # "handled" was dealt with for the user, and its remedy undoes that
+    words: Message  # quotes no patient's value: it goes into the report
+    columns: tuple[str, ...] = ()
+    remedies: tuple[Remedy, ...] = ()
+
+
+def all_or_one(label: Message, codebook: Codebook, changed: Sequence[Column]) -> tuple[Remedy, ...]:
+    """The remedy for all these columns, then for each alone."""
+    alone = changed if 1 < len(changed) <= MOST_ALONE else ()
+    return (
+        Remedy(label, codebook.replacing(*changed)),
+        *(Remedy(message("{remedy}: {name}", remedy=label, name=c.name), codebook.replacing(c)) for c in alone),
+    )
+
+
+def leaving_out(codebook: Codebook, names: Collection[str]) -> tuple[Remedy, ...]:
+    changed = [structs.replace(column, role="ignore") for column in codebook.columns if column.name in names]
+    return all_or_one(message("Leave out"), codebook, changed)
+
+
+def putting_back(codebook: Codebook, names: Collection[str]) -> tuple[Remedy, ...]:
+    changed = [structs.replace(column, role="predictor") for column in codebook.columns if column.name in names]
+    return all_or_one(message("Put back"), codebook, changed)

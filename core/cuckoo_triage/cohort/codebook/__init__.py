@@ -1,0 +1,1 @@
+"""Every choice that turns a Table into a Cohort, and its file."""

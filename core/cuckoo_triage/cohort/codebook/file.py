@@ -1,0 +1,175 @@
+"""The codebook as a CSV file that a clinician can edit in Excel: one row for each column of the cohort."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import Any, get_args
+
+import numpy as np
+
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.reading.cells.formulas import guard, unguard
+from cuckoo_triage.reading.cells.values import read_number
+from cuckoo_triage.reading.column import Column, Kind, Role
+from cuckoo_triage.reading.formats.detection import read_grid
+from cuckoo_triage.reading.limits import MARGIN, MAX_COLUMNS
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reading.spelling import NO, YES, key, listing, name_key, number_text, tidy
+
+HEADINGS = ("column", "role", "kind", "label", "unit", "levels", "missing", "low", "high")
+OUTCOME_HEADINGS = ("event", "merge", "drop", "cut", "simulated")
+MAX_BYTES = 20 * 2**20
+
+
+def write_codebook(codebook: Codebook) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow((*HEADINGS, *OUTCOME_HEADINGS))
+    carrier = codebook.outcome or codebook.columns[0]
+    for column in codebook.columns:
+        choices = _outcome_cells(codebook) if column is carrier else [""] * len(OUTCOME_HEADINGS)
+        writer.writerow(map(guard, (*column_cells(column).values(), *choices)))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def column_cells(column: Column) -> dict[str, str]:
+    """A column as the text of its row, in the file and in the page's editor alike."""
+    codes = dict.fromkeys((*column.levels, *column.names))
+    levels = _joined((code, column.names.get(code, "")) for code in codes)
+    missing = _joined((code, "") for code in column.missing_codes)
+    limits = _optional(column.low), _optional(column.high)
+    cells = (column.name, column.role, column.kind, column.label, column.unit, levels, missing, *limits)
+    return dict(zip(HEADINGS, cells, strict=True))
+
+
+def _outcome_cells(codebook: Codebook) -> list[str]:
+    merged, dropped = _joined(codebook.merged.items()), _joined((value, "") for value in codebook.dropped)
+    return [codebook.event or "", merged, dropped, _optional(codebook.cut), "yes" if codebook.simulated else ""]
+
+
+def _optional(number: float | None) -> str:
+    return "" if number is None else number_text(number)
+
+
+def _joined(pairs: Iterable[tuple[str, str]]) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\;=；＝])", r"\\\1", text)
+
+    return "; ".join(escaped(code) + (f"={escaped(name)}" if name else "") for code, name in pairs)
+
+
+def _pairs(text: str) -> dict[str, str]:
+    pairs = {}
+    for entry in re.findall(r"(?:\\.|[^;；])+", text):
+        code, name = re.findall(r"^((?:\\.|[^=＝])*)[=＝]?(.*)$", entry)[0]
+        code, name = (re.sub(r"\\([\\;=；＝])", r"\1", part).strip() for part in (code, name))
+        if code:
+            pairs[code] = name
+    return pairs
+
+
+def _codes(text: str) -> tuple[str, ...]:
+    """People also write 99, 999."""
+    return tuple(_pairs(text.replace(",", ";") if re.fullmatch(r"-?\d+(, -?\d+)+", text) else text))
+
+
+def read_codebook(content: bytes) -> Codebook:
+    rows = _rows(content)
+    columns = tuple(column_from_cells(row) for row in rows)
+    names = [column.name for column in columns]
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise Refusal(message("The codebook lists “{name}” twice. Remove one of the rows.", name=twice))
+    choices = {heading: _only_value(rows, heading) for heading in OUTCOME_HEADINGS}
+    merged = _pairs(choices["merge"])
+    if not all(merged.values()):
+        raise Refusal(message("In the codebook, write each merge as value=class, as in: 1=urgent; 2=urgent."))
+    if key(choices["simulated"]) not in {"", *YES, *NO}:
+        raise Refusal(message("In the codebook, “simulated” must be yes, no or blank."))
+    return Codebook(
+        columns,
+        event=choices["event"] or None,
+        merged=merged,
+        dropped=tuple(_pairs(choices["drop"])),
+        cut=_number(choices["cut"], "cut"),
+        simulated=key(choices["simulated"]) in YES,
+    )
+
+
+def _rows(content: bytes) -> list[dict[str, str]]:
+    not_one = Refusal(
+        message(
+            "This is not a codebook: that has a row for each column, under the headings column, role and kind. "
+            "Download one from the Cohort page and edit it."
+        )
+    )
+    if len(content) > MAX_BYTES:
+        raise not_one
+    grid = read_grid(Upload("codebook", content))
+    places = np.flatnonzero(grid.filled.any(axis=1))
+    if len(places) > MAX_COLUMNS + MARGIN or len(grid.columns) > MARGIN:
+        raise not_one
+    lines = [[tidy(unguard(cell)) for cell in line] for line in grid.rows(places)]
+    for index, line in enumerate(lines[:-1]):
+        headings = [key(cell) for cell in line]
+        if {"column", "role", "kind"} <= set(headings):
+            return [dict(zip(headings, cells, strict=True)) for cells in lines[index + 1 :]]
+    raise not_one
+
+
+def _only_value(rows: list[dict[str, str]], heading: str) -> str:
+    values = {row.get(heading, "") for row in rows} - {""}
+    if len(values) > 1:
+        raise Refusal(message("In the codebook, fill in “{heading}” on the outcome's row only.", heading=heading))
+    return values.pop() if values else ""
+
+
+def column_from_cells(row: dict[str, str]) -> Column:
+    cells = {heading: tidy(row.get(heading, "")) for heading in HEADINGS}
+    name, levels = cells["column"], _pairs(cells["levels"])
+    if not name:
+        raise Refusal(message("A row of the codebook names no column. Fill in the name, or remove the row."))
+    kind = _choice(cells["kind"] or ("category" if levels else "number"), get_args(Kind), name)
+    low, high = _number(cells["low"], name), _number(cells["high"], name)
+    if low is not None and high is not None and low > high:
+        raise Refusal(message("For “{name}”, the lowest plausible value is above the highest.", name=name))
+    return Column(
+        name,
+        role=_choice(cells["role"] or "predictor", get_args(Role), name),
+        kind=kind,
+        label=cells["label"],
+        unit=cells["unit"],
+        levels=tuple(levels) if kind == "category" else (),
+        names={code: label for code, label in levels.items() if label},
+        missing_codes=_codes(cells["missing"]),
+        low=low,
+        high=high,
+    )
+
+
+def _choice(text: str, options: tuple[str, ...], name: str) -> Any:
+    for option in options:
+        if name_key(option) == name_key(text):
+            return option
+    raise Refusal(
+        message(
+            "The codebook has “{found}” for “{name}”, where it needs one of: {options}.",
+            found=text,
+            name=name,
+            options=listing(options),
+        )
+    )
+
+
+def _number(text: str, name: str) -> float | None:
+    if not text:
+        return None
+    number = read_number(text, mark=None)
+    if np.isnan(number):
+        raise Refusal(
+            message("The codebook has “{found}” for “{name}”, where it needs a plain number.", found=text, name=name)
+        )
+    return number

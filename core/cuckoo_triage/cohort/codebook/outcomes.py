@@ -1,0 +1,177 @@
+"""From the outcome's column to classes: cutting, merging, dropping, and which class is the event."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import structs
+
+from cuckoo_triage.arrays import Ints
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.events import likely_event
+from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.reading.cells.kinds import is_numeric
+from cuckoo_triage.reading.cells.values import found_levels, level_lookup, row_values, with_levels
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.spelling import BLANK, key, listing, number_text, tidy
+from cuckoo_triage.reading.table import Cells, Table
+
+MAX_CLASSES = 20
+UNKNOWN, DROPPED = -1, -2
+
+
+def outcome_column(cells: Cells, column: Column, cut: float | None) -> Column:
+    """A number where it is cut, and a category otherwise."""
+    if cut is not None:
+        if not is_numeric(cells):
+            raise Refusal(message("“{name}” holds no numbers, so it cannot be cut at a threshold.", name=column.name))
+        return structs.replace(column, kind="number", levels=())
+    return column if column.kind == "category" else with_levels(cells, column)
+
+
+def has_many_values(cells: Cells, column: Column) -> bool:
+    return len(cells.texts) > 2_000 or len(found_levels(cells, column)) > 2 * MAX_CLASSES
+
+
+def class_of_levels(column: Column, codebook: Codebook) -> dict[str, str | None]:
+    """The class that each of the outcome's values ends in; None where it is dropped."""
+    lookup = level_lookup(column)
+    ends: dict[str, str | None] = {level: level for level in column.levels}
+    spelled = {key(level): level for level in column.levels}
+    for value, name in (*codebook.merged.items(), *((value, None) for value in codebook.dropped)):
+        if key(value) not in lookup:
+            raise Refusal(
+                message(
+                    "“{value}” is to be merged or dropped, but “{name}” has only: {classes}.",
+                    value=value,
+                    name=column.name,
+                    classes=listing(column.levels, MAX_CLASSES),
+                )
+            )
+        ends[column.levels[lookup[key(value)]]] = name and spelled.setdefault(key(name), name)
+    return ends
+
+
+def row_classes(cells: Cells, column: Column, codebook: Codebook) -> tuple[dict[str, str], Ints]:
+    """The classes with their names, and each row's place among them, or UNKNOWN or DROPPED."""
+    values = row_values(cells, column)
+    if codebook.cut is not None:
+        cut = number_text(codebook.cut)
+        observed = np.where(np.isnan(values), UNKNOWN, values >= codebook.cut)
+        return {f"<{cut}": f"< {cut}", f">={cut}": f"≥ {cut}"}, observed
+    ends = class_of_levels(column, codebook)
+    classes = [name for name in dict.fromkeys(ends.values()) if name is not None]
+    places = np.array([*(DROPPED if name is None else classes.index(name) for name in ends.values()), UNKNOWN])
+    names = {name: column.names.get(name, name) for name in classes}
+    for name in classes:
+        members = [column.names.get(level, level) for level, end in ends.items() if end == name]
+        if name in ends and len(members) > 1:  # merged into one of the file's own values
+            names[name] = " + ".join(members)
+    return names, places[np.nan_to_num(values, nan=-1).astype(np.int64)]
+
+
+def class_names(cells: Cells, codebook: Codebook) -> dict[str, str]:
+    """The classes as they now stand; none if the codebook's merges do not fit the file."""
+    try:
+        return row_classes(cells, outcome_column(cells, codebook.column(cells.name), codebook.cut), codebook)[0]
+    except Refusal:
+        return {}
+
+
+def merging(table: Table, codebook: Codebook, classes: Sequence[str], name: str) -> Codebook:
+    merged = codebook.merged | dict.fromkeys(_values_in(table, codebook, classes), tidy(name))
+    return structs.replace(codebook, merged=merged, event=None)
+
+
+def dropping(table: Table, codebook: Codebook, classes: Sequence[str]) -> Codebook:
+    values = _values_in(table, codebook, classes)
+    merged = {value: name for value, name in codebook.merged.items() if value not in values}
+    return structs.replace(codebook, merged=merged, dropped=(*codebook.dropped, *values), event=None)
+
+
+def _values_in(table: Table, codebook: Codebook, classes: Sequence[str]) -> list[str]:
+    (column,) = codebook.with_role("outcome")
+    ends = class_of_levels(outcome_column(table.cells[column.name], column, None), codebook)
+    return [level for level, end in ends.items() if end in classes]
+
+
+def read_outcome(table: Table, codebook: Codebook) -> tuple[Outcome, Ints]:
+    """For a fitted codebook. Classes that no row has are left out."""
+    if codebook.outcome is None:
+        raise Refusal(message("No column is the outcome yet. Choose the one to predict."))
+    cells = table.cells[codebook.outcome.name]
+    if codebook.cut is None and has_many_values(cells, codebook.outcome):
+        raise _too_many_classes(cells)
+    column = outcome_column(cells, codebook.outcome, codebook.cut)
+    names, observed = row_classes(cells, column, codebook)
+    counts = np.bincount(observed[observed >= 0], minlength=len(names))
+    names = {name: title for (name, title), count in zip(names.items(), counts, strict=True) if count}
+    if len(names) > MAX_CLASSES:
+        raise _too_many_classes(cells)
+    if len(names) < 2:
+        raise _too_few_classes(cells, codebook, len(names), int((observed == UNKNOWN).sum()))
+    observed[observed >= 0] = (np.cumsum(counts > 0) - 1)[observed[observed >= 0]]
+    titles = tuple(names.values()) if len(set(names.values())) == len(names) else tuple(names)
+    outcome = Outcome(column.name, column.title, tuple(names), titles, None)
+    return structs.replace(outcome, event=_event(outcome, counts[counts > 0], codebook)), observed
+
+
+def _too_few_classes(cells: Cells, codebook: Codebook, count: int, unknown: int) -> Refusal:
+    if count and unknown and codebook.cut is None and not (codebook.merged or codebook.dropped):
+        return Refusal(
+            message(
+                "The outcome “{name}” needs at least two classes. It has one, and {rows} rows that are empty or read "
+                "as missing. If those are the other class, fill them in, or add their word to the column's names for "
+                "codes in the codebook; {blank} stands for an empty cell.",
+                name=cells.name,
+                rows=f"{unknown:,}",
+                blank=BLANK,
+            )
+        )
+    return Refusal(
+        message(
+            "The outcome “{name}” needs at least two classes, and has {count}. "
+            "Choose another column, or change its merges, dropped classes or threshold.",
+            name=cells.name,
+            count=count,
+        )
+    )
+
+
+def _too_many_classes(cells: Cells) -> Refusal:
+    if is_numeric(cells):
+        return Refusal(
+            message(
+                "“{name}” is a measurement, with more than {most} values. To predict it, cut it at a threshold: "
+                "on the Cohort page, or under “cut” in a codebook.",
+                name=cells.name,
+                most=MAX_CLASSES,
+            )
+        )
+    return Refusal(
+        message(
+            "“{name}” has more than {most} classes. Choose another outcome, or merge or drop classes.",
+            name=cells.name,
+            most=MAX_CLASSES,
+        )
+    )
+
+
+def _event(outcome: Outcome, counts: Ints, codebook: Codebook) -> int | None:
+    if codebook.event is None:
+        return None if len(counts) > 2 else 1 if codebook.cut is not None else likely_event(outcome, counts)
+    names = dict(zip(outcome.classes, outcome.names, strict=True))
+    lookup = level_lookup(
+        Column(outcome.name, levels=outcome.classes, names={c: n for c, n in names.items() if c != n})
+    )
+    if key(codebook.event) not in lookup:
+        raise Refusal(
+            message(
+                "The event “{event}” is not a class of “{name}”, which has: {classes}.",
+                event=codebook.event,
+                name=outcome.name,
+                classes=listing(outcome.classes, MAX_CLASSES),
+            )
+        )
+    return lookup[key(codebook.event)] if len(counts) == 2 else None

@@ -1,0 +1,60 @@
+"""From a file and the command line's choices to a cohort, with the same defaults as the Cohort page."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from cuckoo_triage.cohort.building import build_cohort
+from cuckoo_triage.cohort.choices import columns_between, default_codebook, with_outcome
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.file import read_codebook
+from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reading.spelling import column_named, find_name
+
+
+def load_cohort(
+    upload: Upload,
+    outcome: str | None = None,
+    event: str | None = None,
+    exclude: Sequence[str] = (),
+    patient_id: str | None = None,
+    codebook: bytes | None = None,
+) -> Cohort:
+    """The other choices are laid over the codebook's."""
+    table = read_table(upload)
+    choices = default_codebook(table) if codebook is None else fit_codebook(table, read_codebook(codebook))
+    if outcome is not None:
+        choices = with_outcome(table, choices, column_named(outcome, table.names))
+    excluded = [name for text in exclude for name in _columns_named(text, choices)]
+    identifier = None if patient_id is None else column_named(patient_id, table.names)
+    if choices.outcome is not None and choices.outcome.name in (*excluded, identifier):
+        raise Refusal(
+            message(
+                "“{name}” is the outcome, so it cannot be left out or be the patient ID.", name=choices.outcome.name
+            )
+        )
+    if identifier is not None:
+        choices = choices.with_patient_id(identifier)
+    # Excluding an ID means "do not predict from it". It still keeps each patient's rows in one fold.
+    choices = choices.assigning("ignore", (name for name in excluded if choices.column(name).role == "predictor"))
+    cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))
+    if event is not None and cohort.outcome.event is None:
+        note = message(
+            "The outcome has more than two classes, so no single event is used: each class is judged in turn."
+        )
+        return structs.replace(cohort, notes=(note, *cohort.notes))
+    return cohort
+
+
+def _columns_named(text: str, codebook: Codebook) -> list[str]:
+    """One column, or the predictors in the block FIRST..LAST."""
+    names = [column.name for column in codebook.columns]
+    first, _dots, last = text.partition("..")
+    if not (first and last) or find_name(text, names):
+        return [column_named(text, names)]
+    return columns_between(codebook, column_named(first, names), column_named(last, names))

@@ -1,0 +1,37 @@
+"""The one error that is meant for the user, and the checks that lead to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cuckoo_triage.language import Message, message
+
+
+class Refusal(Exception):
+    """Input that cannot be used. Its message names the cause and the way out."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(message("Cannot write {path}: {cause}.", path=path, cause=error.strerror)) from None
+
+
+def require(condition: object, what: str) -> None:
+    """Of a record from a saved file, whose reader turns the ValueError into a Refusal."""
+    if not condition:
+        raise ValueError(f"inconsistent {what}")

@@ -1,0 +1,1 @@
+"""The public API: thin faces on the same code, for notebooks and scikit-learn."""

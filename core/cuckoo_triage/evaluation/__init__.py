@@ -1,0 +1,1 @@
+"""Designs, nested runs and their comparison."""

@@ -1,0 +1,113 @@
+"""Runs ranked on the same folds, and how much of the lead is luck.
+
+The winner's correction is BBC-CV: Tsamardinos, Greasidou and Borboudakis, Machine Learning 2018.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec import Struct, structs
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.evaluation.performance.discrimination import difference, discrimination, rankings_of, resampled_auc
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.metrics.intervals import Estimate, bootstrap
+from cuckoo_triage.training.catalogue import BASELINE
+from cuckoo_triage.training.recipe import Recipe
+
+
+class Standing(Struct, frozen=True):
+    number: int  # the run's place among those given, counted from 1
+    run: Run
+    auc: Estimate
+    gap: Estimate  # its AUC less the leader's
+
+    @property
+    def within_chance(self) -> bool:
+        return self.gap.low <= 0 <= self.gap.high
+
+
+class Leaderboard(Struct, frozen=True):
+    standings: tuple[Standing, ...]  # the best first
+    corrected: Estimate  # the AUC to expect of picking the best of these; not defined for a single run
+    left_out: int  # runs on other folds
+
+    @property
+    def baseline(self) -> Standing | None:
+        return next((standing for standing in self.standings if is_baseline(standing.run.recipe)), None)
+
+
+def baseline_for(recipe: Recipe) -> Recipe:
+    """Logistic regression with no resampling, on this recipe's folds."""
+    return structs.replace(BASELINE, folds=recipe.folds, seed=recipe.seed)
+
+
+def is_baseline(recipe: Recipe) -> bool:
+    return recipe == baseline_for(recipe)
+
+
+def missing_baselines(runs: Iterable[Run], recipes: Iterable[Recipe] = ()) -> list[Recipe]:
+    """Those still needed if every set of folds among the runs, and the recipes about to run, is to have one."""
+    known = [*(run.recipe for run in runs), *recipes]
+    return [baseline for baseline in dict.fromkeys(map(baseline_for, known)) if baseline not in known]
+
+
+def without_resampling(recipe: Recipe) -> Recipe:
+    return structs.replace(recipe, resampling="none", expansion=None)
+
+
+def unresampled_twin(run: Run, runs: Iterable[Run]) -> Run | None:
+    wanted = without_resampling(run.recipe)
+    return next((other for other in runs if other.recipe == wanted and share_folds(run, other)), None)
+
+
+def share_folds(first: Run, second: Run) -> bool:
+    same_cohort = first.cohort.fingerprint == second.cohort.fingerprint
+    return same_cohort and np.array_equal(first.fold_numbers, second.fold_numbers)
+
+
+def auc_gap(first: Run, second: Run) -> Estimate:
+    """The first's AUC less the second's, for two runs on one cohort."""
+    return difference(discrimination(scored(first)), discrimination(scored(second)))
+
+
+def leaderboard(runs: Sequence[Run], like: Run) -> Leaderboard:
+    """Of the runs that share their folds with `like`. On other folds, the luck of the split would count as merit."""
+    numbered = [(number, run) for number, run in enumerate(runs, 1) if share_folds(run, like)]
+    results = [scored(run) for _number, run in numbered]
+    measured = [discrimination(result) for result in results]
+    best = max(measured, key=lambda one: one.auc.value)
+    standings = [
+        Standing(number, run, one.auc, difference(one, best))
+        for (number, run), one in zip(numbered, measured, strict=True)
+    ]
+    standings.sort(key=lambda standing: -standing.auc.value)
+    corrected = corrected_auc(results)
+    if corrected.value > best.auc.value:  # by the resamples' own noise: picking a winner never understates it
+        corrected = Estimate(best.auc.value, min(corrected.low, best.auc.value), corrected.high)
+    if best.widened and corrected.defined:  # resamples of a few, or perfectly ranked, patients all look alike
+        corrected = Estimate(corrected.value, min(corrected.low, best.auc.low), max(corrected.high, best.auc.high))
+    return Leaderboard(tuple(standings), corrected, len(runs) - len(numbered))
+
+
+def corrected_auc(results: Sequence[Scored]) -> Estimate:
+    """In each resample of the patients, pick the winner on those drawn and score it on those not drawn."""
+    if len(results) < 2:
+        return Estimate()
+    rankings = [rankings_of(result) for result in results]
+
+    def winner_out_of_bag(drawn: Floats) -> Floats:
+        winners = np.argmax([resampled_auc(ranking, drawn) for ranking in rankings], axis=0)
+        aucs = np.empty(len(winners))
+        for winner in np.unique(winners):
+            won = winners == winner
+            aucs[won] = resampled_auc(rankings[winner], (drawn[:, won] == 0).astype(np.float64))
+        return aucs
+
+    aucs = bootstrap(results[0].cohort.groups, winner_out_of_bag)
+    aucs = aucs[~np.isnan(aucs)]
+    if not len(aucs):
+        return Estimate()
+    low, high = np.quantile(aucs, [0.025, 0.975])
+    return Estimate(float(aucs.mean()), float(low), float(high))

@@ -1,0 +1,146 @@
+"""The three studies' experiments, as lists of recipes to run on the user's cohort."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct, structs
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.comparison import Leaderboard, leaderboard
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.training.recipe import Recipe
+
+Part = Literal["main", "draw", "expansion"]
+
+DRAWS = 5
+EXPANSIONS = (3, 4, 5)
+POPULATION, GENERATIONS = 25, 20  # for every optimizer; the study ran 200 generations, which one click cannot wait for
+
+
+class Arm(Struct, frozen=True):
+    """A trial's place in its study's tables."""
+
+    label: Message
+    part: Part = "main"  # the study's main table, or its side experiment
+    step: int = 0  # the number of the draw, or the expansion
+
+
+class Trial(Struct, frozen=True):
+    arm: Arm
+    cohort: Cohort
+    recipe: Recipe
+
+
+class Experiment(Struct, frozen=True):
+    name: str  # a key of STUDIES
+    arms: tuple[Arm, ...]
+    runs: tuple[Run, ...]  # one for each arm
+
+    def of_part(self, *parts: Part) -> list[tuple[Arm, Run]]:
+        return [(arm, run) for arm, run in zip(self.arms, self.runs, strict=True) if arm.part in parts]
+
+    @property
+    def main_runs(self) -> tuple[Run, ...]:
+        """Those of the study's main table. They are on the whole cohort, so they belong on its leaderboard."""
+        return tuple(run for _arm, run in self.of_part("main"))
+
+    def board(self) -> Leaderboard:
+        return leaderboard(self.main_runs, self.main_runs[0])
+
+
+class Plan(Struct, frozen=True):
+    name: str
+    trials: tuple[Trial, ...]
+
+    def record(self, runs: Sequence[Run]) -> Experiment:
+        """`runs` are in the order of the trials."""
+        return Experiment(self.name, tuple(trial.arm for trial in self.trials), tuple(runs))
+
+
+class Study(Struct, frozen=True):
+    title: Message
+    about: Message
+    trials: Callable[[Cohort, int], Iterator[Trial]]  # from a cohort and a seed
+
+
+def plan_experiment(name: str, cohort: Cohort, seed: int = 0) -> Plan:
+    return Plan(name, tuple(STUDIES[name].trials(cohort, seed)))
+
+
+def balanced_draw(cohort: Cohort, number: int, seed: int) -> Cohort:
+    """As many rows of each class, drawn at random, as the smallest class has."""
+    rng = np.random.default_rng([seed, number])
+    members = [np.flatnonzero(cohort.observed == index) for index in range(len(cohort.outcome.classes))]
+    rows = np.sort(np.concatenate([rng.choice(m, cohort.class_counts.min(), replace=False) for m in members]))
+    fingerprint = hashlib.sha256(cohort.fingerprint.encode() + rows.tobytes()).hexdigest()
+    return structs.replace(cohort.take(rows), fingerprint=fingerprint)
+
+
+def _optimizer_trials(cohort: Cohort, seed: int) -> Iterator[Trial]:
+    plain = Recipe(learner="svm", resampling="none", optimizer="none", seed=seed)
+
+    def tuned(optimizer: str) -> Recipe:
+        return structs.replace(plain, optimizer=optimizer, population=POPULATION, generations=GENERATIONS)
+
+    yield Trial(Arm(message("Plain SVM")), cohort, plain)
+    yield Trial(Arm(message("PSO-SVM")), cohort, tuned("pso"))
+    yield Trial(Arm(message("GA-SVM")), cohort, tuned("ga"))
+    yield Trial(Arm(message("CS-SVM")), cohort, tuned("cuckoo"))
+    for number in range(1, DRAWS + 1):
+        draw = balanced_draw(cohort, number, seed)
+        yield Trial(Arm(message("Plain SVM"), "draw", number), draw, plain)
+        yield Trial(Arm(message("CS-SVM"), "draw", number), draw, tuned("cuckoo"))
+
+
+def _resampling_trials(cohort: Cohort, seed: int) -> Iterator[Trial]:
+    def network(resampling: str, expansion: float | None = None) -> Recipe:
+        return Recipe("network", resampling, "none", expansion=expansion, folds=10, seed=seed)
+
+    yield Trial(Arm(message("No resampling")), cohort, network("none"))
+    yield Trial(Arm(message("Undersampling")), cohort, network("under"))
+    for times in EXPANSIONS:
+        part: Part = "main" if times == EXPANSIONS[0] else "expansion"
+        yield Trial(Arm(message("SMOTE ×{times}", times=times), part, times), cohort, network("smote", times))
+        yield Trial(Arm(message("KNN-SMOTE ×{times}", times=times), part, times), cohort, network("knn-smote", times))
+
+
+def _learner_trials(cohort: Cohort, seed: int) -> Iterator[Trial]:
+    forest = Recipe("forest", "smote", "none", imputation="mean", outliers="remove", seed=seed)
+    yield Trial(Arm(message("Forest on selected predictors")), cohort, structs.replace(forest, select="rfe"))
+    yield Trial(Arm(message("Plain forest")), cohort, forest)
+    yield Trial(Arm(message("k-NN")), cohort, structs.replace(forest, learner="knn"))
+    yield Trial(Arm(message("SVM")), cohort, structs.replace(forest, learner="svm"))
+    yield Trial(Arm(message("Neural network")), cohort, structs.replace(forest, learner="network"))
+
+
+STUDIES = {
+    "chest_pain": Study(
+        message("Chest-pain study: which optimizer?"),
+        message(
+            "An untuned SVM against SVMs tuned by particle swarm (PSO), a genetic algorithm (GA) and Cuckoo Search "
+            "(CS), each with {candidates} candidates a search. Then the untuned and the Cuckoo-tuned SVM on five "
+            "random draws with equally many patients in each class.",
+            candidates=POPULATION * (1 + 2 * GENERATIONS),
+        ),
+        _optimizer_trials,
+    ),
+    "copd": Study(
+        message("COPD study: which resampling?"),
+        message(
+            "An untuned neural network over ten folds with no resampling, undersampling, SMOTE and KNN-SMOTE. "
+            "Then the F score as the rare class is expanded 3, 4 and 5 times."
+        ),
+        _resampling_trials,
+    ),
+    "diabetes": Study(
+        message("Diabetes study: which learner?"),
+        message(
+            "A random forest on selected predictors against a plain forest, k-NN, an SVM and a neural network. "
+            "All are untuned, with outliers removed, mean imputation and SMOTE inside the training folds."
+        ),
+        _learner_trials,
+    ),
+}

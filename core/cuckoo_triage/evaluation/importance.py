@@ -1,0 +1,25 @@
+"""Permutation importance on held-out rows, by original column."""
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.training.fitness import macro_auc, macro_aucs
+from cuckoo_triage.training.folds import subsample
+from cuckoo_triage.training.steps.influence import shuffled_risks
+
+SCORED_ROWS = 15_000  # over all predictors together
+MOST_REPEATS = 5
+
+
+def permutation_importance(model: Model, held_out: Cohort, seed: int) -> Floats:
+    """The AUC lost when each predictor is shuffled. A wide or long table is measured on a subsample."""
+    allowance = max(SCORED_ROWS // len(model.predictors), 50)
+    rows = subsample(held_out.observed, allowance, seed)
+    values, observed = held_out.values[rows], held_out.observed[rows]
+    repeats = int(np.clip(allowance // len(rows), 1, MOST_REPEATS))
+    intact, lost = macro_auc(observed, model.ensemble.risks(values)), np.zeros(len(model.predictors))
+    for predictor, risks in shuffled_risks(model.ensemble, values, repeats, seed):
+        lost[predictor] = intact - macro_aucs(observed, risks).mean()
+    return lost

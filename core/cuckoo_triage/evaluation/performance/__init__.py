@@ -1,0 +1,1 @@
+"""How a model did on patients that it had never seen."""

@@ -1,0 +1,39 @@
+"""What the triage bands achieved on patients that the model had never seen."""
+
+from msgspec import Struct
+
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.metrics.intervals import Estimate, proportions
+from cuckoo_triage.model.triage import Band
+
+BANDS = (Band.LOW, Band.INTERMEDIATE, Band.HIGH, Band.WITHHELD)
+
+
+class BandCount(Struct, frozen=True):
+    patients: int
+    events: int
+
+
+class Achievement(Struct, frozen=True):
+    """The rates are among those who got a band, so that withholding one cannot flatter them."""
+
+    counts: dict[Band, BandCount]
+    event_rates: dict[Band, Estimate]
+    rule_out_sensitivity: Estimate  # events not ruled out
+    rule_out_specificity: Estimate  # others ruled out
+    rule_in_sensitivity: Estimate  # events ruled in
+    rule_in_specificity: Estimate  # others not ruled in
+
+
+def band_counts(scored: Scored, concern: int) -> dict[Band, BandCount]:
+    is_event, bands = scored.cohort.observed == concern, scored.prediction.bands[:, concern]
+    return {band: BandCount(int((bands == band).sum()), int(is_event[bands == band].sum())) for band in BANDS}
+
+
+def achievement(scored: Scored, concern: int) -> Achievement:
+    is_event, bands = scored.cohort.observed == concern, scored.prediction.bands[:, concern]
+    events, others = is_event & (bands != Band.WITHHELD), ~is_event & (bands != Band.WITHHELD)
+    low, high = bands == Band.LOW, bands == Band.HIGH
+    questions = [(~low, events), (low, others), (high, events), (~high, others)]
+    answers = proportions(questions + [(is_event, bands == band) for band in BANDS], scored.cohort.groups)
+    return Achievement(band_counts(scored, concern), dict(zip(BANDS, answers[4:], strict=True)), *answers[:4])

@@ -1,0 +1,31 @@
+"""The name of each interval's method, for the page, the report and summary.json alike."""
+
+from cuckoo_triage.evaluation.performance.discrimination import FEW, discrimination
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _
+from cuckoo_triage.metrics.intervals import repeats, resamples
+
+
+def interval_methods(scored: Scored) -> list[str]:
+    groups = scored.cohort.groups
+    if repeats(groups):
+        methods = [
+            _(
+                "Some rows belong to one patient or are copies of one record, so the 95% intervals rest on {count} "
+                "bootstrap resamples of whole patients: for the AUC, their standard error on the logit scale, "
+                "with Student's t for the smallest class; for "
+                "proportions, Wilson's interval at the effective sample size.",
+                count=f"{resamples(len(groups)):,}",
+            )
+        ]
+    else:
+        methods = [_("The 95% intervals are DeLong's on the logit scale for the AUC, and Wilson's for proportions.")]
+    if discrimination(scored).widened:
+        methods.append(
+            _(
+                "A class has fewer than {few} patients, or the ranking shows no spread, so the AUC's interval is "
+                "widened to cover Newcombe's score interval.",
+                few=FEW,
+            )
+        )
+    return [*methods, _("The calibration slope and intercept have robust (sandwich) intervals, by patient.")]

@@ -1,0 +1,127 @@
+"""Reads a second cohort by the first one's codebook, and keeps out the patients that the model learned from."""
+
+import hashlib
+
+import msgspec
+import numpy as np
+from msgspec import structs
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.grouping import copies, joined, patients
+from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_ids
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.validation import Validation
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.model.bedside.batch import absent_note, shift_notes
+from cuckoo_triage.model.profile import profile_of
+from cuckoo_triage.reading.cells.values import row_values, with_levels
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.spelling import find_name, key, listing
+from cuckoo_triage.reading.table import Table
+
+ENOUGH = 100  # of each class, for a precise validation (Collins, Ogundimu and Altman, 2016)
+NOT_EXTERNAL = message("These are the patients that the model learned from. Choose a file of other patients.")
+
+
+def second_cohort(first: Cohort, table: Table, first_table: Table | None = None) -> Validation:
+    """With `first_table`, patient IDs that both files hold are reported."""
+    matched = match_predictors(table, first.predictors)
+    observed = match_outcome(table, first.outcome, first.codebook)
+    present = [column.name not in matched.absent for column in first.predictors]
+    repeated = _copies_of_first(first.values[:, present], matched.values[:, present]) & (observed >= 0)
+    if (repeated.any() and repeated.sum() == (observed >= 0).sum()) or _is_same_file(first, table):
+        raise Refusal(NOT_EXTERNAL)
+    rows = np.flatnonzero((observed >= 0) & ~repeated)
+    _refuse_one_class(first, observed[rows])
+    others, other_values = _others(first, table)
+    ids = _keys(table, first.codebook)
+    identity = msgspec.json.encode((first.fingerprint, table.source))
+    cohort = structs.replace(
+        first,
+        source=structs.replace(table.source, without_outcome=int((observed < 0).sum())),
+        values=matched.values[rows],
+        observed=observed[rows],
+        groups=joined(patients(_numbered(ids[rows])), copies(matched.values[rows])),
+        rows=rows + 1,
+        others=others,
+        other_values=other_values[rows],
+        fingerprint=hashlib.sha256(identity).hexdigest(),
+        notes=(*_left_out(observed < 0, repeated), *matched.notes),
+    )
+    shared = set(ids[rows]) & set(() if first_table is None else _keys(first_table, first.codebook)[first.rows - 1])
+    shifts = shift_notes(first.predictors, map(profile_of, first.predictors, first.values.T), cohort.values)
+    limitations = (*shifts, *_limitations(cohort, matched.absent, len(shared - {""})))
+    return Validation(structs.replace(cohort, limitations=limitations), matched.absent)
+
+
+def _is_same_file(first: Cohort, table: Table) -> bool:
+    return (table.source.checksum, table.source.options) == (first.source.checksum, first.source.options)
+
+
+def _copies_of_first(first: Floats, second: Floats) -> Flags:
+    return copies(np.vstack([first, second]))[len(first) :] < len(first)
+
+
+def _refuse_one_class(first: Cohort, observed: Ints) -> None:
+    if len(np.unique(observed)) < 2:
+        raise Refusal(
+            message(
+                "A validation needs patients of at least two classes in “{column}”. "
+                "The model knows: {known}. Rows that have one of those: {count}.",
+                column=first.outcome.name,
+                known=listing(first.outcome.classes, 20),
+                count=f"{len(observed):,}",
+            )
+        )
+
+
+def _others(first: Cohort, table: Table) -> tuple[tuple[Column, ...], Floats]:
+    """The columns for subgroups. A site may be new here, so their categories are not held to the first cohort's."""
+    columns, values = [], []
+    for column in first.others:
+        if (name := find_name(column.name, table.names)) is not None:
+            cells = table.cells[name]
+            columns.append(with_levels(cells, column) if column.kind == "category" else column)
+            values.append(row_values(cells, columns[-1]))
+    return tuple(columns), np.array(values, float).reshape(len(columns), len(table)).T
+
+
+def _keys(table: Table, codebook: Codebook) -> np.ndarray:
+    return np.array([key(text) for text in patient_ids(table, codebook) or [""] * len(table)], object)
+
+
+def _numbered(ids: np.ndarray) -> Ints:
+    return np.where(ids == "", -1, np.unique(ids, return_inverse=True)[1])
+
+
+def _left_out(without_outcome: Flags, repeated: Flags) -> list[Message]:
+    notes = []
+    if count := without_outcome.sum():
+        notes.append(message("Rows left out for having no outcome that the model knows: {count}.", count=f"{count:,}"))
+    if count := repeated.sum():
+        notes.append(message("Rows left out as copies of records in the first cohort: {count}.", count=f"{count:,}"))
+    return notes
+
+
+def _limitations(cohort: Cohort, absent: tuple[str, ...], shared_ids: int) -> tuple[Message, ...]:
+    found = [absent_note(absent)] if absent else []
+    if shared_ids:
+        found.append(
+            message(
+                "Patient IDs that are in the first cohort too: {count}. "
+                "If they are the same patients, these figures flatter the model: remove them from the file.",
+                count=f"{shared_ids:,}",
+            )
+        )
+    counts = zip(cohort.outcome.names, cohort.class_counts, strict=True)
+    if few := [f"{name} ({count})" for name, count in counts if count < ENOUGH]:
+        found.append(
+            message(
+                "A precise validation needs about {enough} patients in each class. These have fewer: {classes}.",
+                enough=ENOUGH,
+                classes=listing(few),
+            )
+        )
+    return tuple(found)

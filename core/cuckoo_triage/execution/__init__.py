@@ -1,0 +1,1 @@
+"""Background jobs, and the workers and Spark clusters that run them."""

@@ -1,0 +1,135 @@
+"""Work in the background, as a page or the command line sees it while it happens."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.nested import Task, assemble, plan
+from cuckoo_triage.evaluation.run import Fold, Run
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.search.history import Generation
+from cuckoo_triage.search.space import Space
+from cuckoo_triage.training.history import Progress
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.scale import estimate_seconds
+
+State = Literal["waiting", "running", "done", "failed", "stopped"]
+
+
+class Step:
+    """One task of a trial: an outer fold, or the final model."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.number: int = task.number  # 0 is the final model
+        self.started: float | None = None
+        self.heard: float | None = None  # its first progress, which comes after a cold worker's imports
+        self.share = 0.0
+        self.stage = message("Waiting")
+        self.space: Space = ()
+        self.generations: list[Generation] = []
+        self.result: Any = None
+
+    def watch(self, progress: Progress) -> None:
+        self.heard = self.heard or time.monotonic()
+        self.share, self.stage = max(self.share, progress.share), progress.stage
+        if progress.generation is not None:
+            self.space = progress.space
+            self.generations.append(progress.generation)
+
+    def finish(self, result: Any) -> None:
+        # From the result, since a cluster reports nothing on the way.
+        search = result.training.search
+        self.space, self.generations = search.space, list(search.generations)
+        self.share, self.stage, self.result = 1.0, message("Done"), result
+
+
+class Trial:
+    """One recipe on one cohort, on its way to being a Run."""
+
+    def __init__(self, cohort: Cohort, recipe: Recipe) -> None:
+        self.cohort, self.recipe = cohort, recipe
+        self.steps = tuple(Step(task) for task in plan(cohort, recipe))
+        self.cost = estimate_seconds(cohort, recipe, 1)
+        self.run: Run | None = None
+        self.error: Message | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.run is not None or self.error is not None
+
+    @property
+    def share(self) -> float:
+        return 1.0 if self.ended else sum(step.share for step in self.steps) / len(self.steps)
+
+    @property
+    def folds(self) -> tuple[Fold, ...]:
+        """Those finished so far."""
+        return tuple(step.result for step in self.steps if step.number and step.result is not None)
+
+    def assemble(self) -> Run:
+        seconds = time.monotonic() - min(step.started for step in self.steps if step.started is not None)
+        return assemble(self.cohort, self.recipe, tuple(step.result for step in self.steps), seconds)
+
+
+class Job:
+    """Trials that were asked for together and are stopped together. Making one raises any Refusal at once."""
+
+    def __init__(
+        self,
+        title: Message,
+        pairs: Sequence[tuple[Cohort, Recipe]],
+        extras: Sequence[tuple[Cohort, Recipe]] = (),
+        owner: object = None,
+        on_run: Callable[[Run], None] = lambda run: None,
+        on_done: Callable[[tuple[Run, ...]], None] = lambda runs: None,
+    ) -> None:
+        self.title, self.owner, self.on_run, self.on_done = title, owner, on_run, on_done
+        self.asked = tuple(Trial(cohort, recipe) for cohort, recipe in pairs)
+        self.trials = (*self.asked, *(Trial(cohort, recipe) for cohort, recipe in extras))  # extras run last, unwatched
+        self.started: float | None = None
+        self.stopped = False
+        self.ended = threading.Event()
+
+    @property
+    def state(self) -> State:
+        if not self.ended.is_set():
+            return "waiting" if self.started is None else "running"
+        return "stopped" if self.stopped else "failed" if self.errors else "done"
+
+    @property
+    def active(self) -> bool:
+        return not self.ended.is_set()
+
+    @property
+    def answered(self) -> bool:
+        """Nothing is left but the extras."""
+        return all(trial.ended for trial in self.asked)
+
+    @property
+    def errors(self) -> tuple[Message, ...]:
+        return tuple(trial.error for trial in self.asked if trial.error is not None)
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        return tuple(trial.run for trial in self.asked if trial.run is not None)
+
+    @property
+    def current(self) -> Trial:
+        """The trial to watch: the first that has not ended."""
+        return next((trial for trial in self.asked if not trial.ended), self.asked[-1])
+
+    @property
+    def share(self) -> float:
+        return sum(trial.share * trial.cost for trial in self.trials) / sum(trial.cost for trial in self.trials)
+
+    def seconds_left(self, workers: int) -> float:
+        """The estimate at first, giving way to the pace so far."""
+        share, estimate = self.share, sum(trial.cost for trial in self.trials) / workers
+        if self.started is None or share == 0:
+            return estimate
+        trust = min(1.0, 4 * share)
+        began = min((step.heard for step in self.trials[0].steps if step.heard), default=self.started)
+        return (1 - share) * (trust * (time.monotonic() - began) / share + (1 - trust) * estimate)

@@ -1,0 +1,112 @@
+"""The queue: shares a few workers among everyone's jobs, one task at a time."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Sequence
+
+from cuckoo_triage.execution.jobs import Job, Step, Trial
+from cuckoo_triage.execution.workers import Stopped, Worker, reason_for
+
+
+class Pool:
+    def __init__(self, workers: Sequence[Worker]) -> None:
+        self.workers = tuple(workers)
+        self._jobs: list[Job] = []
+        self._busy: dict[Worker, Job] = {}
+        self._changed = threading.Condition()
+        self._started = self._closed = False
+
+    @property
+    def size(self) -> int:
+        """How many tasks can run at once."""
+        return max(sum(worker.in_service for worker in self.workers), 1)
+
+    def start(self) -> None:
+        """Warms the workers in the background. Calling it again does nothing."""
+        with self._changed:
+            if not self._started:
+                self._started = True
+                for worker in self.workers:
+                    threading.Thread(target=self._drive, args=(worker,), name="worker", daemon=True).start()
+
+    def submit(self, job: Job) -> None:
+        self.start()
+        with self._changed:
+            self._jobs.append(job)
+            self._changed.notify_all()
+
+    def stop(self, job: Job) -> None:
+        with self._changed:
+            if job in self._jobs:
+                job.stopped = True
+                self._jobs.remove(job)
+                job.ended.set()
+
+    def ahead_of(self, job: Job) -> int:
+        with self._changed:
+            return self._jobs.index(job) if job in self._jobs else 0
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for job in tuple(self._jobs):
+                self.stop(job)
+            self._changed.notify_all()
+        for worker in self.workers:
+            worker.close()
+
+    def _drive(self, worker: Worker) -> None:
+        while not self._closed:
+            with contextlib.suppress(Exception):  # the next task meets the same trouble, and reports it
+                worker.prepare()
+            self._run_next(worker)
+        worker.close()
+
+    def _run_next(self, worker: Worker) -> None:
+        with self._changed:
+            self._busy.pop(worker, None)
+            while (claim := self._next()) is None:
+                if self._closed:
+                    return
+                self._changed.wait()
+            job, trial, step = claim
+            self._busy[worker] = job
+            step.started = time.monotonic()
+            job.started = job.started or step.started
+        try:
+            result = worker.run(step.task, step.watch, lambda: job.active and not trial.ended)
+            with self._changed:
+                step.finish(result)
+                last = all(other.result is not None for other in trial.steps)
+            if last and job.active:
+                run = trial.assemble()
+                job.on_run(run)
+                trial.run = run
+        except Stopped:
+            return
+        except Exception as error:
+            trial.error = trial.error or reason_for(error)
+        self._end_if_over(job)
+
+    def _next(self) -> tuple[Job, Trial, Step] | None:
+        """The oldest job of whoever has the fewest workers, so that one long job does not hold them all."""
+        owners = [job.owner for job in self._busy.values()]
+        for job in sorted(self._jobs, key=lambda job: owners.count(job.owner)):
+            for trial in job.trials:
+                for step in () if trial.ended else trial.steps:
+                    if step.started is None:
+                        return job, trial, step
+        return None
+
+    def _end_if_over(self, job: Job) -> None:
+        with self._changed:
+            if job not in self._jobs or not all(trial.ended for trial in job.trials):
+                return
+            self._jobs.remove(job)
+        try:
+            if not job.errors:
+                job.on_done(job.runs)
+        except Exception as error:
+            job.asked[-1].error = reason_for(error)
+        job.ended.set()

@@ -1,0 +1,61 @@
+"""Choosing where tasks run, and running recipes to their end."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.execution.jobs import Job
+from cuckoo_triage.execution.pool import Pool
+from cuckoo_triage.execution.workers import InProcess, Subprocess
+from cuckoo_triage.language import message
+from cuckoo_triage.training.recipe import Recipe
+
+MOST_WORKERS = 8  # by default: each holds its own copy of the libraries and of a fold
+
+
+def make_pool(jobs: int | None = None, spark: str | None = None) -> Pool:
+    """One worker a core unless `jobs` says otherwise; `jobs=1` works in this process. Nothing starts yet."""
+    if spark:
+        from cuckoo_triage.execution.spark import spark_workers
+
+        return Pool(spark_workers(spark, jobs))
+    if jobs == 1:
+        return Pool([InProcess()])
+    from joblib import cpu_count
+
+    return Pool([Subprocess() for _ in range(jobs or min(cpu_count(), MOST_WORKERS))])
+
+
+@contextmanager
+def started_pool(jobs: int | None = None, spark: str | None = None) -> Iterator[Pool]:
+    """Enter it before reading the file, and the workers load their libraries meanwhile."""
+    pool = make_pool(jobs, spark)
+    try:
+        pool.start()
+        yield pool
+    finally:
+        pool.close()
+
+
+def run_on(pool: Pool, cohort: Cohort, recipe: Recipe, on_progress: Callable[[Job], None] | None = None) -> Run:
+    return run_all(pool, [(cohort, recipe)], on_progress)[0]
+
+
+def run_all(
+    pool: Pool, pairs: Sequence[tuple[Cohort, Recipe]], on_progress: Callable[[Job], None] | None = None
+) -> tuple[Run, ...]:
+    """Waits for the runs, passing the job to `on_progress` five times a second and once at the end."""
+    job = Job(message("Training"), pairs)
+    pool.submit(job)
+    try:
+        while job.active:
+            job.ended.wait(0.2)
+            if on_progress:
+                on_progress(job)
+    finally:
+        pool.stop(job)
+    if job.errors:
+        raise Refusal(job.errors[0])
+    return job.runs

@@ -1,0 +1,67 @@
+"""ROC and precision-recall curves, thinned so that their size does not grow with the cohort."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.metrics.intervals import ratio
+
+
+class Curve(Struct, frozen=True):
+    """Points on the exact curve. It has none when the curve is not defined."""
+
+    x: Floats
+    y: Floats
+
+
+def roc_curve(is_event: Flags, risks: Floats, points: int = 200) -> Curve:
+    """Sensitivity against 1 - specificity."""
+    if is_event.all() or not is_event.any():
+        return Curve(np.empty(0), np.empty(0))
+    caught, alarms = (np.append(0, counts) for counts in _flagged(is_event, risks))
+    up, across = np.diff(caught), np.diff(alarms)
+    corners = np.r_[True, up[1:] * across[:-1] != up[:-1] * across[1:], True]
+    x, y = alarms[corners] / alarms[-1], caught[corners] / caught[-1]
+    kept = _spaced((x + y) / 2, points)
+    return Curve(x[kept], y[kept])
+
+
+def mean_roc_curve(classes: Sequence[tuple[Flags, Floats]]) -> Curve:
+    """The classes' mean sensitivity at each specificity. The area under it is their mean AUC."""
+    curves = [roc_curve(*one) for one in classes]
+    if len(curves) == 1:
+        return curves[0]
+    x = np.linspace(0, 1, 101) ** 2  # finest where a good curve is steepest
+    return Curve(np.append(0, x), np.append(0, np.mean([np.interp(x, c.x, c.y) for c in curves], axis=0)))
+
+
+def precision_curve(is_event: Flags, risks: Floats, points: int = 100) -> Curve:
+    """PPV against sensitivity."""
+    if not is_event.any():
+        return Curve(np.empty(0), np.empty(0))
+    caught, alarms = _flagged(is_event, risks)
+    rises = np.diff(caught, prepend=0) > 0
+    x, y = caught[rises] / caught[-1], (caught / (caught + alarms))[rises]
+    kept = _spaced(x, points)
+    return Curve(x[kept], y[kept])
+
+
+def average_precision(is_event: Flags, risks: Floats) -> float:
+    caught, alarms = _flagged(is_event, risks)
+    return float(ratio(np.diff(caught, prepend=0) @ (caught / (caught + alarms)), caught[-1]))
+
+
+def _flagged(is_event: Flags, risks: Floats) -> tuple[Ints, Ints]:
+    """Events and others at or above each distinct risk, from the highest down."""
+    order = np.argsort(-risks)
+    last = np.flatnonzero(np.append(np.diff(risks[order]) != 0, True))
+    caught = np.cumsum(is_event[order].astype(np.int64))[last]
+    return caught, last + 1 - caught
+
+
+def _spaced(progress: Floats, points: int) -> Flags:
+    """The first and last point in each equal stretch of the way, so that a long straight run keeps both ends."""
+    moves_on = np.diff(np.floor(progress * points / 2)) > 0
+    return np.append(True, moves_on) | np.append(moves_on, True)

@@ -1,0 +1,93 @@
+"""95% intervals that count patients, not rows. NaN stands for a figure that is not defined."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+
+Z = 1.959963984540054
+SEED = 0
+CELLS_AT_ONCE = 2_000_000  # rows x resamples held in memory
+
+
+class Estimate(Struct, frozen=True):
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def defined(self) -> bool:
+        return not math.isnan(self.value)
+
+
+def ratio(part: Floats | Ints | float, whole: Floats | Ints | float) -> Floats:
+    """A part over its whole, and NaN where there is no whole."""
+    return np.divide(part, np.where(whole, whole, np.nan))
+
+
+def count_patients(groups: Ints) -> int:
+    return len(np.unique(groups, sorted=False))
+
+
+def repeats(groups: Ints) -> bool:
+    return count_patients(groups) < len(groups)
+
+
+def resamples(rows: int) -> int:
+    """Fewer on a large cohort, whose intervals are narrow anyway."""
+    return min(max(CELLS_AT_ONCE // rows // 100 * 100, 200), 1000)
+
+
+def bootstrap(groups: Ints, statistic: Callable[[Floats], Floats]) -> Floats:
+    """A statistic over resamples of whole patients, the same resamples every time.
+
+    `statistic` takes how often each row was drawn (rows x resamples) and answers along its last axis.
+    """
+    patients, patient_of = np.unique(groups, return_inverse=True)
+    size, total = len(patients), resamples(len(groups))
+    rng = np.random.default_rng(SEED)
+    step = max(CELLS_AT_ONCE // len(groups), 1)
+    answers = []
+    for done in range(0, total, step):
+        batch = min(step, total - done)
+        cells = rng.integers(size, size=(size, batch)) * batch + np.arange(batch)
+        drawn = np.bincount(cells.ravel(), minlength=size * batch).reshape(size, batch)
+        answers.append(statistic(drawn.astype(np.float64)[patient_of]))
+    return np.concatenate(answers, axis=-1)
+
+
+def wilson(share: float, size: float) -> Estimate:
+    """Wilson's score interval, which has a width even at 0 and 100%."""
+    pull = Z**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(share * (1 - share) * pull + pull**2 / 4) / (1 + pull)
+    return Estimate(share, centre - half if share > 0 else 0.0, centre + half if share < 1 else 1.0)
+
+
+def proportions(questions: Sequence[tuple[Flags, Flags]], groups: Ints) -> list[Estimate]:
+    """For each (hit, among), the share of the rows `among` that are hits.
+
+    Where patients repeat, Wilson's interval takes the sample size that the bootstrap finds the rows to be worth.
+    """
+    among = np.array([rows for _hit, rows in questions])
+    hits = np.array([hit for hit, _rows in questions]) & among
+    sizes = among.sum(axis=1).astype(np.float64)
+    shares = ratio(hits.sum(axis=1), sizes)
+    if repeats(groups):
+        tops, bottoms = hits.astype(np.float64), among.astype(np.float64)
+        resampled = bootstrap(groups, lambda drawn: ratio(tops @ drawn, bottoms @ drawn))
+        for index in np.flatnonzero(sizes):
+            sizes[index] = _worth(shares[index], resampled[index], groups[among[index]])
+    return [
+        wilson(float(share), float(size)) if size else Estimate() for share, size in zip(shares, sizes, strict=True)
+    ]
+
+
+def _worth(share: float, resampled: Floats, groups: Ints) -> float:
+    variance = float(np.nanvar(resampled))
+    if variance < 1e-18:  # every patient gives the same answer
+        return count_patients(groups)
+    return min(share * (1 - share) / variance, len(groups))

@@ -1,0 +1,1 @@
+"""The finished model as plain data, and its predictions."""

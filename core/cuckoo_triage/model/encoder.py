@@ -1,0 +1,69 @@
+"""From a patient's values to the features that a learner sees."""
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+
+NUMBER, FLAG, LEVEL, UNKNOWN = range(4)
+FARTHEST = 5.0  # standard deviations; one wild value must not outweigh all the others
+
+
+class Encoder(Struct, frozen=True):
+    """Each array has one entry for each feature. The features of one predictor are next to each other."""
+
+    sources: Ints  # the predictor that it comes from
+    kinds: Ints
+    fills: Floats  # stands in for an unknown value
+    centres: Floats  # for a LEVEL, the level that it marks
+    scales: Floats
+    powers: Floats  # NUMBER only, as are the two below
+    means: Floats
+    sds: Floats
+
+    @property
+    def discrete(self) -> Flags:
+        return self.kinds != NUMBER
+
+    def features(self, values: Floats) -> Floats:
+        values, features = self._forget_unseen(values), np.empty((len(values), len(self.kinds)))
+        for kind in np.unique(self.kinds):
+            at = np.flatnonzero(self.kinds == kind)
+            features[:, at] = self._features_of_kind(kind, at, values[:, self.sources[at]])
+        return features
+
+    def keep(self, features: Flags) -> "Encoder":
+        return Encoder(*(getattr(self, name)[features] for name in self.__struct_fields__))
+
+    def _forget_unseen(self, values: Floats) -> Floats:
+        """A level that training did not learn is unknown."""
+        at = np.flatnonzero(self.kinds == LEVEL)
+        categories, starts = np.unique(self.sources[at], return_index=True)
+        given = values[:, self.sources[at]]
+        seen = np.logical_or.reduceat((given == self.centres[at]) | (given == self.fills[at]), starts, axis=1)
+        values = values.copy()
+        values[:, categories] = np.where(seen, values[:, categories], np.nan)
+        return values
+
+    def _features_of_kind(self, kind: int, at: Ints, values: Floats) -> np.ndarray:
+        unknown = np.isnan(values)
+        if kind == UNKNOWN:
+            return unknown
+        values = np.where(unknown, self.fills[at], values)
+        if kind == LEVEL:
+            return values == self.centres[at]
+        scaled = rescale(values, self.centres[at], self.scales[at])
+        if kind == FLAG:
+            return scaled.clip(0, 1)
+        return ((yeo_johnson(scaled, self.powers[at]) - self.means[at]) / self.sds[at]).clip(-FARTHEST, FARTHEST)
+
+
+def rescale(values: Floats, centres: Floats, scales: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return ((values - centres) / scales).clip(-1e6, 1e6)
+
+
+def yeo_johnson(values: Floats, powers: Floats) -> Floats:
+    """Yeo and Johnson (2000), for powers other than 0 and 2."""
+    exponents = np.where(values >= 0, powers, 2 - powers)
+    return np.copysign(np.expm1(exponents * np.log1p(np.abs(values))) / exponents, values)

@@ -1,0 +1,104 @@
+"""The calculation of risk: encode, score, calibrate. A single learner is an ensemble of one."""
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.errors import require
+from cuckoo_triage.model.encoder import UNKNOWN, Encoder
+from cuckoo_triage.model.scorers import Kernel, Neighbours, Scorer, Trees, log_probabilities
+
+BLOCK = 512  # rows at a time, so that a kernel matrix stays small
+
+
+class Calibration(Struct, frozen=True):
+    """Risks are the softmax of a linear map of the scores; with two classes that is Platt's sigmoid."""
+
+    weights: Floats  # classes x classes
+    intercepts: Floats
+
+    def risks(self, scores: Floats) -> Floats:
+        return np.exp(log_probabilities(scores @ self.weights + self.intercepts))
+
+
+class Fitted(Struct, frozen=True):
+    """One learner, fitted to each bag of training rows."""
+
+    scorers: tuple[Scorer, ...]
+    centre: Floats  # with `spread`, puts the scores of separate fits on one scale
+    spread: float
+
+    def own_scores(self, features: Floats) -> Floats:
+        return np.vstack(
+            [np.mean([scorer.scores(block) for scorer in self.scorers], axis=0) for block in _blocks(features)]
+        )
+
+    def scores(self, features: Floats) -> Floats:
+        return (self.own_scores(features) - self.centre) / self.spread
+
+
+class Member(Struct, frozen=True):
+    learner: str
+    fitted: Fitted
+    calibration: Calibration
+    share: float
+
+
+class Ensemble(Struct, frozen=True):
+    encoder: Encoder
+    members: tuple[Member, ...]
+    calibration: Calibration | None  # of a blend's mixture
+
+    def risks(self, values: Floats) -> Floats:
+        return np.vstack([self._risks(self.encoder.features(block)) for block in _blocks(values)])
+
+    def _risks(self, features: Floats) -> Floats:
+        risks = [member.calibration.risks(member.fitted.scores(features)) for member in self.members]
+        if self.calibration is None:
+            return risks[0]
+        return self.calibration.risks(mixture(risks, [member.share for member in self.members]))
+
+    @property
+    def holds_rows(self) -> bool:
+        return any(isinstance(member.fitted.scorers[0], Kernel | Neighbours) for member in self.members)
+
+    def check(self, predictors: int, classes: int) -> None:
+        """Raises ValueError unless the arrays, which may come from a damaged file, fit together."""
+        encoder = self.encoder
+        features = encoder.kinds.size
+        require(all(getattr(encoder, name).shape == (features,) for name in encoder.__struct_fields__), "encoder")
+        require(_within(encoder.sources, predictors) and _within(encoder.kinds, UNKNOWN + 1), "encoder")
+        require(bool(self.members) and all(member.fitted.scorers for member in self.members), "members")
+        for scorer in (scorer for member in self.members for scorer in member.fitted.scorers):
+            if isinstance(scorer, Trees):
+                _check_trees(scorer, features)
+            require(not isinstance(scorer, Kernel) or scorer.classes == classes, "classes")
+        try:
+            with np.errstate(all="ignore"):
+                risks = self.risks(np.array([[np.nan] * predictors, [0.0] * predictors, [1.0] * predictors]))
+        except (IndexError, TypeError, OverflowError) as error:
+            raise ValueError("the model's arrays do not fit together") from error
+        require(risks.shape == (3, classes) and bool(np.isfinite(risks).all()), "risks")
+
+
+def mixture(risks: list[Floats], shares: list[float]) -> Floats:
+    """A blend's score: the weighted mean of its members' log risks."""
+    return np.average(np.log(np.array(risks) + 1e-6), axis=0, weights=shares)
+
+
+def _blocks(rows: Floats) -> list[Floats]:
+    return np.split(rows, range(BLOCK, len(rows), BLOCK))
+
+
+def _check_trees(trees: Trees, features: int) -> None:
+    nodes = trees.features.size
+    require(trees.features.shape == trees.thresholds.shape == (nodes,) and trees.roots.ndim == 1, "trees")
+    require(trees.children.shape == (nodes, 2) and trees.leaves.ndim == 2 and len(trees.leaves) == nodes, "trees")
+    branches = np.flatnonzero(trees.children[:, 0] >= 0)
+    require(_within(trees.roots, nodes) and _within(trees.features[branches], features), "trees")
+    require(_within(trees.children[branches], nodes), "trees")
+    require(bool((trees.children[branches] > branches[:, None]).all()), "trees")
+
+
+def _within(indices: np.ndarray, size: int) -> bool:
+    return indices.dtype == np.int64 and bool(((indices >= 0) & (indices < size)).all())

@@ -1,0 +1,116 @@
+"""Fitted learners as plain arrays. Each gives a score for each class, and its own decision is the highest."""
+
+import itertools
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Floats, Ints
+
+LEAST_SHARE = 0.01  # added to a share of votes, so that none is certainty
+
+
+class Network(Struct, frozen=True, tag="network"):
+    """Layers of tanh units. Logistic regression is the case with no hidden layer."""
+
+    weights: tuple[Floats, ...]
+    biases: tuple[Floats, ...]
+
+    def scores(self, features: Floats) -> Floats:
+        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            features = np.tanh(features @ weights + biases)
+        return log_probabilities(features @ self.weights[-1] + self.biases[-1])
+
+
+class Kernel(Struct, frozen=True, tag="kernel"):
+    """An RBF support vector machine, with one margin for each pair of classes."""
+
+    vectors: Floats
+    gamma: float
+    weights: Floats  # vectors x pairs
+    biases: Floats
+    classes: int
+
+    def margins(self, features: Floats) -> Floats:
+        return rbf(features, self.vectors, self.gamma) @ self.weights + self.biases
+
+    def scores(self, features: Floats) -> Floats:
+        return narrowest_wins(self.margins(features), self.classes)
+
+
+class Trees(Struct, frozen=True, tag="trees"):
+    """A forest, whose leaves hold shares of its vote, or boosted trees, whose leaves hold log odds."""
+
+    kind: Literal["forest", "boosting"]
+    roots: Ints
+    features: Ints  # one entry for each node, as below
+    thresholds: Floats
+    children: Ints  # nodes x 2, both later than the node; -1 at a leaf
+    leaves: Floats  # nodes x outputs
+    start: Floats
+
+    def total(self, features: Floats) -> Floats:
+        from cuckoo_triage.model.tree_walk import add_leaves
+
+        # scikit-learn's forests compare in single precision.
+        rows = np.ascontiguousarray(features.astype(np.float32) if self.kind == "forest" else features, np.float64)
+        return self.start + add_leaves(rows, self.roots, self.features, self.thresholds, self.children, self.leaves)
+
+    def scores(self, features: Floats) -> Floats:
+        return (log_shares if self.kind == "forest" else log_probabilities)(self.total(features))
+
+
+class Neighbours(Struct, frozen=True, tag="neighbours"):
+    rows: Floats
+    votes: Floats  # rows x classes: each row's weight, under its own class
+    count: int
+
+    def shares(self, features: Floats) -> Floats:
+        nearest = np.argpartition(squared_distances(features, self.rows), self.count - 1, axis=1)[:, : self.count]
+        votes = self.votes[nearest].sum(axis=1)
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    def scores(self, features: Floats) -> Floats:
+        return log_shares(self.shares(features))
+
+
+Scorer = Network | Kernel | Trees | Neighbours
+
+
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    distances = (-2 * first) @ second.T
+    distances += np.einsum("ij,ij->i", first, first)[:, None]
+    distances += np.einsum("ij,ij->i", second, second)
+    return np.maximum(distances, 0, out=distances)
+
+
+def rbf(first: Floats, second: Floats, gamma: float) -> Floats:
+    kernel = squared_distances(first, second)
+    kernel *= -gamma
+    return np.exp(kernel, out=kernel)
+
+
+def class_pairs(classes: int) -> list[tuple[int, int]]:
+    return list(itertools.combinations(range(classes), 2))
+
+
+def narrowest_wins(margins: Floats, classes: int) -> Floats:
+    """Each class's worst margin against any other. A positive margin favours the first of its pair."""
+    scores = np.full((*margins.shape[:-1], classes), np.inf)
+    for pair, (first, second) in enumerate(class_pairs(classes)):
+        scores[..., first] = np.minimum(scores[..., first], margins[..., pair])
+        scores[..., second] = np.minimum(scores[..., second], -margins[..., pair])
+    return scores
+
+
+def log_probabilities(logits: Floats) -> Floats:
+    """A single column is the log odds of the second of two classes."""
+    if logits.shape[1] == 1:
+        logits = np.column_stack([np.zeros(len(logits)), logits])
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def log_shares(shares: Floats) -> Floats:
+    return np.log(shares + LEAST_SHARE)

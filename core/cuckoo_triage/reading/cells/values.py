@@ -1,0 +1,148 @@
+"""Reads a column's cells as the codebook says: the one way from text to the numbers that a model sees."""
+
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+from msgspec import structs
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.reading.cells.numerals import read_numerals
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.lexicon import FEMALE, MALE
+from cuckoo_triage.reading.spelling import BLANK, NO, TICKS, YES, key, natural_order, plain_code, tidy
+from cuckoo_triage.reading.table import Cells
+
+MAX_LEVELS = 50  # a model learns nothing from the rarer ones, and each costs it a column
+
+
+def read_number(text: str, mark: str | None = ".") -> float:
+    """One number of a codebook; NaN if it is none, or if it can be read in two ways."""
+    numerals = read_numerals(pa.array([text]), np.ones(1, np.int64), mark)
+    return np.nan if numerals.doubtful or numerals.limits else float(numerals.numbers[0])
+
+
+def unrecorded(cells: Cells, column: Column) -> Flags:
+    """For each distinct text: it is blank or one of the column's missing codes."""
+    blank = cells.blank.copy()
+    if column.kind == "category" and column.levels and blank.any():
+        # A level that the codebook lists is an answer, even "unknown" or "-".
+        listed = {key(level) for level in column.levels}
+        blank[cells.blank] = [(key(text) or BLANK) not in listed for text in cells.spelled(cells.blank)]
+    if column.missing_codes:
+        blank |= np.isin(cells.numbers, [read_number(code) for code in column.missing_codes])
+        wordy, listed = np.isnan(cells.numbers), {key(code) for code in column.missing_codes}
+        blank[wordy] |= np.array([key(text) in listed for text in cells.spelled(wordy)], bool)
+    return blank
+
+
+def found_levels(cells: Cells, column: Column) -> dict[str, int]:
+    """Each category under its commonest spelling, with its number of rows, in natural order."""
+    recorded = ~unrecorded(cells, column)
+    spellings: dict[str, Counter[str]] = {}
+    for text, count in zip(cells.spelled(recorded), cells.counts[recorded].tolist(), strict=True):
+        shown = plain_code(text) if "." in text else tidy(text)
+        spellings.setdefault(key(text), Counter())[tidy(shown)] += count
+    levels = {counts.most_common(1)[0][0]: counts.total() for counts in spellings.values()}
+    return {level: levels[level] for level in sorted(levels, key=natural_order)}
+
+
+def with_levels(cells: Cells, column: Column, most: int = MAX_LEVELS) -> Column:
+    """As a category: the levels that the codebook lists, then any others in the file."""
+    column = structs.replace(column, kind="category")
+    missing = {key(code) for code in column.missing_codes}
+    listed = {key(level): level for level in (*column.levels, *column.names) if key(level) not in missing}
+    known = level_lookup(structs.replace(column, levels=tuple(listed.values())))
+    counts = dict.fromkeys(listed.values(), 0)
+    levels = list(counts)
+    for level, count in found_levels(cells, column).items():
+        spelling = levels[known[key(level)]] if key(level) in known else level
+        counts[spelling] = counts.get(spelling, 0) + count
+    kept = set(sorted(counts, key=lambda level: -counts[level])[:most])
+    order = list(counts) if column.levels else sorted(counts, key=natural_order)
+    names = {key(code): name for code, name in column.names.items()}
+    return structs.replace(
+        column,
+        levels=tuple(level for level in order if level in kept),
+        names={level: names[key(level)] for level in order if level in kept and key(level) in names},
+    )
+
+
+def level_lookup(column: Column) -> dict[str, int]:
+    """A level's place, by the key of its code or else of its name."""
+    names = [key(name) for name in column.level_names]
+    lookup = {name: place for place, name in enumerate(names) if names.count(name) == 1} if column.names else {}
+    lookup = _synonyms(column) | lookup | {key(level): place for place, level in enumerate(column.levels)}
+    return lookup | {"": lookup[BLANK]} if BLANK in column.levels else lookup
+
+
+def _synonyms(column: Column) -> dict[str, int]:
+    """Y for yes, TRUE for 1 and F for female, where the column plainly has those two answers."""
+    for spellings in (column.level_names, column.levels if not column.names else ()):
+        keys = [key(spelling) for spelling in spellings]
+        # Where 1 = yes and 2 = no, a 0 comes from some other coding and proves nothing.
+        digits = {"0", "1"} if any(level.isdigit() for level in column.levels) else set()
+        for ones, others in ((YES, NO), (MALE, FEMALE), (TICKS, NO | {BLANK})):
+            for one, other in ((0, 1), (1, 0)):
+                if len(keys) == 2 and keys[one] in ones and keys[other] in others:
+                    unsure = set() if BLANK in keys else digits
+                    return dict.fromkeys(ones - unsure, one) | dict.fromkeys(others - unsure, other)
+    return {}
+
+
+def tick_box(cells: Cells) -> Column | None:
+    """A column that is ticked or left empty, with both as answers. Read as missing, a no could not be given."""
+    if len(cells.texts) > 10 or cells.column.kind not in ("number", "category") or "" not in cells.spelled(cells.blank):
+        return None
+    levels = list(found_levels(cells, cells.column))
+    if len(levels) != 1 or key(levels[0]) not in TICKS:
+        return None
+    return structs.replace(cells.column, kind="category", levels=(BLANK, *levels))
+
+
+def _lookup_in(cells: Cells, column: Column) -> dict[str, int]:
+    lookup, own = level_lookup(column), {key(level) for level in (*column.levels, *column.level_names)}
+    if (cells.numbers == 2).any():  # then 1 may as well be no as yes
+        lookup = {word: place for word, place in lookup.items() if word in own or not word.isdigit()}
+    # An SPSS or Stata file says what its codes mean, and another file's 1 need not be this one's.
+    by_label = {key(code): lookup.get(key(label)) for code, label in cells.column.names.items()}
+    if len(by_label) > 1 and len(set(by_label.values()) - {None}) == len(by_label):
+        return lookup | {code: place for code, place in by_label.items() if place is not None}
+    return lookup
+
+
+def text_values(cells: Cells, column: Column) -> tuple[Floats, Flags]:
+    """For each distinct text: its value, and whether something was recorded that could not be used."""
+    recorded = ~unrecorded(cells, column)
+    values = np.full(len(cells.texts), np.nan)
+    if column.kind == "category":
+        lookup = _lookup_in(cells, column)
+        values[recorded] = [lookup.get(key(text), np.nan) for text in cells.spelled(recorded)]
+    else:
+        cells.refuse_doubt()
+        values[recorded] = cells.numbers[recorded]
+        if column.names:
+            wordy = recorded & np.isnan(values)
+            by_name = {key(name): read_number(code) for code, name in column.names.items()}
+            values[wordy] = [by_name.get(key(text), np.nan) for text in cells.spelled(wordy)]
+        values[implausible(values, column)] = np.nan
+    return values, recorded & np.isnan(values)
+
+
+def implausible(values: Floats, column: Column) -> Flags:
+    low = -np.inf if column.low is None else column.low
+    high = np.inf if column.high is None else column.high
+    return (values < low) | (values > high)
+
+
+def row_values(cells: Cells, column: Column) -> Floats:
+    return text_values(cells, column)[0][cells.places]
+
+
+def identities(cells: Cells, column: Column) -> Ints:
+    """For each row, a number that equal IDs share; -1 where there is none."""
+    recorded = ~unrecorded(cells, column)
+    numbers: dict[str, int] = {}
+    identity = np.full(len(cells.texts), -1)
+    identity[recorded] = [numbers.setdefault(key(text), len(numbers)) for text in cells.spelled(recorded)]
+    return identity[cells.places]

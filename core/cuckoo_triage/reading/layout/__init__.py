@@ -1,0 +1,1 @@
+"""Where the table of patients stands in a Grid."""

@@ -1,0 +1,118 @@
+"""The one reader: for the Cohort page, batch scoring, external validation and the command line."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+from msgspec import structs
+
+from cuckoo_triage.arrays import Flags
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.reading.cells.kinds import guess_kind, is_numeric
+from cuckoo_triage.reading.cells.numerals import Numerals, decimal_marks, matches, read_numerals
+from cuckoo_triage.reading.cells.values import unrecorded, with_levels
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.formats.detection import read_grid
+from cuckoo_triage.reading.formats.grid import Grid
+from cuckoo_triage.reading.layout.layout import Layout, find_layout
+from cuckoo_triage.reading.source import Source, Upload
+from cuckoo_triage.reading.spelling import NO, key, means_missing, tidy
+from cuckoo_triage.reading.table import Cells, Table
+
+
+def read_table(upload: Upload, keep_empty_rows: bool = False) -> Table:
+    """Keep the empty rows where a result is tied to its patient by nothing but its place."""
+    grid = read_grid(upload)
+    layout = find_layout(grid, upload.options.header_row, keep_empty_rows)
+    mark = upload.options.decimal or _usual_mark(grid, layout)
+    if mark not in (None, ".", ","):
+        raise Refusal(message("The decimal mark must be a point or a comma, not “{mark}”.", mark=mark))
+    cells = {
+        column.name: _read_cells(grid.columns[place].take(layout.rows), column, mark, grid.separator)
+        for place, column in layout.columns.items()
+    }
+    checksum = hashlib.sha256(upload.content).hexdigest()
+    return Table(
+        Source(upload.filename, checksum, upload.options, upload.credit, len(layout.rows)),
+        cells,
+        layout.header_row,
+        grid.sheet,
+        grid.sheets,
+        grid.encoding,
+        grid.separator,
+        (*grid.notes, *layout.notes),
+    )
+
+
+def _usual_mark(grid: Grid, layout: Layout) -> str | None:
+    """The decimal mark of the file as a whole, for columns whose own values leave it open."""
+    marks: set[str] = set()
+    sample = layout.rows[:: max(1, len(layout.rows) // 200)]
+    for place in layout.columns:
+        texts = grid.columns[place].take(sample)
+        if not matches(texts, "[.,]").any():
+            continue
+        found = decimal_marks(texts)
+        # One slip of the finger, or an answer such as "1,2", is no evidence for the whole file.
+        if found == {"."} or (found == {","} and matches(texts, r"\d,\d").sum() > matches(texts, r"\d").sum() / 3):
+            marks |= found
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _read_cells(texts: pa.Array, declared: Column, mark: str | None, separator: str) -> Cells:
+    encoded = texts.dictionary_encode()
+    distinct, places = encoded.dictionary, encoded.indices.to_numpy()
+    counts = np.bincount(places, minlength=len(distinct))
+    numerals = read_numerals(distinct, counts, mark, separator)
+    cells = Cells(declared, distinct, places, _blank(distinct, np.isnan(numerals.numbers)), numerals.numbers)
+    tallies = {"missing": int(counts[cells.blank].sum()) - _empty(cells)}
+    blank = unrecorded(cells, declared)
+    tallies["declared"] = int(counts[blank & ~cells.blank].sum())
+    cells = structs.replace(cells, blank=blank, unit=numerals.unit or declared.unit, doubtful=numerals.doubtful)
+    kind = guess_kind(cells, numerals.limits)
+    column = structs.replace(declared, kind=kind, unit=cells.unit if kind == "number" else "")
+    if kind == "number":
+        cells.refuse_doubt()
+    strays = ~blank & np.isnan(cells.numbers)
+    if kind in ("number", "category") and strays.any() and is_numeric(cells) and not _are_bands(cells, numerals):
+        tallies["stray"] = int(counts[strays].sum())
+        if kind == "category":
+            column = structs.replace(column, missing_codes=(*column.missing_codes, *map(tidy, cells.spelled(strays))))
+    if kind == "category":
+        column = with_levels(cells, column)
+        tallies["spelling"] = _respelled(cells, column)
+    elif kind == "number":
+        tallies |= numerals.conversions
+    else:
+        column = structs.replace(column, names={})
+    return structs.replace(cells, column=column, conversions={name: count for name, count in tallies.items() if count})
+
+
+def _blank(distinct: pa.Array, wordy: Flags) -> Flags:
+    blank = np.zeros(len(distinct), bool)
+    if wordy.any():
+        short = wordy & matches(distinct, r"(?s)^(\D{0,16}|#.*|Err:.*)$")
+        texts = distinct.filter(short).to_pylist()
+        # On a dipstick, "-" beside "+" and "++" is a result.
+        keys = {key(text) for text in texts}
+        is_graded = any(word.strip("123") in ("+", "++", "+++") for word in keys)
+        is_only_negative = keys & {"positive", "pos", "阳性"} and not keys & (NO - {"-"})
+        answers = ("-", "+/-") if is_graded or is_only_negative else ()
+        blank[short] = [means_missing(text) and key(text) not in answers for text in texts]
+    return blank
+
+
+def _empty(cells: Cells) -> int:
+    return sum(n for text, n in zip(cells.spelled(cells.blank), cells.counts[cells.blank], strict=True) if not text)
+
+
+def _are_bands(cells: Cells, numerals: Numerals) -> bool:
+    return bool(numerals.limits >= cells.counts[~np.isnan(cells.numbers)].sum())
+
+
+def _respelled(cells: Cells, column: Column) -> int:
+    levels = {key(level): level for level in column.levels}
+    wordy = np.isnan(cells.numbers) & ~cells.blank
+    spellings = zip(cells.spelled(wordy), cells.counts[wordy].tolist(), strict=True)
+    return sum(count for text, count in spellings if levels.get(key(text), text) != text)

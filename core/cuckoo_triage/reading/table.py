@@ -1,0 +1,70 @@
+"""A file that has been read: named columns of cells, with no role given to any yet."""
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.source import Source
+
+
+class Cells(Struct, frozen=True, eq=False):
+    """One column. Each distinct text is kept and interpreted once, so that any kind can be asked of it later."""
+
+    column: Column  # the name, and the reader's guess at the rest
+    texts: pa.Array  # distinct, as in the file
+    places: NDArray[np.int32]  # for each row, its text's place in `texts`
+    blank: Flags  # for each text: it means that nothing was recorded
+    numbers: Floats  # for each text: its value, or NaN
+    unit: str = ""  # typed beside the numbers, or in a row of units
+    doubtful: str = ""  # a number whose comma or point could mark decimals or thousands
+    conversions: dict[str, int] = {}  # the cells that were not read as they stand, by what was done
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.places, minlength=len(self.texts))
+
+    @property
+    def repeats(self) -> bool:
+        return bool((self.counts[~self.blank] > 1).any())
+
+    def refuse_doubt(self) -> None:
+        """Before the column is used as numbers: a guess could be wrong a thousandfold."""
+        if self.doubtful:
+            raise Refusal(
+                message(
+                    "In “{column}”, the mark in {value} could be for decimals or thousands. "
+                    "Choose the decimal mark: on the Cohort page, or with --decimal on the command line.",
+                    column=self.name,
+                    value=self.doubtful,
+                )
+            )
+
+    def spelled(self, chosen: Flags) -> list[str]:
+        return self.texts.filter(chosen).to_pylist()
+
+
+class Table(Struct, frozen=True, eq=False):
+    source: Source
+    cells: dict[str, Cells]  # by name, in the file's order
+    header_row: int = 1  # as found or chosen, like the four below
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+    encoding: str = ""
+    separator: str = ""
+    layout_notes: tuple[Message, ...] = ()  # the rows and columns that were skipped or renamed
+
+    def __len__(self) -> int:
+        return self.source.rows
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.cells)

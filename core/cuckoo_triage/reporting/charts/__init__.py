@@ -1,0 +1,1 @@
+"""Each chart is a function that returns an Exhibit."""

@@ -1,0 +1,88 @@
+"""The cohort in two dimensions, before and after resampling. A point is a patient, so no report carries these."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.reporting.exhibit import Exhibit
+from cuckoo_triage.reporting.text.wording import percent, whole
+from cuckoo_triage.reporting.theme import class_style, new_figure, stamp, wrapped
+from cuckoo_triage.training.history import Resampled
+from cuckoo_triage.training.preview import resampling_preview
+from cuckoo_triage.training.recipe import Recipe
+
+MOST_POINTS = 800  # in a picture
+
+
+def resampling_exhibits(cohort: Cohort, recipe: Recipe) -> tuple[Exhibit, Exhibit]:
+    preview = resampling_preview(cohort, recipe)
+    resampled, size = preview.resampled, len(cohort.outcome.classes)
+    counts = np.array(resampled.before)
+    weights = counts.sum() / (size * counts) if recipe.resampling == "weights" else np.ones(size)
+    # One step for both pictures, so that their densities can be compared.
+    step = -(-max(len(preview.before), len(preview.after)) // MOST_POINTS)
+    real = np.zeros(len(preview.before), bool)
+    before = _picture(cohort, preview.before, preview.before_classes, real, counts, np.ones(size), step)
+    after = _picture(
+        cohort, preview.after, preview.after_classes, preview.synthetic, np.array(resampled.after), weights, step
+    )
+    low, high = np.quantile(preview.before, [0.002, 0.998], axis=0)
+    margin = np.maximum(0.06 * (high - low), 1e-6)
+    for figure in (before, after):
+        for axis, layout in enumerate((figure.layout.xaxis, figure.layout.yaxis)):
+            layout.update(
+                range=[low[axis] - margin[axis], high[axis] + margin[axis]], showticklabels=False, showgrid=False
+            )
+    numbers = pd.DataFrame({_("Class"): cohort.outcome.names, _("Before"): counts, _("After"): resampled.after})
+    caption = [_("Each point is a patient, and similar patients lie close together.")]
+    if step > 1:
+        caption.append(_("One point in {step} is drawn.", step=step))
+    if len(preview.before) + resampled.outliers < len(cohort):
+        caption.append(_("The counts are those of a random sample of this large cohort."))
+    return (
+        Exhibit("resampling_before", _("Before"), joined(caption), before, numbers),
+        Exhibit("resampling_after", _("After"), joined(_changes(recipe, resampled, preview.synthetic)), after, numbers),
+    )
+
+
+def _picture(
+    cohort: Cohort, points: Floats, classes: Ints, synthetic: Flags, counts: Ints, weights: Floats, step: int
+) -> go.Figure:
+    outcome = cohort.outcome
+    figure = new_figure(
+        stamp(outcome, cohort.simulated), _("First principal component"), _("Second principal component"), 380
+    )
+    for index in np.argsort(-cohort.class_counts, kind="stable"):  # the rare class on top
+        marker = class_style(outcome, index)["marker"] | {"size": float(np.clip(5.5 * np.sqrt(weights[index]), 3, 14))}
+        name = _("{name}: {count}", name=outcome.names[index], count=whole(counts[index]))
+        added = _("{name}: added", name=outcome.names[index])
+        hollow = marker | {"symbol": f"{marker['symbol']}-open"}
+        for made, label, look in ((True, added, hollow), (False, name, marker)):
+            x, y = points[(classes == index) & (synthetic == made)][::step].round(3).T
+            if len(x):
+                figure.add_scatter(
+                    x=x, y=y, mode="markers", name=wrapped(label, 40), marker=look, opacity=0.7, hoverinfo="skip"
+                )
+    return figure
+
+
+def _changes(recipe: Recipe, resampled: Resampled, synthetic: Flags) -> list[str]:
+    changes = []
+    if resampled.outliers:
+        changes.append(_("Outliers removed: {count}.", count=whole(resampled.outliers)))
+    if recipe.resampling == "weights":
+        changes.append(_("No row is added or removed. A rarer class's patients count for more, shown by their size."))
+    if recipe.resampling == "knn-smote":
+        changes.append(_("Cleaning removed {share} of the majority's rows.", share=percent(resampled.cleaned)))
+    if recipe.resampling == "over":
+        changes.append(_("The added rows are copies, so they lie on top of real patients."))
+    elif synthetic.any():
+        changes.append(_("Hollow points are synthetic patients, made between real neighbours."))
+    if recipe.resampling == "under":
+        changes.append(_("Rows of the larger classes are left out at random."))
+    if resampled.bags > 1:
+        changes.append(_("This is one of {count} balanced draws, each of which trains a model.", count=resampled.bags))
+    return changes or [_("Nothing changes.")]

@@ -1,0 +1,1 @@
+"""The report: its contents, its formats and its zip."""

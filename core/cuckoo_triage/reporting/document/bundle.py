@@ -1,0 +1,106 @@
+"""The one zip: the report, its figures and tables, and what repeats the run. It holds no patient's row."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import _, speaking
+from cuckoo_triage.reporting.document.command import CODEBOOK, repeat_command, shareable_codebook
+from cuckoo_triage.reporting.document.document import Document, headline
+from cuckoo_triage.reporting.document.html import to_html
+from cuckoo_triage.reporting.document.plates import Plate
+from cuckoo_triage.reporting.document.report import Findings, compose
+from cuckoo_triage.reporting.document.word import to_word
+from cuckoo_triage.reporting.printer.paper import lay_out, save
+from cuckoo_triage.reporting.printer.style import VECTORS, WIDTHS_MM, Format, PrintStyle
+from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_workbook
+
+Files = dict[str, bytes]
+Progress = Callable[[float, str], object]  # the share done, and what is being made
+
+ZIP_NAME = "report.zip"
+DOCUMENT_DPI = 300
+
+
+def report_files(findings: Findings, style: PrintStyle, progress: Progress = lambda share, stage: None) -> Files:
+    """By their paths in the zip, in the language that is being spoken."""
+    progress(0.0, _("Gathering the results"))
+    document = compose(findings)
+    figures: Files = {}
+    pictures: Files = {}
+    for done, figure in enumerate(document.figures):
+        plate = figure.plate
+        progress(0.1 + 0.8 * done / len(document.figures), plate.title)
+        pictures[plate.name], files = _printed(plate, style)
+        figures |= files
+    progress(0.9, _("Writing the document"))
+    source = findings.run.cohort.source
+    return {
+        "report.docx": to_word(document, pictures),
+        "report.html": to_html(document, pictures, WIDTHS_MM[style.width]),
+        "tables.xlsx": _workbook(document),
+        CODEBOOK: shareable_codebook(findings.run.cohort),
+        "cohort.sha256": f"{source.checksum}  {source.filename}\n".encode(),
+        "command.txt": f"{repeat_command(findings.run)}\n".encode(),
+        "figures/captions.txt": _captions(document, style),
+        **figures,
+    }
+
+
+def zipped(files: Files) -> bytes:
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        for name, file in files.items():
+            packed = name.endswith((".png", ".tiff", ".docx", ".xlsx"))
+            archive.writestr(name, file, ZIP_STORED if packed else ZIP_DEFLATED, compresslevel=1)
+    return content.getvalue()
+
+
+def write_report(run: Run, folder: Path, language: str = "en", progress: Progress = lambda share, stage: None) -> Path:
+    """Writes the zip into the folder, with its contents beside it, and returns the zip's path."""
+    with speaking(language):
+        files = report_files(Findings(run), PrintStyle(), progress)
+    _remove_earlier_figures(folder)
+    for name, content in (files | {ZIP_NAME: zipped(files)}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder / ZIP_NAME
+
+
+def _printed(plate: Plate, style: PrintStyle) -> tuple[bytes, Files]:
+    """The document's picture, and the figure's files: the kind that was asked for, and a raster or vector twin."""
+    page = lay_out(plate.charts, style)
+    kinds: tuple[Format, ...] = (style.format, "png" if style.format in VECTORS else "svg")
+    files = {kind: save(page, kind, style.greyscale) for kind in kinds}
+    if "png" in files and style.dpi == DOCUMENT_DPI:
+        picture = files["png"]
+    else:
+        page.set_dpi(DOCUMENT_DPI)
+        picture = save(page, "png", style.greyscale)
+    named = {f"figures/{plate.name}.{kind}": file for kind, file in files.items()}
+    return picture, named | {f"figures/{plate.name}.csv": to_csv(plate.numbers)}
+
+
+def _workbook(document: Document) -> bytes:
+    numbered = [(f"{table.label} {table.sheet.name}", table.sheet) for table in document.tables]
+    sheets = [*numbered, *((sheet.name, sheet) for sheet in document.lookups)]
+    return to_workbook([(name, sheet.frame, (sheet.title, sheet.caption, document.title)) for name, sheet in sheets])
+
+
+def _captions(document: Document, style: PrintStyle) -> bytes:
+    entries = [f"{each.plate.name}.{style.format}\n{headline(each)} {each.plate.caption}" for each in document.figures]
+    return "\n\n".join([document.title, *entries, ""]).encode("utf-8-sig")
+
+
+def _remove_earlier_figures(folder: Path) -> None:
+    """An earlier run's figure must not pass for this run's. Only our own files go, and only if unedited."""
+    try:
+        with ZipFile(folder / ZIP_NAME) as earlier:
+            for path in (folder / "figures").glob("*.*"):
+                name = f"figures/{path.name}"
+                if name in earlier.namelist() and earlier.read(name) == path.read_bytes():
+                    path.unlink()
+    except (FileNotFoundError, BadZipFile):
+        return

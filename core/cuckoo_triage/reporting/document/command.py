@@ -1,0 +1,50 @@
+"""The command that repeats a run. The codebook carries every choice made about the cohort."""
+
+import shlex
+
+from msgspec import structs
+
+from cuckoo_triage.cohort.codebook.file import write_codebook
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.performance.subgroups import usual_columns
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import current_language
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.spelling import natural_order
+
+CODEBOOK = "codebook.csv"
+MOST_LISTED = 20  # levels of one column
+
+
+def repeat_command(run: Run, folder: str = "repeat") -> str:
+    """Quoted for a POSIX shell. Values are joined to their options, so that one may start with a dash."""
+    source, recipe = run.cohort.source, structs.asdict(run.recipe)
+    bounds = recipe.pop("bounds")
+    options = [
+        ("outcome", run.cohort.outcome.name),
+        ("out", folder),
+        ("codebook", CODEBOOK),
+        *structs.asdict(source.options).items(),
+        *recipe.items(),
+        *(("bound", f"{bound.name}={bound.low}:{bound.high}") for bound in bounds),
+        *structs.asdict(run.model.policy).items(),
+        ("language", current_language()),
+    ]
+    file = f"./{source.filename}" if source.filename.startswith("-") else source.filename
+    given = [f"--{name.replace('_', '-')}={shlex.quote(str(value))}" for name, value in options if value is not None]
+    return " ".join(["cuckoo-triage", "evaluate", shlex.quote(file), *given, "--report"])
+
+
+def shareable_codebook(cohort: Cohort) -> bytes:
+    """Without the values of any column that could name a patient. Reading the cohort finds them again."""
+    shown = {cohort.outcome.name, *(column.name for column in cohort.predictors), *usual_columns(cohort)}
+
+    def bare(column: Column) -> Column:
+        if column.name not in shown:
+            return structs.replace(column, levels=(), names={})
+        # An identifier that was made a predictor. Only an order that the user chose has to be written down.
+        if len(column.levels) > MOST_LISTED and list(column.levels) == sorted(column.levels, key=natural_order):
+            return structs.replace(column, levels=()) if not column.names else column
+        return column
+
+    return write_codebook(structs.replace(cohort.codebook, columns=tuple(map(bare, cohort.codebook.columns))))

@@ -1,0 +1,47 @@
+"""Every chart of a run, in the order of the report."""
+
+from collections.abc import Iterable, Sequence
+
+from cuckoo_triage.evaluation.comparison import leaderboard
+from cuckoo_triage.evaluation.experiments import Experiment
+from cuckoo_triage.evaluation.performance.subgroups import usual_columns
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.reporting.charts.comparison import comparison_exhibits, leading_entries
+from cuckoo_triage.reporting.charts.curves import precision_chart, roc_chart
+from cuckoo_triage.reporting.charts.experiments import experiment_exhibits
+from cuckoo_triage.reporting.charts.folds import confusion_chart, fold_accuracy_chart, resampling_chart
+from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits, subgroups_chart
+from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart, decision_chart, distribution_chart
+from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.exhibit import Exhibit
+
+
+def exhibits(run: Run, runs: Sequence[Run] = (), experiments: Iterable[Experiment] = ()) -> list[Exhibit]:
+    """`runs` are all those on the cohort, this one among them."""
+    result = scored(run)
+    compared = len(runs) > 1 and len((board := leaderboard(runs, run)).standings) > 1
+    return [
+        *performance_exhibits(result),
+        importance_chart(run),
+        *selection_exhibits(run),
+        fold_accuracy_chart(result),
+        resampling_chart(run),
+        *search_exhibits(run),
+        *(comparison_exhibits(leading_entries(board)) if compared else []),
+        *(exhibit for experiment in experiments for exhibit in experiment_exhibits(experiment)),
+    ]
+
+
+def performance_exhibits(result: Scored) -> list[Exhibit]:
+    """Those that suit an external cohort as well."""
+    concerns = result.outcome.concerns
+    return [
+        *(chart(result) for chart in (roc_chart, precision_chart, confusion_chart, calibration_chart, decision_chart)),
+        *(chart(result, concern) for chart in (distribution_chart, bands_chart) for concern in concerns),
+        *(
+            subgroups_chart(result, column, concern, place)
+            for place, column in enumerate(usual_columns(result.cohort), 1)
+            for concern in concerns
+        ),
+    ]

@@ -1,0 +1,291 @@
+"""What the report says, in order. Every figure in it comes from the tables and charts that the pages show."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import compress
+from typing import TypeVar
+
+from msgspec import Struct, structs
+
+from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.comparison import leaderboard
+from cuckoo_triage.evaluation.experiments import STUDIES, Experiment
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.methods import interval_methods
+from cuckoo_triage.evaluation.performance.reliability import reliability
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.evaluation.validation import Validation, scored_validation
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.reading.spelling import listing
+from cuckoo_triage.reporting.charts.flow import flow_chart
+from cuckoo_triage.reporting.charts.validation import population_chart, population_sheet
+from cuckoo_triage.reporting.document.command import CODEBOOK, MOST_LISTED, repeat_command
+from cuckoo_triage.reporting.document.document import Document
+from cuckoo_triage.reporting.document.exhibits import exhibits, performance_exhibits
+from cuckoo_triage.reporting.document.plates import Plate, main_plate, plate_of
+from cuckoo_triage.reporting.document.sheets import performance_tables, run_tables
+from cuckoo_triage.reporting.document.tripod import checklist
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
+from cuckoo_triage.reporting.text import sentences
+from cuckoo_triage.reporting.text.methods import write_methods
+from cuckoo_triage.reporting.text.wording import class_phrase, whole, with_interval
+from cuckoo_triage.training.catalogue import recipe_title
+
+Item = TypeVar("Item", Sheet, Plate)
+
+EXTERNAL = "external_"
+
+
+class Findings(Struct, frozen=True):
+    """The run that is reported, and what else was done on its cohort."""
+
+    run: Run
+    runs: tuple[Run, ...] = ()  # this one among them
+    experiments: tuple[Experiment, ...] = ()
+    validation: Validation | None = None
+
+
+def plates_of(findings: Findings) -> list[Plate]:
+    run, validation = findings.run, findings.validation
+    charts = exhibits(run, findings.runs, findings.experiments)
+    plates = [main_plate(charts), plate_of(flow_chart(run)), *map(plate_of, charts)]
+    if validation is not None:
+        external = performance_exhibits(scored_validation(validation, run.model))
+        plates.append(_external(main_plate(external)))
+        plates += [_external(plate_of(chart)) for chart in (population_chart(run.cohort, validation), *external)]
+    return plates
+
+
+def compose(findings: Findings) -> Document:
+    run = findings.run
+    made = _("Made with Cuckoo Triage on {date} from {file}.", date=date.today(), file=run.cohort.source.filename)
+    outcome = run.cohort.outcome.title
+    title = (
+        _("A model to predict “{outcome}” (simulated data)", outcome=outcome)
+        if run.cohort.simulated
+        else _("A model to predict “{outcome}”", outcome=outcome)
+    )
+    document = Document(title, made)
+    unplaced = _Unplaced([*run_tables(run, findings.runs, findings.experiments), *plates_of(findings)])
+    external = unplaced.take(EXTERNAL)
+    experiments = [unplaced.take(f"{experiment.name}_") for experiment in findings.experiments]
+    comparison = unplaced.take("leaderboard", "compare_")
+
+    _summary(document, findings)
+    _patients(document, run, unplaced)
+    write_methods(document, run)
+    _results(document, run, unplaced)
+    _comparisons(document, findings, comparison, experiments)
+    if findings.validation is not None:
+        _validation(document, run, findings.validation, external)
+    document.section("limitations", _("Limitations"))
+    document.bullets(_limitations(findings))
+    _repeating(document, run)
+    document.section("checklist", _("Reporting checklist"))
+    document.show(checklist(document.sections))
+    return document
+
+
+def _summary(document: Document, findings: Findings) -> None:
+    run, result = findings.run, scored(findings.run)
+    opening = _(
+        "A model for “{outcome}” was developed on {rows} rows (candidate predictors: {predictors}). Method: {recipe}. "
+        "In {folds}-fold nested cross-validation its AUC, with the 95% interval, was {auc}.",
+        outcome=result.outcome.title,
+        rows=whole(len(run.cohort)),
+        predictors=len(run.cohort.predictors),
+        recipe=recipe_title(run.recipe),
+        folds=len(run.folds),
+        auc=with_interval(auc_estimate(result)),
+    )
+    external = _("No external validation is reported here.")
+    if findings.validation is not None:
+        external = _(
+            "In an external cohort of {rows} rows, the AUC was {auc}.",
+            rows=whole(len(findings.validation.cohort)),
+            auc=with_interval(auc_estimate(scored_validation(findings.validation, run.model))),
+        )
+    document.section("summary", _("Summary"))
+    document.say(_simulated() if run.cohort.simulated else "")
+    document.say(opening, sentences.verdict(result), external)
+    if leaks := possible_leaks(run.cohort):
+        document.say(_("These figures may be too good."), *map(str, leaks))
+    _bands(document, result)
+
+
+class _Unplaced:
+    """The tables and figures that no section has yet taken, so that each appears exactly once."""
+
+    def __init__(self, items: Iterable[Sheet | Plate]) -> None:
+        self._items = list(items)
+
+    def take(self, *prefixes: str) -> list[Sheet | Plate]:
+        taken: list[Sheet | Plate] = []
+        for prefix in prefixes:
+            taken += [item for item in self._items if item.name.startswith(prefix)]
+            self._items = [item for item in self._items if not item.name.startswith(prefix)]
+        return taken
+
+
+def _patients(document: Document, run: Run, unplaced: _Unplaced) -> None:
+    cohort = run.cohort
+    document.section("patients", _("Participants"))
+    counts = {"rows": whole(cohort.source.rows), "analysed": whole(len(cohort))}
+    document.say(
+        _("The file held {rows} rows, of which {analysed} were analysed.", **counts), _credit(cohort.source.credit)
+    )
+    document.show(*unplaced.take("patient_flow"), _table_one(cohort))
+
+
+def _table_one(cohort: Cohort) -> Sheet:
+    caption = table_one_caption(cohort)
+    if hidden := [column.title for column in cohort.predictors if len(column.levels) > MOST_LISTED]:
+        unseen = _("Not shown, for having over {most} levels: {names}.", most=MOST_LISTED, names=listing(hidden))
+        caption = joined([caption, unseen])
+    return Sheet("characteristics", _("The patients, by outcome"), caption, table_one(_listable(cohort)))
+
+
+def _listable(cohort: Cohort) -> Cohort:
+    """Without any category of very many levels, which may be an identifier."""
+    kept = [len(column.levels) <= MOST_LISTED for column in cohort.predictors]
+    return structs.replace(cohort, predictors=tuple(compress(cohort.predictors, kept)), values=cohort.values[:, kept])
+
+
+def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
+    result = scored(run)
+    document.section("results", _("Results"))
+    document.section("performance", _("Performance"), level=2)
+    document.say(_("All results are for rows that the predicting model had not seen."))
+    document.bullets(_calibration(result))
+    document.show(
+        *unplaced.take("performance", "panels", "rates", "confusion", "roc", "precision", "calibration", "decision")
+    )
+    document.section("bands", _("Triage bands"), level=2)
+    _bands(document, result)
+    document.show(*unplaced.take("bands", "risk_distribution", "thresholds"))
+    document.section("importance", _("Predictors"), level=2)
+    document.show(*unplaced.take("importance", "selection"))
+    if subgroups := unplaced.take("subgroups"):
+        document.section("subgroups", _("Subgroups"), level=2)
+        document.show(*subgroups)
+    document.section("training", _("Folds and search"), level=2)
+    document.show(*unplaced.take("fold", "resampling", "settings", ""))
+
+
+def _bands(document: Document, result: Scored) -> None:
+    for concern in result.outcome.concerns:
+        document.say(*sentences.band_sentences(result, concern))
+
+
+def _calibration(result: Scored) -> list[str]:
+    return [
+        _(
+            "Calibration for {event}: {finding}",
+            event=class_phrase(result.outcome, concern),
+            finding=sentences.calibration_sentence(reliability(result, concern)),
+        )
+        for concern in result.outcome.concerns
+    ]
+
+
+def _comparisons(
+    document: Document, findings: Findings, comparison: Sequence[Sheet | Plate], experiments: list[list[Sheet | Plate]]
+) -> None:
+    if comparison:
+        board = leaderboard(findings.runs, findings.run)
+        (own,) = (standing for standing in board.standings if standing.run.recipe == findings.run.recipe)
+        document.section("comparison", _("Comparison of recipes"))
+        document.say(
+            _("This report is about {run}.", run=sentences.run_label(own.number, own.run)),
+            *sentences.comparison_sentences(board),
+        )
+        document.show(*comparison)
+    for experiment, items in zip(findings.experiments, experiments, strict=True):
+        document.section(f"experiment_{experiment.name}", str(STUDIES[experiment.name].title))
+        document.say(str(STUDIES[experiment.name].about), *sentences.experiment_sentences(experiment))
+        document.show(*items)
+
+
+def _validation(document: Document, run: Run, validation: Validation, plates: Sequence[Sheet | Plate]) -> None:
+    result, source = scored_validation(validation, run.model), validation.cohort.source
+    document.section("external", _("External validation"))
+    document.say(
+        _(
+            "The final model and its thresholds were applied unchanged to {analysed} of the {rows} rows of {file}. "
+            "Its AUC was {auc}.",
+            analysed=whole(len(result.cohort)),
+            rows=whole(source.rows),
+            file=source.filename,
+            auc=with_interval(auc_estimate(result)),
+        ),
+        _simulated() if result.cohort.simulated else "",
+        sentences.verdict(result),
+        *sentences.absent_classes(result),
+    )
+    document.bullets(_calibration(result))
+    _bands(document, result)
+    document.say(*interval_methods(result), _("SHA-256 of that file: {checksum}", checksum=source.checksum))
+    document.bullets([str(note) for note in (*validation.cohort.notes, *validation.cohort.limitations)])
+    populations = population_sheet(_listable(run.cohort), structs.replace(validation, cohort=_listable(result.cohort)))
+    tables = (structs.replace(populations, long=False), *performance_tables(result))
+    document.show(*map(_external, tables), *plates)
+
+
+def _limitations(findings: Findings) -> list[str]:
+    run = findings.run
+    found = [_simulated()] if run.cohort.simulated else []
+    found += map(str, run.cohort.limitations)
+    if findings.validation is None:
+        found.append(_("Validation was internal only. At another site or time the model may do worse."))
+    if len(findings.runs) > 1:
+        found.append(
+            _(
+                "Recipes tried on this cohort: {count}. The figures of one chosen for its results are a little "
+                "optimistic.",
+                count=len(findings.runs),
+            )
+        )
+    return [
+        *found,
+        _("The intervals treat the out-of-fold risks as fixed, so they leave out how the folds and training vary."),
+        _("Cuckoo Triage is a research tool, not a medical device."),
+    ]
+
+
+def _repeating(document: Document, run: Run) -> None:
+    source = run.cohort.source
+    document.section("repeat", _("Repeating this run"))
+    document.say(repeat_instructions(run))
+    document.code(repeat_command(run))
+    document.say(_("The cohort's file must have this SHA-256 checksum:"))
+    document.code(source.checksum)
+    document.say(
+        _(
+            "With the same versions it gives the same figures, apart from times. It repeats this run alone, without "
+            "any comparison or external validation. Add --save-model FILE to keep the model."
+        )
+    )
+
+
+def repeat_instructions(run: Run) -> str:
+    return _(
+        "Put {file} in the folder that holds {codebook} from the report's zip, and run this there. The zip does not "
+        "hold the cohort; the Report page offers its file, a sample's too.",
+        file=run.cohort.source.filename,
+        codebook=CODEBOOK,
+    )
+
+
+def _external(item: Item) -> Item:
+    return structs.replace(item, name=EXTERNAL + item.name, title=_("External cohort: {title}", title=item.title))
+
+
+def _credit(credit: str) -> str:
+    return _("Source: {credit}", credit=credit) if credit else ""
+
+
+def _simulated() -> str:
+    return _("These patients were made by a program. Nothing learned from them applies to real ones.")

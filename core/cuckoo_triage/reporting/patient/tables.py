@@ -1,0 +1,89 @@
+"""A scored list of patients as tables: one for files and scripts, and one for the screen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from cuckoo_triage.arrays import Ints
+from cuckoo_triage.language import Message, _, joined
+from cuckoo_triage.model.bedside.batch import Batch
+from cuckoo_triage.model.triage import Band
+from cuckoo_triage.reading.cells.numerals import PLAIN, matches
+from cuckoo_triage.reading.table import Table
+from cuckoo_triage.reporting.patient.card import MARKS
+from cuckoo_triage.reporting.patient.wording import risk_text
+from cuckoo_triage.reporting.text.wording import band_name, distinct
+
+# The same in every language, for scripts. Indexed by `Band`, whose WITHHELD is -1.
+RISK_BANDS = np.array(["low", "intermediate", "high", "withheld"])
+DIAGNOSIS_BANDS = np.array(["unlikely", "not ruled out", "likely", "withheld"])
+
+
+def batch_table(batch: Batch) -> pd.DataFrame:
+    """What `cuckoo-triage predict` prints. A row with no band has no label either."""
+    outcome, prediction = batch.model.outcome, batch.prediction
+    columns = {"predicted": np.where(prediction.withheld, "", np.array(outcome.classes)[prediction.predicted])}
+    columns |= {f"p_{name}": prediction.risks[:, index] for index, name in enumerate(outcome.classes)}
+    if outcome.event is None:
+        for index, name in enumerate(outcome.classes):
+            columns[f"band_{name}"] = DIAGNOSIS_BANDS[prediction.bands[:, index]]
+    else:
+        columns["band"] = RISK_BANDS[prediction.bands[:, outcome.event]]
+    frame = pd.DataFrame(columns | {"notes": _sentences(batch.row_notes)})
+    if batch.id_column is not None:
+        frame.insert(0, _free_name(batch.id_column, list(frame.columns)), batch.ids)
+    return frame
+
+
+def returned_list(batch: Batch, table: Table, typed: bool = False) -> pd.DataFrame:
+    """For people: the results, with no risk where there is no band, and then the list's own columns as written.
+
+    With `typed`, a plain number is a number and not text, as a workbook wants it.
+    """
+    results = batch_table(batch)
+    results.loc[batch.prediction.withheld, [f"p_{name}" for name in batch.model.outcome.classes]] = np.nan
+    own: dict[str, np.ndarray] = {}
+    for name, cells in table.cells.items():
+        if name != batch.id_column:
+            written = np.array(cells.texts.to_pylist(), object)
+            if typed and cells.column.kind == "number":
+                plain = matches(cells.texts, PLAIN) & ~np.isnan(cells.numbers)
+                written[plain] = cells.numbers[plain]
+            own[_free_name(name, [*results.columns, *own])] = written[cells.places]
+    return pd.concat([results, pd.DataFrame(own)], axis=1)
+
+
+def screen_table(batch: Batch, rows: Ints) -> pd.DataFrame:
+    """These rows, in words. A row with no band shows no risk."""
+    outcome, prediction = batch.model.outcome, batch.prediction
+    shown = ~prediction.withheld[rows]
+    columns: list[tuple[str, Sequence[object]]] = [(_("Row"), (rows + 1).tolist())]
+    if batch.id_column is not None and batch.ids is not None:
+        columns.append((batch.id_column, [batch.ids[row] for row in rows]))
+    for concern in outcome.concerns:
+        names = {band: f"{MARKS[band]} {band_name(outcome, band)}" for band in Band}
+        bands = [names[band] for band in prediction.bands[rows, concern]]
+        risks = np.where(shown, [risk_text(risk) for risk in prediction.risks[rows, concern]], "").tolist()
+        if outcome.event is None:
+            columns.append(
+                (outcome.names[concern], [f"{band}  {risk}" for band, risk in zip(bands, risks, strict=True)])
+            )
+        else:
+            columns += [(_("Band"), bands), (_("Risk"), risks)]
+    columns.append((_("Predicted"), np.where(shown, np.array(outcome.names)[prediction.predicted[rows]], "").tolist()))
+    columns.append((_("Notes"), _sentences([batch.row_notes[row] for row in rows])))
+    return pd.DataFrame(dict(zip(distinct([name for name, _cells in columns]), (c for _n, c in columns), strict=True)))
+
+
+def _sentences(row_notes: Sequence[tuple[Message, ...]]) -> list[str]:
+    """Many rows share a note, and translating it is the slow part."""
+    distinct = {id(note): note for notes in row_notes for note in notes}
+    words = {identity: str(note) for identity, note in distinct.items()}
+    return [joined(words[id(note)] for note in notes) if notes else "" for notes in row_notes]
+
+
+def _free_name(name: str, taken: Sequence[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

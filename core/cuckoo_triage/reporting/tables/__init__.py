@@ -1,0 +1,1 @@
+"""Each table is a function that returns a Sheet."""

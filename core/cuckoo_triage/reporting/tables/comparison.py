@@ -1,0 +1,169 @@
+"""The leaderboard, and the studies' tables."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from cuckoo_triage.evaluation.comparison import Leaderboard, Standing
+from cuckoo_triage.evaluation.experiments import Experiment
+from cuckoo_triage.evaluation.performance.classification import confusion
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.reliability import brier_score
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, at_own_labels, scored
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.sentences import full_run_label
+from cuckoo_triage.reporting.text.wording import (
+    class_phrase,
+    decimal,
+    decision_sentence,
+    own_decision_sentence,
+    percent,
+    signed,
+    with_interval,
+)
+
+
+def leaderboard_table(board: Leaderboard) -> Sheet:
+    rows = []
+    for standing in board.standings:
+        result, label = scored(standing.run), full_run_label(standing.number, standing.run)
+        rates = _label_figures(result)
+        rows.append(
+            {
+                _("Run"): _("{run} (baseline)", run=label) if standing is board.baseline else label,
+                **_ranking_figures(board, standing),
+                **{name: rates[name] for name in (_("Sensitivity"), _("PPV"), _("F score"))},
+                _("Brier score"): decimal(brier_score(result)),
+                _("Seconds"): decimal(sum(training.seconds for training in standing.run.trainings), 1),
+            }
+        )
+    leader = board.standings[0].run
+    caption = _(
+        "All runs share the same {folds} folds. Intervals are 95%, and each difference is paired patient by patient. "
+        "Seconds are the training time on one core.",
+        folds=len(leader.folds),
+    )
+    caption = joined([caption, *_label_notes(leader, scored)])
+    return Sheet("leaderboard", _("Leaderboard"), caption, pd.DataFrame(rows))
+
+
+def experiment_tables(experiment: Experiment) -> list[Sheet]:
+    own, ours = _("At the learner's own 0.5, as in the study"), _("At this product's decision rule")
+    return [
+        _ranking_table(experiment),
+        _labels_table(experiment, "own_labels", own, at_own_labels),
+        _labels_table(experiment, "labels", ours, scored),
+        *([_draws_table(experiment)] if experiment.of_part("draw") else []),
+        *([_expansion_table(experiment)] if experiment.of_part("expansion") else []),
+    ]
+
+
+def _ranking_table(experiment: Experiment) -> Sheet:
+    runs = experiment.main_runs
+    board = experiment.board()
+    standings = sorted(board.standings, key=lambda standing: standing.number)
+    rows = [
+        {
+            _("Method"): str(experiment.of_part("main")[standing.number - 1][0].label),
+            **_ranking_figures(board, standing),
+            _("Candidates a fold"): round(np.mean([fold.training.search.candidates for fold in standing.run.folds])),
+            _("Seconds a fold"): decimal(float(np.mean([fold.training.seconds for fold in standing.run.folds])), 2),
+        }
+        for standing in standings
+    ]
+    caption = _(
+        "Over {folds} shared folds, with 95% intervals. Corrected for picking the best (BBC-CV), the winner's AUC is "
+        "{auc}.",
+        folds=len(runs[0].folds),
+        auc=with_interval(board.corrected),
+    )
+    frame = pd.DataFrame(rows).drop(columns=[] if any(run.candidates for run in runs) else [_("Candidates a fold")])
+    return Sheet(f"{experiment.name}_auc", _("The methods by AUC"), caption, frame)
+
+
+def _labels_table(experiment: Experiment, name: str, title: str, judged: Callable[[Run], Scored]) -> Sheet:
+    rows = [{_("Method"): str(arm.label), **_label_figures(judged(run))} for arm, run in experiment.of_part("main")]
+    matrix = confusion(scored(experiment.runs[0]))
+    chance = _(
+        "Chance is {accuracy} for accuracy and {balanced} for balanced accuracy.",
+        accuracy=percent(matrix.chance_accuracy),
+        balanced=percent(matrix.chance_balanced_accuracy),
+    )
+    caption = joined([*_label_notes(experiment.runs[0], judged), chance])
+    return Sheet(f"{experiment.name}_{name}", title, caption, pd.DataFrame(rows))
+
+
+def _draws_table(experiment: Experiment) -> Sheet:
+    draws: dict[str, dict[int, tuple[float, float]]] = {}
+    for arm, run in experiment.of_part("draw"):
+        figures = (confusion(at_own_labels(run)).accuracy, auc_estimate(scored(run)).value)
+        draws.setdefault(str(arm.label), {})[arm.step] = figures
+    frame = pd.DataFrame({_("Draw"): [*map(str, next(iter(draws.values()))), _("Mean")]})
+    for label, by_draw in draws.items():
+        accuracies, aucs = np.array(list(by_draw.values())).T
+        frame[_("{method}: accuracy", method=label)] = list(map(percent, [*accuracies, accuracies.mean()]))
+        frame[_("{method}: AUC", method=label)] = list(map(decimal, [*aucs, aucs.mean()]))
+    return Sheet(f"{experiment.name}_draws", _("Balanced random draws"), draws_note(experiment), frame)
+
+
+def draws_note(experiment: Experiment) -> str:
+    counts = experiment.of_part("draw")[0][1].cohort.class_counts
+    return _(
+        "Each draw takes {count} patients of each class and is cross-validated on its own; chance is {chance}. "
+        "{decision}",
+        count=counts[0],
+        chance=percent(1 / len(counts)),
+        decision=own_decision_sentence(),
+    )
+
+
+def _expansion_table(experiment: Experiment) -> Sheet:
+    rows = [
+        {
+            _("Method"): str(arm.label),
+            _("F at the learner's own 0.5"): decimal(f_score(at_own_labels(run))),
+            _("F at this product's rule"): decimal(f_score(scored(run))),
+            _("AUC"): with_interval(auc_estimate(scored(run))),
+            _("Majority cleaned"): percent(float(np.mean([fold.training.resampled.cleaned for fold in run.folds]))),
+        }
+        for arm, run in experiment.of_part("main", "expansion")
+    ]
+    caption = _("The expansion is how many times its own size a small class becomes in the training rows.")
+    return Sheet(f"{experiment.name}_expansion", _("F score by expansion"), caption, pd.DataFrame(rows))
+
+
+def f_score(result: Scored) -> float:
+    return confusion(result).overall("f", result.outcome.concerns)
+
+
+def _ranking_figures(board: Leaderboard, standing: Standing) -> dict[str, str]:
+    leads = standing is board.standings[0]
+    words = _("Within chance") if standing.within_chance else _("Worse")
+    return {
+        _("AUC"): with_interval(standing.auc),
+        _("Difference from the leader"): "–" if leads else with_interval(standing.gap, signed),
+        _("Verdict"): _("Leader") if leads else words,
+    }
+
+
+def _label_figures(result: Scored) -> dict[str, str]:
+    matrix, concerns = confusion(result), result.outcome.concerns
+    return {
+        _("Accuracy"): percent(matrix.accuracy),
+        _("Balanced accuracy"): percent(matrix.balanced_accuracy),
+        _("Sensitivity"): percent(matrix.overall("sensitivity", concerns)),
+        _("Specificity"): percent(matrix.overall("specificity", concerns)),
+        _("PPV"): percent(matrix.overall("ppv", concerns)),
+        _("F score"): decimal(matrix.overall("f", concerns)),
+    }
+
+
+def _label_notes(run: Run, judged: Callable[[Run], Scored]) -> list[str]:
+    outcome = run.cohort.outcome
+    decision = decision_sentence(run.model.policy) if judged is scored else own_decision_sentence()
+    if outcome.event is None:
+        return [decision, _("Sensitivity, PPV and the like are means over the classes.")]
+    return [decision, _("The event is {event}.", event=class_phrase(outcome, outcome.event))]

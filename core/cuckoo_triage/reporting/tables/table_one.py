@@ -1,0 +1,85 @@
+"""Table 1: the patients' characteristics by outcome."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.language import _
+from cuckoo_triage.reading.column import Column
+
+
+def table_one(cohort: Cohort) -> pd.DataFrame:
+    """Finished text: n (%) of those with a value, or median (quartiles). A category's levels follow it, indented."""
+    masks = [cohort.observed == index for index in range(len(cohort.outcome.classes))]
+    rows = [
+        row
+        for column, values in zip(cohort.predictors, np.asfortranarray(cohort.values).T, strict=True)
+        for row in _rows(column, values, [values[mask] for mask in masks])
+    ]
+    groups = zip((_("All"), *cohort.outcome.names), (len(cohort), *cohort.class_counts), strict=True)
+    headings = [f"{name} (n = {count:,})" for name, count in groups]
+    if headings[0] in headings[1:]:
+        headings[0] += " "
+    difference = _("SMD") if len(masks) == 2 else _("Largest SMD")
+    return pd.DataFrame(rows, columns=[_("Characteristic"), *headings, _("Missing"), difference])
+
+
+def table_one_caption(cohort: Cohort) -> str:
+    caption = _(
+        "Numbers are median (lower to upper quartile), and categories n (%) of those with a value. SMD is the "
+        "standardised mean difference between classes: 0.2 is small, 0.5 moderate and 0.8 large."
+    )
+    return _("Simulated data. {subject}", subject=caption) if cohort.simulated else caption
+
+
+def _rows(column: Column, values: Floats, by_class: list[Floats]) -> Iterator[list[str]]:
+    groups = [group[~np.isnan(group)] for group in (values, *by_class)]
+    differences = [standardised_difference(column, *pair) for pair in combinations(groups[1:], 2)]
+    largest = np.fmax.reduce(differences)
+    ending = [f"{len(values) - len(groups[0]):,}", f"{largest:.2f}" if np.isfinite(largest) else "–"]
+    if column.kind == "number":
+        yield [f"{column.title}, {column.unit}" if column.unit else column.title, *map(_median, groups), *ending]
+    elif len(column.levels) == 2:
+        yield [f"{column.title}: {column.level_names[1]}", *(_share(group, 1) for group in groups), *ending]
+    else:
+        yield [column.title, *[""] * len(groups), *ending]
+        for level, name in enumerate(column.level_names):
+            yield [f"\u2003{name}", *(_share(group, level) for group in groups), "", ""]
+
+
+def _median(known: Floats) -> str:
+    if not len(known):
+        return "–"
+    low, middle, high = (
+        np.format_float_positional(value, max(4, len(f"{abs(value):.0f}")), fractional=False, trim="-")
+        for value in np.quantile(known, (0.25, 0.5, 0.75))
+    )
+    return _("{median} ({low} to {high})", median=middle, low=low, high=high)
+
+
+def _share(known: Floats, level: int) -> str:
+    count = int((known == level).sum())
+    return f"{count:,} ({count / len(known):.1%})" if len(known) else "–"
+
+
+def standardised_difference(column: Column, first: Floats, second: Floats) -> float:
+    """Its size, without sign; for categories, Yang and Dalton's (2012). NaN where it cannot be told."""
+    groups = [group[~np.isnan(group)] for group in (first, second)]
+    if min(map(len, groups)) < 2:
+        return np.nan
+    if column.kind == "category":
+        return _between_shares([np.bincount(g.astype(int), minlength=len(column.levels)) / len(g) for g in groups])
+    gap, spread = abs(groups[0].mean() - groups[1].mean()), np.sqrt(np.mean([g.var(ddof=1) for g in groups]))
+    return float(gap / spread) if spread else np.inf if gap else 0.0
+
+
+def _between_shares(shares: Sequence[Floats]) -> float:
+    if not (shares[0] * shares[1]).any():
+        return np.inf  # no category in common
+    gap = shares[0] - shares[1]
+    covariance = np.mean([np.diag(share) - np.outer(share, share) for share in shares], axis=0)
+    return float(np.sqrt(np.abs(gap @ np.linalg.pinv(covariance, rcond=1e-10, hermitian=True) @ gap)))

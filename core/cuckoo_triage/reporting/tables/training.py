@@ -1,0 +1,93 @@
+"""What happened in each fold, as tables."""
+
+import pandas as pd
+
+from cuckoo_triage.evaluation.performance.classification import fold_scores
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.language import _
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.wording import decimal, distinct, percent, setting, setting_name, whole
+from cuckoo_triage.training.catalogue import members_of
+from cuckoo_triage.training.history import Training
+from cuckoo_triage.training.learners.contract import Learner
+
+
+def folds_table(run: Run) -> Sheet:
+    rows = [
+        {
+            _("Fold"): fold.number,
+            _("Patients"): len(fold.rows),
+            _("AUC"): decimal(score.auc),
+            _("Balanced accuracy"): percent(score.confusion.balanced_accuracy),
+            _("Accuracy"): percent(score.confusion.accuracy),
+            _("Seconds"): decimal(fold.training.seconds, 2),
+        }
+        for fold, score in zip(run.folds, fold_scores(scored(run)), strict=True)
+    ]
+    caption = _("Each fold's patients were held out while its model was trained.")
+    return Sheet("folds", _("Results by fold"), caption, pd.DataFrame(rows))
+
+
+def settings_table(run: Run) -> Sheet:
+    rows = [
+        {_("Model"): name, **_settings(training, members_of(run.recipe))} for name, training in _named_trainings(run)
+    ]
+    caption = _(
+        "The final model, trained on the whole cohort, is the one on the Patient page. Settings can differ between "
+        "folds and do equally well."
+    )
+    return Sheet("settings", _("Chosen settings"), caption, pd.DataFrame(rows).fillna("–"))
+
+
+def resampling_table(run: Run) -> Sheet:
+    extras = {
+        _("Outliers removed"): [whole(training.resampled.outliers) for training in run.trainings],
+        _("Majority cleaned"): [percent(training.resampled.cleaned) for training in run.trainings],
+        _("Bags"): [whole(training.resampled.bags) for training in run.trainings],
+    }
+    used = (run.recipe.outliers == "remove", run.recipe.resampling == "knn-smote", run.training.resampled.bags > 1)
+    extras = {name: cells for (name, cells), shown in zip(extras.items(), used, strict=True) if shown}
+    rows = [
+        [name, *_changes(training), *(cells[place] for cells in extras.values())]
+        for place, (name, training) in enumerate(_named_trainings(run))
+    ]
+    frame = pd.DataFrame(rows, columns=distinct([_("Model"), *run.cohort.outcome.names, *extras]))
+    return Sheet("resampling", _("Training rows before → after resampling"), resampling_note(run), frame)
+
+
+def resampling_note(run: Run) -> str:
+    if run.recipe.resampling == "none":
+        return _("Nothing was resampled.")
+    if run.recipe.resampling == "weights":
+        return _("Class weights add and remove no rows: a patient of a rare class counts for more instead.")
+    return _("Only training rows are resampled. Every held-out patient is real, and none is dropped.")
+
+
+def _named_trainings(run: Run) -> list[tuple[str, Training]]:
+    folds = [(_("Fold {number}", number=fold.number), fold.training) for fold in run.folds]
+    return [*folds, (_("Final model"), run.training)]
+
+
+def _changes(training: Training) -> list[str]:
+    counts = zip(training.resampled.before, training.resampled.after, strict=True)
+    return [f"{whole(before)} → {whole(after)}" for before, after in counts]
+
+
+def _settings(training: Training, learners: dict[str, Learner]) -> dict[str, str]:
+    if training.shares:
+        cells = {
+            _("Weight: {learner}", learner=learners[name].title): percent(share, 0)
+            for name, share in training.shares.items()
+        }
+        tuned = {name: search for name, search in training.searches.items() if search.generations}
+        for learner, search in tuned.items():
+            for name, value in search.chosen.items():
+                header = _("{learner}: {setting}", learner=learners[learner].title, setting=setting_name(name))
+                cells[header] = setting(value)
+    else:
+        cells = {setting_name(name): setting(value) for name, value in training.search.chosen.items()}
+    if training.selection:
+        cells[_("Predictors kept")] = whole(len(training.selection.kept))
+    cells[_("Candidates tried")] = whole(sum(search.candidates for search in training.searches.values()))
+    return cells

@@ -1,0 +1,177 @@
+"""The sentences of the methods section on resampling, the learner and the search."""
+
+from collections.abc import Sequence
+
+from babel.lists import format_list
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import Message, _, current_language, message
+from cuckoo_triage.reporting.text.wording import percent, setting, setting_name, settings_text, whole
+from cuckoo_triage.search.driver import LEAST_GAIN
+from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, RESAMPLERS, budget_of, members_of
+from cuckoo_triage.training.learners import boosting, forest, network
+from cuckoo_triage.training.steps import resampling
+from cuckoo_triage.training.steps.selection import NEGLIGIBLE
+
+# A reviewer wants more than a page's line of help. A method that is not listed gets that line.
+RESAMPLING = {
+    "none": message("Nothing was done about class imbalance in training."),
+    "weights": message("Each class was weighted inversely to its size. No rows were added or removed."),
+    "under": message("The larger classes were randomly undersampled to the size of the smallest."),
+    "over": message("The smaller classes were randomly oversampled."),
+    "smote": message(
+        "The smaller classes were expanded by SMOTE (k = {k}). "
+        "A synthetic row took the categories of its nearer parent.",
+        k=resampling.NEIGHBOURS,
+    ),
+    "knn-smote": message(
+        "The largest class was thinned by the Neighbourhood Cleaning Rule, and the others were then expanded by SMOTE "
+        "(k = {k} for both). A synthetic row took the categories of its nearer parent.",
+        k=resampling.NEIGHBOURS,
+    ),
+    "easy-ensemble": message(
+        "The learner was fitted to each of {bags} balanced random undersamples, and its scores were averaged (Easy "
+        "Ensemble).",
+        bags=resampling.BAGS,
+    ),
+}
+LEARNING = {
+    "svm": message("a support vector machine with a radial basis function kernel"),
+    "forest": message("a random forest of {trees} trees", trees=forest.TREES),
+    "extra-trees": message("{trees} extremely randomised trees", trees=forest.TREES),
+    "network": message(
+        "a neural network with one hidden tanh layer, trained by L-BFGS for at most {count} iterations",
+        count=network.ITERATIONS,
+    ),
+    "knn": message("k nearest neighbours by Euclidean distance"),
+    "logistic": message("logistic regression with a ridge penalty"),
+    "boosting": message("gradient-boosted trees with a learning rate of {rate}", rate=boosting.RATE),
+}
+
+
+def imbalance(run: Run) -> list[str]:
+    recipe, resampler = run.recipe, RESAMPLERS[run.recipe.resampling]
+    sentences = [str(RESAMPLING.get(recipe.resampling, resampler.about))]
+    if resampler.expands and recipe.expansion is None:
+        sentences.append(_("Each grew to the size of the largest."))
+    elif resampler.expands:
+        sentences.append(_("Each grew to {times} times its own size.", times=f"{recipe.expansion:g}"))
+    if cleaned := run.training.resampled.cleaned:
+        sentences.append(
+            _("For the final model, cleaning removed {share} of the largest class.", share=percent(cleaned))
+        )
+    if recipe.resampling != "none":
+        sentences.append(_("That distorts a learner's scores, so they were calibrated afterwards on real rows."))
+    return sentences
+
+
+def learners(run: Run) -> list[str]:
+    searches, shares = run.training.searches, run.training.shares
+    if not shares:
+        return [_("The learner was {learner}.", learner=_described(run, run.recipe.learner))]
+    members = [
+        _(
+            "{learner} (weight {share}; {settings})",
+            learner=_described(run, name),
+            share=percent(share, 0),
+            settings=settings_text(searches[name].chosen),
+        )
+        for name, share in shares.items()
+    ]
+    return [
+        _(
+            "The model was a blend: the weighted geometric mean of its members' calibrated risks, calibrated once "
+            "more. The weights were fitted to the inner out-of-fold risks and shrunk towards equal. "
+            "In the final model the members were {members}.",
+            members=listed(members),
+        ),
+        _("Only the first was tuned; the others kept their standard settings.") if run.candidates else "",
+    ]
+
+
+def selection(run: Run) -> list[str]:
+    if run.training.selection is None:
+        return []
+    kept = [f"“{run.cohort.predictors[index].title}”" for index in run.training.selection.kept]
+    return [
+        _(
+            "Predictors were ranked by recursive elimination on random-forest importance, then added in that order; "
+            "the fewest that came within {margin} of the best score on the inner folds ({fitness}) were kept. The "
+            "final model uses {count} of {total}: {kept}.",
+            margin=setting(NEGLIGIBLE),
+            fitness=FITNESSES[run.recipe.fitness].title,
+            count=len(kept),
+            total=len(run.cohort.predictors),
+            kept=listed(kept),
+        )
+    ]
+
+
+def tuning(run: Run) -> list[str]:
+    search, recipe = run.training.search, run.recipe
+    if not search.generations:
+        return [_("Nothing was tuned. The settings were {settings}.", settings=settings_text(search.chosen))]
+    ranges = []
+    for axis in search.space:
+        low, high = setting(axis.low), setting(axis.high)
+        blanks = {"name": setting_name(axis.name), "low": low, "high": high, "steps": axis.steps}
+        ranges.append(
+            _("{name} from {low} to {high} in {steps} logarithmic steps", **blanks)
+            if axis.scale == "log"
+            else _("{name} from {low} to {high} in {steps} equal steps", **blanks)
+        )
+    return [
+        _(
+            "Settings were chosen by their score on the inner folds ({fitness}), with this optimizer: {optimizer}. It "
+            "searched {ranges}.",
+            fitness=FITNESSES[recipe.fitness].title,
+            optimizer=OPTIMIZERS[recipe.optimizer].title,
+            ranges=listed(ranges),
+        ),
+        *_budget(run),
+        _(
+            "The {searches} searches proposed {candidates} candidates, of which {distinct} were distinct within their "
+            "search. The final model has {settings}.",
+            searches=len(run.trainings),
+            candidates=whole(run.candidates),
+            distinct=whole(sum(training.search.distinct for training in run.trainings)),
+            settings=settings_text(search.chosen),
+        ),
+    ]
+
+
+def _budget(run: Run) -> list[str]:
+    recipe, budget = run.recipe, budget_of(run.recipe)
+    if recipe.optimizer == "grid":
+        return []  # it has no population; the count of candidates says it all
+    made = spread([training.search.generations[-1].number for training in run.trainings])
+    sentences = [_("Population: {population}; generations run: {made}.", population=budget.population, made=made)]
+    if budget.patience is not None and OPTIMIZERS[recipe.optimizer].can_stall:
+        sentences.append(
+            _(
+                "A search ended at generation {most}, or once its best score had risen by less than {gain} in "
+                "{patience} generations.",
+                most=budget.generations,
+                gain=setting(LEAST_GAIN),
+                patience=budget.patience,
+            )
+        )
+    if recipe.optimizer == "cuckoo":
+        sentences.append(_("The discovery probability was {pa}.", pa=f"{recipe.pa:g}"))
+    elif "cuckoo" in recipe.optimizer:
+        sentences.append(_("The discovery probability varied around {pa} as the step shrank.", pa=f"{recipe.pa:g}"))
+    return sentences
+
+
+def listed(items: Sequence[str]) -> str:
+    return format_list(items, locale=current_language())
+
+
+def spread(counts: Sequence[int]) -> str:
+    """One number, or the least and the greatest."""
+    low, high = min(counts), max(counts)
+    return str(low) if low == high else _("{low} to {high}", low=low, high=high)
+
+
+def _described(run: Run, learner: str) -> Message:
+    return LEARNING.get(learner, members_of(run.recipe)[learner].title)

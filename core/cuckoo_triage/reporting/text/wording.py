@@ -1,0 +1,117 @@
+"""How figures and the product's terms are written, on screen and in print."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.language import _, message, series
+from cuckoo_triage.metrics.intervals import Estimate
+from cuckoo_triage.model.triage import Band, Policy
+
+# A learner's settings, by the names that files and the command line use: each in short, and as an axis's title.
+SETTINGS = {
+    "C": ("C", message("C (how closely it fits)")),
+    "gamma": ("gamma", message("Gamma (how local it is)")),
+    "breadth": (message("breadth"), message("Breadth of each split")),
+    "node size": (message("node size"), message("Smallest node to split")),
+    "rounds": (message("rounds"), message("Boosting rounds")),
+    "depth": (message("depth"), message("Tree depth")),
+    "neighbours": (message("neighbours"), message("Neighbours")),
+    "penalty": (message("penalty"), message("Weight penalty")),
+    "units": (message("units"), message("Hidden units")),
+}
+
+
+def undefined() -> str:
+    return _("not defined")
+
+
+def decimal(value: float, places: int = 3) -> str:
+    return undefined() if math.isnan(value) else f"{value:z.{places}f}"
+
+
+def hundredths(value: float) -> str:
+    return decimal(value, 2)
+
+
+def signed(value: float) -> str:
+    return undefined() if math.isnan(value) else f"{value:+z.3f}"
+
+
+def percent(share: float, places: int = 1) -> str:
+    """Rounding never turns "seldom" into "never", nor "nearly all" into "all"."""
+    if math.isnan(share):
+        return undefined()
+    least = 10.0 ** -(places + 2)
+    if 0 < share <= least / 2:
+        return f"<{least:.{places}%}"
+    if 1 - least / 2 <= share < 1:
+        return f">{1 - least:.{places}%}"
+    return f"{share:.{places}%}"
+
+
+def setting(value: float) -> str:
+    return np.format_float_positional(value, 4, fractional=False, trim="-") if value < 1000 else f"{value:.0f}"
+
+
+def setting_name(name: str) -> str:
+    return str(SETTINGS[name][0]) if name in SETTINGS else name
+
+
+def setting_title(name: str) -> str:
+    return str(SETTINGS[name][1]) if name in SETTINGS else name
+
+
+def settings_text(settings: Mapping[str, float]) -> str:
+    return str(series(f"{setting_name(name)} = {setting(value)}" for name, value in settings.items()))
+
+
+def whole(count: int) -> str:
+    return f"{count:,}"
+
+
+def interval(estimate: Estimate, write: Callable[[float], str] = decimal) -> str:
+    return _("{low} to {high}", low=write(estimate.low), high=write(estimate.high)) if estimate.defined else undefined()
+
+
+def with_interval(estimate: Estimate, write: Callable[[float], str] = decimal) -> str:
+    if not estimate.defined:
+        return undefined()
+    return _("{value} ({interval})", value=write(estimate.value), interval=interval(estimate, write))
+
+
+def band_name(outcome: Outcome, band: int) -> str:
+    if band == Band.WITHHELD:
+        return _("No band given")
+    if outcome.event is None:
+        return (_("Unlikely"), _("Not ruled out"), _("Likely"))[band]
+    return (_("Low risk"), _("Intermediate risk"), _("High risk"))[band]
+
+
+def class_phrase(outcome: Outcome, index: int) -> str:
+    """A class within a sentence."""
+    return _("“{name}”", name=outcome.label(index))
+
+
+def decision_sentence(policy: Policy) -> str:
+    if policy.decision == "prevalence":
+        return _("Each patient is labelled with the class whose risk most exceeds its prevalence, in ratio.")
+    return _("Each patient is labelled with the most probable class.")
+
+
+def own_decision_sentence() -> str:
+    return _(
+        "Labels are the learner's own, at its uncalibrated 0.5 (or its highest score), as the studies judged them."
+    )
+
+
+def name_for(stem: str, outcome: Outcome, concern: int | None) -> str:
+    """The file name of a chart or table, numbered when it shows one class of several."""
+    return stem if concern is None or outcome.event is not None else f"{stem}_class_{concern + 1}"
+
+
+def distinct(headers: Sequence[str]) -> list[str]:
+    """A user's class may be called the same as another column of a table."""
+    return [f"{header} ({place + 1})" if header in headers[:place] else header for place, header in enumerate(headers)]

@@ -1,0 +1,1 @@
+"""Model files and study files: the archive, its lock, and what is checked on opening."""

@@ -1,0 +1,103 @@
+"""Whether records that were read from a file agree with themselves. Each check raises ValueError."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import require
+from cuckoo_triage.evaluation.experiments import STUDIES, Experiment
+from cuckoo_triage.evaluation.run import Fold, Run
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.search.history import Search
+from cuckoo_triage.storage.model_file import check_columns, check_model, check_outcome, check_shares, check_triage
+from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, Blend
+from cuckoo_triage.training.history import Training
+from cuckoo_triage.training.recipe import Recipe
+
+MOST_FITNESS = 2  # every fitness is a share, give or take a tie-break
+
+
+def check_cohort(cohort: Cohort, like: Cohort) -> None:
+    rows = len(cohort)
+    require(rows and (cohort.outcome, cohort.predictors) == (like.outcome, like.predictors), "columns")
+    check_outcome(cohort.outcome)
+    _check_indices(cohort.observed, rows, len(cohort.outcome.classes), "outcomes")
+    _check_indices(cohort.groups, rows, max(cohort.source.rows, rows) + 1, "groups")
+    _check_indices(cohort.rows, rows, cohort.source.rows + 1, "row numbers")
+    _check_values(cohort.values, rows, cohort.predictors)
+    _check_values(cohort.other_values, rows, cohort.others)
+
+
+def check_run(run: Run, cohort: Cohort) -> None:
+    check_cohort(run.cohort, like=cohort)
+    check_model(run.model)
+    _check_recipe(run.recipe)
+    require((run.model.outcome, run.model.predictors) == (cohort.outcome, cohort.predictors), "model")
+    require([fold.number for fold in run.folds] == list(range(1, len(run.folds) + 1)), "folds")
+    require(sum(fold.rows.size for fold in run.folds) == len(run.cohort), "folds")
+    require((np.sort(np.concatenate([fold.rows for fold in run.folds])) == np.arange(len(run.cohort))).all(), "folds")
+    require(0 <= run.seconds < np.inf, "time")
+    for fold in run.folds:
+        _check_fold(fold, cohort)
+    for training in run.trainings:
+        _check_training(training, cohort)
+
+
+def check_experiment(experiment: Experiment, cohort: Cohort) -> None:
+    require(experiment.name in STUDIES and 0 < len(experiment.arms) == len(experiment.runs), "experiment")
+    for run in experiment.runs:
+        check_run(run, cohort)
+
+
+def _check_indices(indices: Ints, count: int, limit: int, what: str) -> None:
+    require(indices.shape == (count,) and ((indices >= 0) & (indices < limit)).all(), what)
+
+
+def _check_values(values: Floats, rows: int, columns: Sequence[Column]) -> None:
+    check_columns(columns)
+    require(values.shape == (rows, len(columns)) and not np.isinf(values).any(), "values")
+    categories = [index for index, column in enumerate(columns) if column.kind == "category"]
+    codes, counts = values[:, categories], [len(columns[index].levels) for index in categories]
+    require((np.isnan(codes) | (codes >= 0) & (codes < counts) & (codes == np.round(codes))).all(), "categories")
+
+
+def _check_recipe(recipe: Recipe) -> None:
+    require(recipe.learner in LEARNERS and recipe.resampling in RESAMPLERS, "recipe")
+    require(recipe.optimizer in OPTIMIZERS and recipe.fitness in FITNESSES, "recipe")
+
+
+def _check_fold(fold: Fold, cohort: Cohort) -> None:
+    rows, classes = len(fold.rows), len(cohort.outcome.classes)
+    check_shares(fold.risks, (rows, classes), "risks")
+    check_triage(fold.triage, classes)
+    _check_indices(fold.own_labels, rows, classes, "labels")
+    require(rows and fold.withheld.shape == (rows,) and fold.importance.shape == (len(cohort.predictors),), "fold")
+
+
+def _check_training(training: Training, cohort: Cohort) -> None:
+    resampled, selection = training.resampled, training.selection
+    require(len(resampled.before) == len(resampled.after) == len(cohort.outcome.classes), "class counts")
+    require(training.searches and {*training.searches, *training.shares} <= _learner_names(), "learners")
+    if selection:
+        require(0 < len(selection.sizes) == len(selection.scores), "selection")
+        require(all(index in range(len(cohort.predictors)) for index in selection.kept), "selection")
+    for search in training.searches.values():
+        _check_search(search)
+
+
+def _check_search(search: Search) -> None:
+    size = len(search.space)
+    for dimension in search.space:
+        least = 0 if dimension.scale == "log" else -np.inf
+        require(least < dimension.low <= dimension.high < np.inf and dimension.step > 0, "search space")
+        require(dimension.name in search.chosen, "settings")
+    for generation in search.generations:
+        require(generation.best_point.shape == generation.population.shape[1:] == (size,), "generation")
+        require(generation.new_points.shape == (*generation.new_scores.shape, size), "generation")
+        require((np.abs(generation.new_scores) < MOST_FITNESS).all(), "fitness")
+
+
+def _learner_names() -> set[str]:
+    return {*LEARNERS, *(name for blend in LEARNERS.values() if isinstance(blend, Blend) for name in blend.members)}

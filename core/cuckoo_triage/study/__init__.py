@@ -1,0 +1,1 @@
+"""A visitor's workspace: the cohort, its runs and its jobs."""

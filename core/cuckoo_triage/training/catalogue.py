@@ -1,0 +1,102 @@
+"""The tables from which the pages and the command line take their choices."""
+
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from cuckoo_triage.language import Message, _, message
+from cuckoo_triage.search.contract import Budget
+from cuckoo_triage.search.optimizers import OPTIMIZERS
+from cuckoo_triage.search.space import Space
+from cuckoo_triage.training.fitness import FITNESSES as FITNESSES
+from cuckoo_triage.training.learners.boosting import BOOSTING
+from cuckoo_triage.training.learners.contract import Learner
+from cuckoo_triage.training.learners.forest import EXTRA_TREES, FOREST
+from cuckoo_triage.training.learners.knn import KNN
+from cuckoo_triage.training.learners.logistic import LOGISTIC
+from cuckoo_triage.training.learners.network import NETWORK
+from cuckoo_triage.training.learners.svm import SVM
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.resampling import RESAMPLERS
+
+
+@dataclass(frozen=True)
+class Blend:
+    title: Message
+    about: Message
+    members: dict[str, Learner]  # the first is tuned; the others keep their standard settings
+
+
+LEARNERS: dict[str, Learner | Blend] = {
+    "svm": SVM,
+    "forest": FOREST,
+    "network": NETWORK,
+    "knn": KNN,
+    "logistic": LOGISTIC,
+    "boosting": BOOSTING,
+    "blend": Blend(
+        message("Blend"),
+        message("Combines the tuned SVM with regression, forests and boosting. Usually the most accurate."),
+        {"svm": SVM, "logistic": LOGISTIC, "forest": FOREST, "extra-trees": EXTRA_TREES, "boosting": BOOSTING},
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: Message
+    about: Message
+    recipe: Recipe
+
+
+PRESETS = {
+    "chest_pain": Preset(
+        message("Chest-pain study"),
+        message("An SVM tuned by Cuckoo Search with 25 nests for 200 generations."),
+        Recipe(resampling="none", population=25, generations=200),
+    ),
+    "copd": Preset(
+        message("COPD study"),
+        message("KNN-SMOTE with a threefold expansion and a neural network, over ten folds."),
+        Recipe(learner="network", resampling="knn-smote", optimizer="none", expansion=3.0, folds=10),
+    ),
+    "diabetes": Preset(
+        message("Diabetes study"),
+        message("Outlier removal, mean imputation, SMOTE, feature selection and a random forest."),
+        Recipe("forest", "smote", "none", select="rfe", imputation="mean", outliers="remove"),
+    ),
+}
+BASELINE = Recipe(learner="logistic", resampling="none")
+BLEND = Recipe(learner="blend", resampling="none")  # its trees rank patients better without weights
+
+
+def members_of(recipe: Recipe) -> dict[str, Learner]:
+    chosen = LEARNERS[recipe.learner]
+    return chosen.members if isinstance(chosen, Blend) else {recipe.learner: chosen}
+
+
+def tuned_learner(recipe: Recipe) -> Learner:
+    return next(iter(members_of(recipe).values()))
+
+
+def space_of(recipe: Recipe) -> Space:
+    limits = {bound.name: {"low": bound.low, "high": bound.high} for bound in recipe.bounds}
+    return tuple(structs.replace(axis, **limits.get(axis.name, {})) for axis in tuned_learner(recipe).space)
+
+
+def budget_of(recipe: Recipe) -> Budget:
+    own = tuned_learner(recipe).budget
+    population = recipe.population or own.population
+    if recipe.generations is None:
+        return Budget(population, own.generations, own.patience)
+    return Budget(population, recipe.generations)
+
+
+def recipe_title(recipe: Recipe) -> str:
+    parts = [LEARNERS[recipe.learner].title, RESAMPLERS[recipe.resampling].title, OPTIMIZERS[recipe.optimizer].title]
+    words = [str(part) for part in parts]
+    if recipe.expansion is not None and RESAMPLERS[recipe.resampling].expands:
+        words[1] += f" ×{recipe.expansion:g}"
+    if recipe.select == "rfe":
+        words.append(_("Feature selection"))
+    return " · ".join(words)

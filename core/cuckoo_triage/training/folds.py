@@ -1,0 +1,72 @@
+"""Stratified folds that keep a patient's rows together, and stratified subsamples."""
+
+import numpy as np
+
+from cuckoo_triage.arrays import Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+
+STRAY_COPIES = 0.02  # of each class
+
+
+def assign_folds(cohort: Cohort, wanted: int, seed: int, fewest: int = 2) -> Ints:
+    """Each row's fold, from 0. Every fold holds every class, so a small class means fewer folds."""
+    classes = len(cohort.outcome.classes)
+    _names, firsts, groups = np.unique(cohort.groups, return_index=True, return_inverse=True)
+    holdings = _count(groups, cohort.observed, groups.max() + 1, classes)
+    patients = np.count_nonzero(holdings, axis=0)
+    repeats = cohort.class_counts - np.bincount(cohort.observed[firsts], minlength=classes)
+    # A stray copy just follows its original, so that it does not reshuffle everyone else.
+    stray = (repeats <= STRAY_COPIES * cohort.class_counts).all()
+    for count in range(min(wanted, patients.min()), fewest - 1, -1):
+        of_group = _stratified(cohort.observed, count, seed)[firsts] if stray else _deal_groups(holdings, count, seed)
+        if _count(of_group[groups], cohort.observed, count, classes).all():
+            return of_group[groups]
+    raise Refusal(
+        message(
+            "The class “{name}” has too few patients to cross-validate. Merge it with another class, or drop it.",
+            name=cohort.outcome.names[patients.argmin()],
+        )
+    )
+
+
+def subsample(observed: Ints, size: int, seed: int) -> Ints:
+    """At most about `size` rows. Each class keeps its share, or a floor if that is more, so rare ones stay."""
+    if len(observed) <= size:
+        return np.arange(len(observed))
+    counts = np.bincount(observed)
+    floors = np.minimum(counts, max(size // (2 * len(counts)), 1))
+    quotas = np.maximum(floors, counts * size // len(observed))
+    quotas[counts.argmax()] = max(size - np.delete(quotas, counts.argmax()).sum(), floors.max())
+    shuffled = np.random.default_rng(seed).permutation(len(observed))
+    return np.sort(np.concatenate([shuffled[observed[shuffled] == c][:quota] for c, quota in enumerate(quotas)]))
+
+
+def _count(owners: Ints, observed: Ints, size: int, classes: int) -> Ints:
+    return np.bincount(owners * classes + observed, minlength=size * classes).reshape(size, classes)
+
+
+def _stratified(observed: Ints, count: int, seed: int) -> Ints:
+    """The folds of scikit-learn's shuffled StratifiedKFold, without the second that importing it would cost."""
+    rng, folds, dealt = np.random.RandomState(seed), np.empty(len(observed), np.int64), 0
+    for index in dict.fromkeys(observed.tolist()):
+        rows = np.flatnonzero(observed == index)
+        folds[rows] = rng.permutation(np.sort((dealt + np.arange(len(rows))) % count))
+        dealt += len(rows)
+    return folds
+
+
+def _deal_groups(holdings: Ints, count: int, seed: int) -> Ints:
+    """Rarest class first and large groups first, each group goes to the fold that has least of its rarest class.
+
+    StratifiedGroupKFold takes minutes on a large cohort, and may leave a fold without a rare class.
+    """
+    rarest = np.where(holdings > 0, holdings.sum(axis=0), np.inf).argmin(axis=1)
+    shuffle = np.random.default_rng(seed).random(len(holdings))
+    loads = np.zeros((holdings.shape[1], count), np.int64)
+    folds = np.empty(len(holdings), np.int64)
+    for group in np.lexsort((shuffle, -holdings.sum(axis=1), holdings.sum(axis=0)[rarest])):
+        folds[group] = fold = np.lexsort((loads.sum(axis=0), loads[rarest[group]]))[0]
+        loads[:, fold] += holdings[group]
+    return folds

@@ -1,0 +1,51 @@
+"""What happened while one model was trained, as it happens and afterwards."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from cuckoo_triage.language import Message
+from cuckoo_triage.search.history import Generation, Search
+from cuckoo_triage.search.space import Space
+
+
+class Resampled(Struct, frozen=True):
+    """Training rows in each class."""
+
+    before: tuple[int, ...]  # after any outliers went
+    after: tuple[int, ...]  # of one bag; with class weights, the same as before
+    cleaned: float = 0.0  # the share of majority rows that neighbourhood cleaning removed
+    outliers: int = 0
+    bags: int = 1
+
+
+class Selection(Struct, frozen=True):
+    sizes: tuple[int, ...]  # numbers of predictors tried, ascending
+    scores: tuple[float, ...]  # the fitness of each on the inner folds
+    kept: tuple[int, ...]  # indices into the cohort's predictors
+
+
+class Training(Struct, frozen=True):
+    searches: dict[str, Search]  # by learner; a blend has several, its SVM first
+    resampled: Resampled
+    selection: Selection | None
+    inner_folds: int
+    fits: int
+    seconds: float  # of one core's own time, so that other work on the machine does not count
+    notes: tuple[Message, ...]  # what was decided for the user
+    shares: dict[str, float] = {}  # each learner's weight in a blend
+
+    @property
+    def search(self) -> Search:
+        """The search that the charts show."""
+        return next(iter(self.searches.values()))
+
+
+class Progress(Struct, frozen=True):
+    share: float  # of this model's training, estimated; it never falls
+    stage: Message
+    space: Space = ()
+    generation: Generation | None = None  # set when the search that the charts show has moved on
+
+
+Watcher = Callable[[Progress], None]

@@ -1,0 +1,90 @@
+"""Chooses a model's predictors and settings on the inner folds."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.search.driver import Objective, search
+from cuckoo_triage.search.history import Generation, Search
+from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, budget_of, space_of, tuned_learner
+from cuckoo_triage.training.folds import subsample
+from cuckoo_triage.training.history import Selection
+from cuckoo_triage.training.learners.contract import Context
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.scale import search_rows
+from cuckoo_triage.training.steps import selection
+from cuckoo_triage.training.steps.preparing import Prepared, Split, prepare, split
+
+
+class Rehearsal:
+    """The inner folds of one model. Each is prepared once, however many candidates are tried on it."""
+
+    def __init__(self, cohort: Cohort, recipe: Recipe, folds: Ints) -> None:
+        self.cohort, self.recipe, self.folds = cohort, recipe, folds
+        self.count = int(folds.max()) + 1
+        self.context = Context(recipe.seed)
+        self.fits = 0
+        self.kept: list[Ints] | None = None  # for each inner fold, then for the whole
+        self.rows = _rehearsal_rows(cohort, recipe, folds)
+        self.sampled = cohort.take(self.rows) if len(self.rows) < len(cohort) else cohort
+        needed = recipe.optimizer != "none" or recipe.select != "none"
+        self.splits = [split(self.sampled, recipe, folds[self.rows] == fold) for fold in range(self.count * needed)]
+
+    @property
+    def subsampled(self) -> bool:
+        return bool(self.splits) and self.sampled is not self.cohort
+
+    def select(self) -> Selection:
+        parts = [*(part.prepared for part in self.splits), prepare(self.sampled, self.recipe)]
+        rankings = [selection.rank_predictors(part, self.context) for part in parts]
+        sizes = selection.sizes_to_try(len(rankings[-1]))
+        standard = [tuned_learner(self.recipe).standard]
+        scores = selection.score_sizes(
+            self.splits, rankings[:-1], sizes, lambda splits: float(self._objective(splits)(standard)[0])
+        )
+        self.kept = [ranking[: selection.best_size(sizes, scores)] for ranking in rankings]
+        self.splits = [part.keep(kept) for part, kept in zip(self.splits, self.kept, strict=False)]
+        return Selection(tuple(sizes), tuple(scores), tuple(sorted(self.kept[-1].tolist())))
+
+    def tune(self, watch: Callable[[Generation], None]) -> Search:
+        recipe = self.recipe
+        objective = self._objective(self.splits if recipe.optimizer != "none" else [])
+        optimizer = OPTIMIZERS[recipe.optimizer]
+        return search(optimizer, space_of(recipe), objective, budget_of(recipe), recipe.pa, recipe.seed, watch)
+
+    def full_split(self, fold: int) -> Split:
+        """An inner fold with all its rows, at the cohort's own prevalence."""
+        if self.splits and not self.subsampled:
+            return self.splits[fold]
+        whole = split(self.cohort, self.recipe, self.folds == fold)
+        return whole if self.kept is None else whole.keep(self.kept[fold])
+
+    def whole(self) -> Prepared:
+        prepared = prepare(self.cohort, self.recipe)
+        return prepared if self.kept is None else prepared.keep(self.kept[-1])
+
+    def _objective(self, splits: list[Split]) -> Objective:
+        learner, fitness = tuned_learner(self.recipe), FITNESSES[self.recipe.fitness]
+        trials = [[learner.trial(bag, part.features, self.context) for bag in part.prepared.bags] for part in splits]
+        prevalence = self.cohort.class_counts / len(self.cohort)
+
+        def objective(batch: list) -> Floats:
+            self.fits += len(batch) * sum(map(len, trials))
+            scores = [np.mean([trial(batch) for trial in bags], axis=0) for bags in trials]
+            held_out = [(part.observed, own) for part, own in zip(splits, scores, strict=True)]
+            return fitness.measure(held_out, self.cohort.outcome, prevalence)
+
+        return objective
+
+
+def _rehearsal_rows(cohort: Cohort, recipe: Recipe, folds: Ints) -> Ints:
+    """Drawn fold by fold, so that each inner fold still holds every class."""
+    size, count = search_rows(cohort, recipe), folds.max() + 1
+    if len(cohort) <= size:
+        return np.arange(len(cohort))
+    members = [np.flatnonzero(folds == fold) for fold in range(count)]
+    return np.sort(
+        np.concatenate([rows[subsample(cohort.observed[rows], size // count, recipe.seed)] for rows in members])
+    )

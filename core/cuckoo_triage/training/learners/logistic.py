@@ -1,0 +1,35 @@
+"""Logistic regression with a ridge penalty (le Cessie and van Houwelingen, 1992)."""
+
+from cuckoo_triage.language import message
+from cuckoo_triage.model.scorers import Network
+from cuckoo_triage.search.contract import Budget
+from cuckoo_triage.search.space import Dimension, Settings
+from cuckoo_triage.training.learners.contract import Context, Estimator, Learner
+from cuckoo_triage.training.steps.resampling import Sample
+
+
+def fit(sample: Sample, settings: Settings, context: Context) -> Estimator:
+    from sklearn.linear_model import LogisticRegression
+
+    estimator = LogisticRegression(C=settings["C"], max_iter=200)
+    return estimator.fit(sample.features, sample.observed, sample_weight=sample.weights)
+
+
+def export(estimator: Estimator, sample: Sample) -> Network:
+    return Network((estimator.coef_.T.copy(),), (estimator.intercept_,))
+
+
+def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
+    seconds = 0.002 + 2e-8 * rows * (features + 20) * classes
+    return seconds, seconds
+
+
+LOGISTIC = Learner(
+    message("Logistic regression"),
+    message("Adds up a weight for each finding, with a penalty against overfitting. The usual clinical model."),
+    (Dimension("C", 2**-8, 2**5, 0.25, step=1),),
+    Budget(5, 4, 2),
+    fit,
+    export,
+    _cost,
+)

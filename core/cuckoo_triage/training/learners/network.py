@@ -1,0 +1,44 @@
+"""A network with one hidden layer, its gradients by back-propagation (Rumelhart et al., 1986)."""
+
+from cuckoo_triage.language import message
+from cuckoo_triage.model.scorers import Network
+from cuckoo_triage.search.contract import Budget
+from cuckoo_triage.search.space import Dimension, Settings
+from cuckoo_triage.training.learners.contract import Context, Estimator, Learner
+from cuckoo_triage.training.steps.resampling import Sample
+
+ITERATIONS = 50
+
+
+def fit(sample: Sample, settings: Settings, context: Context) -> Estimator:
+    from sklearn.neural_network import MLPClassifier
+
+    estimator = MLPClassifier(
+        (int(settings["units"]),),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=settings["penalty"],
+        max_iter=ITERATIONS,
+        random_state=context.seed,
+    )
+    return estimator.fit(sample.features, sample.observed, sample_weight=sample.weights if sample.weighted else None)
+
+
+def export(estimator: Estimator, sample: Sample) -> Network:
+    return Network(tuple(layer.copy() for layer in estimator.coefs_), tuple(b.copy() for b in estimator.intercepts_))
+
+
+def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
+    seconds = 0.008 + 1e-7 * rows * (features + 100)
+    return seconds, seconds
+
+
+NETWORK = Learner(
+    message("Neural network"),
+    message("A small back-propagation network with one hidden layer."),
+    (Dimension("penalty", 0.5, 64, 8, step=1), Dimension("units", 4, 16, 8, step=1, whole=True)),
+    Budget(5, 3, 2),
+    fit,
+    export,
+    _cost,
+)

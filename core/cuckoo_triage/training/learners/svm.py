@@ -1,0 +1,136 @@
+"""The RBF support vector machine (Cortes and Vapnik, 1995), one class against another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.language import message
+from cuckoo_triage.model.scorers import Kernel, class_pairs, narrowest_wins, rbf, squared_distances
+from cuckoo_triage.search.contract import Budget
+from cuckoo_triage.search.space import Dimension, Settings
+from cuckoo_triage.training.folds import subsample
+from cuckoo_triage.training.learners.contract import Context, Estimator, Learner
+from cuckoo_triage.training.steps.resampling import Sample
+
+LANDMARKS = 400
+
+
+@dataclass(frozen=True)
+class Machine:
+    """scikit-learn's estimators, with what their features were made from."""
+
+    gamma: float
+    exact: Estimator | None = None  # an SVC on the precomputed kernel, which BLAS makes much faster than libsvm
+    landmarks: Estimator | None = None  # or a Nystroem map,
+    ridges: tuple[Estimator, ...] = ()  # and a least-squares SVM for each pair of classes
+
+
+def fit(sample: Sample, settings: Settings, context: Context) -> Machine:
+    from sklearn.svm import SVC
+
+    if context.large:
+        return _fit_approximately(sample, settings, context)
+    estimator = SVC(C=settings["C"], kernel="precomputed", decision_function_shape="ovo")
+    estimator.set_params(max_iter=1000 * len(sample.observed))
+    kernel = rbf(sample.features, sample.features, settings["gamma"])
+    return Machine(settings["gamma"], estimator.fit(kernel, sample.observed, sample_weight=sample.weights))
+
+
+def _fit_approximately(sample: Sample, settings: Settings, context: Context) -> Machine:
+    from sklearn.kernel_approximation import Nystroem
+    from sklearn.linear_model import Ridge
+
+    chosen = sample.features[subsample(sample.observed, LANDMARKS, context.seed)]
+    landmarks = Nystroem(gamma=settings["gamma"], n_components=len(chosen), random_state=context.seed).fit(chosen)
+    weights, ridges = sample.weights, []
+    for rows, signs in _duels(sample):
+        ridge = Ridge(alpha=1 / (2 * settings["C"]), copy_X=False)
+        ridges.append(ridge.fit(landmarks.transform(sample.features[rows]), signs, sample_weight=weights[rows]))
+    return Machine(settings["gamma"], landmarks=landmarks, ridges=tuple(ridges))
+
+
+def export(machine: Machine, sample: Sample) -> Kernel:
+    if machine.landmarks is None:
+        return _centred(_export_exact(machine.exact, machine.gamma, sample), machine.exact, sample)
+    weights = machine.landmarks.normalization_.T @ np.column_stack([ridge.coef_ for ridge in machine.ridges])
+    biases = np.array([ridge.intercept_ for ridge in machine.ridges])
+    return Kernel(machine.landmarks.components_, machine.gamma, weights, biases, sample.classes)
+
+
+def _export_exact(svc: Estimator, gamma: float, sample: Sample) -> Kernel:
+    owners = sample.observed[svc.support_]
+    weights = np.column_stack(
+        [
+            svc.dual_coef_[second - 1] * (owners == first) + svc.dual_coef_[first] * (owners == second)
+            for first, second in class_pairs(sample.classes)
+        ]
+    )
+    sign = -1 if sample.classes == 2 else 1  # with two classes, scikit-learn's margin favours the second
+    return Kernel(sample.features[svc.support_], gamma, sign * weights, sign * svc.intercept_, sample.classes)
+
+
+def _centred(kernel: Kernel, svc: Estimator, sample: Sample) -> Kernel:
+    """With every multiplier at a bound, as at a tiny C, a whole range of biases is optimal.
+
+    libsvm means to take its middle, but rounding often leaves it at one end, where one class always wins.
+    """
+    from cuckoo_triage.training.learners.smo import ROUNDING, middle_bias
+
+    betas, biases = np.zeros((len(sample.observed), len(kernel.biases))), kernel.biases.copy()
+    betas[svc.support_] = kernel.weights
+    for pair, (rows, signs) in enumerate(_duels(sample)):
+        beta, bounds = betas[rows, pair], svc.C * signs * sample.weights[rows]
+        if (np.abs(beta / bounds - 0.5) > 0.5 - ROUNDING).all():
+            pull = kernel.margins(sample.features[rows])[:, pair] - kernel.biases[pair]
+            biases[pair] = middle_bias(beta, bounds, (signs - pull).astype(np.float32))
+    return structs.replace(kernel, biases=biases)
+
+
+def _duels(sample: Sample) -> list[tuple[Ints, Floats]]:
+    """For each pair of classes, its rows and their labels: +1 for the first class and -1 for the second."""
+    duels = [(np.flatnonzero(np.isin(sample.observed, pair)), pair[0]) for pair in class_pairs(sample.classes)]
+    return [(rows, np.where(sample.observed[rows] == first, 1.0, -1.0)) for rows, first in duels]
+
+
+class FastTrial:
+    def __init__(self, sample: Sample, held_out: Floats, context: Context) -> None:
+        from cuckoo_triage.training.learners.smo import Duel
+
+        self.classes, self.duels = sample.classes, []
+        for rows, signs in _duels(sample):
+            own = sample.features[rows]
+            limits = signs * sample.weights[rows]
+            self.duels.append(Duel(squared_distances(own, own), squared_distances(own, held_out), limits))
+
+    def margins(self, batch: list[Settings]) -> Floats:
+        candidates = np.array([(settings["C"], settings["gamma"]) for settings in batch])
+        order = np.lexsort(candidates.T)
+        return np.stack([duel.margins(candidates[order]) for duel in self.duels], axis=-1)[np.argsort(order)]
+
+    def __call__(self, batch: list[Settings]) -> Floats:
+        return narrowest_wins(self.margins(batch), self.classes)
+
+
+def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
+    return 0.003 + min(rows**2 * (1.5e-8 + 4e-11 * features), 3e-5 * rows), 1e-4 + 2e-9 * rows**2
+
+
+SVM = Learner(
+    message("Support vector machine"),
+    message("Draws a smooth boundary between the classes (SVM with an RBF kernel)."),
+    (Dimension("C", 2**-5, 2**8, 1.0), Dimension("gamma", 2**-13, 2**1, 2**-6)),
+    Budget(15, 20, 5),
+    fit,
+    export,
+    _cost,
+    FastTrial,
+    arbitrary_scale=True,
+    holds_rows=True,
+    when_large=message(
+        "The cohort is large, so the SVM was fitted by least squares on a kernel approximation "
+        "(Nyström, {landmarks} landmarks).",
+        landmarks=LANDMARKS,
+    ),
+)

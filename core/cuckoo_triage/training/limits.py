@@ -1,0 +1,61 @@
+"""Refuses a recipe that cannot be run, before any work is spent on it."""
+
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, tuned_learner
+from cuckoo_triage.training.recipe import Bound, Recipe
+
+CHOICES = {"learner": LEARNERS, "resampling": RESAMPLERS, "optimizer": OPTIMIZERS, "fitness": FITNESSES}
+RANGES: dict[str, tuple[float, float]] = {
+    "expansion": (1, 10),
+    "population": (2, 200),
+    "generations": (1, 2000),
+    "pa": (0, 1),
+    "folds": (2, 20),
+    "inner_folds": (2, 10),
+    "seed": (0, 2**32 - 1),
+}
+WIDEST = {
+    "C": (1e-6, 1e6),
+    "gamma": (1e-9, 1e3),
+    "penalty": (1e-6, 1e4),
+    "units": (1, 256),
+    "neighbours": (1, 1000),
+    "breadth": (0.01, 100),
+    "node size": (2, 10_000),
+    "rounds": (1, 2000),
+    "depth": (1, 16),
+}
+
+
+def check_recipe(recipe: Recipe) -> None:
+    for name, choices in CHOICES.items():
+        _check_choice(name, getattr(recipe, name), list(choices))  # type: ignore[call-overload]
+    for name, (low, high) in RANGES.items():
+        if (value := getattr(recipe, name)) is not None:
+            _check_range(name.replace("_", " "), value, low, high)
+    for bound in recipe.bounds:
+        _check_choice("bound", bound.name, [dimension.name for dimension in tuned_learner(recipe).space])
+        _check_bound(bound)
+
+
+def _check_bound(bound: Bound) -> None:
+    for value in (bound.low, bound.high):
+        _check_range(bound.name, value, *WIDEST[bound.name])
+    if bound.low > bound.high:
+        raise Refusal(message("The lower bound of {name} is above its upper bound. Swap them.", name=bound.name))
+
+
+def _check_choice(name: str, value: str, choices: list[str]) -> None:
+    if value not in choices:
+        raise Refusal(
+            message(
+                "“{value}” is no {name}. Choose from: {choices}.", value=value, name=name, choices=", ".join(choices)
+            )
+        )
+
+
+def _check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        found = {"value": f"{value:.10g}", "low": f"{low:.10g}", "high": f"{high:.10g}"}
+        raise Refusal(message("The setting “{name}” is {value}. It must be from {low} to {high}.", name=name, **found))

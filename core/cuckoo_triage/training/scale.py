@@ -1,0 +1,65 @@
+"""What the size of a cohort means for training: when to approximate, and how long it will take."""
+
+import math
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.search.contract import Budget
+from cuckoo_triage.training.catalogue import OPTIMIZERS, budget_of, members_of, space_of, tuned_learner
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.resampling import BAGS, RESAMPLERS, expanded_counts
+from cuckoo_triage.training.steps.selection import sizes_to_try
+
+SEARCH_ROWS = 2000  # a kernel matrix grows with the square of the rows
+EXACT_ROWS = 5000
+
+
+def growth(cohort: Cohort, recipe: Recipe) -> float:
+    """Rows that a learner is fitted to, for each real row."""
+    counts = cohort.class_counts
+    if RESAMPLERS[recipe.resampling].expands:
+        return float(expanded_counts(counts, recipe.expansion).sum() / len(cohort))
+    if recipe.resampling in ("under", "easy-ensemble"):
+        return float(counts.min() * len(counts) / len(cohort))
+    return 1.0
+
+
+def is_large(cohort: Cohort, recipe: Recipe) -> bool:
+    return len(cohort) * growth(cohort, recipe) > EXACT_ROWS
+
+
+def search_rows(cohort: Cohort, recipe: Recipe) -> int:
+    return int(SEARCH_ROWS / max(growth(cohort, recipe) / 2, 1))
+
+
+def expected_generations(recipe: Recipe) -> int:
+    budget = budget_of(recipe)
+    if budget.patience is None or not OPTIMIZERS[recipe.optimizer].can_stall:
+        return budget.generations
+    return min(2 * budget.patience, budget.generations)
+
+
+def model_seconds(cohort: Cohort, recipe: Recipe) -> tuple[float, float]:
+    """Rough seconds on one core for one model: choosing its predictors and settings, then fitting it."""
+    classes = len(cohort.outcome.classes)
+    features = sum(len(column.levels) if len(column.levels) > 2 else 1 for column in cohort.predictors)
+    inner = growth(cohort, recipe) * (1 - 1 / recipe.inner_folds)
+    fits = recipe.inner_folds * (BAGS if recipe.resampling == "easy-ensemble" else 1)
+    preparing = 1e-4 * len(cohort.predictors) + 3e-8 * len(cohort) * features
+    fitting = sum(learner.cost(inner * len(cohort), features, classes)[0] for learner in members_of(recipe).values())
+    searched = inner * min(len(cohort), search_rows(cohort, recipe))
+    fit, candidate = tuned_learner(recipe).cost(searched, features, classes)
+    selecting = len(sizes_to_try(len(cohort.predictors))) * (fit / 4 + 0.02) if recipe.select == "rfe" else 0
+    choosing = fits * (_distinct_candidates(recipe) * candidate + selecting)
+    return choosing, 1.3 * (fits * fitting + recipe.inner_folds * preparing)
+
+
+def estimate_seconds(cohort: Cohort, recipe: Recipe, workers: int) -> float:
+    return 0.5 + math.ceil((recipe.folds + 1) / workers) * sum(model_seconds(cohort, recipe))
+
+
+def _distinct_candidates(recipe: Recipe) -> float:
+    if recipe.optimizer == "none":
+        return 0
+    proposed = Budget(budget_of(recipe).population, expected_generations(recipe)).candidates
+    lattice = math.prod(dimension.steps + 1 for dimension in space_of(recipe))
+    return 1 / (2 / proposed + 1.5 / lattice)

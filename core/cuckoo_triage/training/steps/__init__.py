@@ -1,0 +1,1 @@
+"""The steps of a Recipe that come before and after its learner."""

@@ -1,0 +1,39 @@
+"""Calibrates each learner on its inner out-of-fold scores and, for a blend, combines them."""
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.model.encoder import Encoder
+from cuckoo_triage.model.ensemble import Ensemble, Fitted, Member, mixture
+from cuckoo_triage.training.steps.calibrating import calibrate
+
+PRIOR_PATIENTS = 3  # credited to each learner before the evidence
+ROUNDS = 200
+
+
+def combine(
+    encoder: Encoder, fitted: dict[str, Fitted], scores: dict[str, Floats], observed: Ints
+) -> tuple[Ensemble, Floats]:
+    """The ensemble, and its inner out-of-fold risks."""
+    calibrations = [calibrate(scores[name], observed) for name in fitted]
+    risks = [calibration.risks(scores[name]) for name, calibration in zip(fitted, calibrations, strict=True)]
+    shares = blend_shares(risks, observed)
+    members = tuple(map(Member, fitted, fitted.values(), calibrations, shares))
+    if len(members) == 1:
+        return Ensemble(encoder, members, None), risks[0]
+    mixed = mixture(risks, shares)
+    calibration = calibrate(mixed, observed)
+    return Ensemble(encoder, members, calibration), calibration.risks(mixed)
+
+
+def blend_shares(risks: list[Floats], observed: Ints) -> list[float]:
+    """The likeliest mixture under a prior for equal shares, by expectation-maximisation.
+
+    Free weights overfit a small cohort; these leave the plain average only as far as the evidence goes.
+    """
+    likelihoods = np.array([own[np.arange(len(observed)), observed] for own in risks]) + 1e-12
+    shares = np.full(len(risks), 1 / len(risks))
+    for _round in range(ROUNDS):
+        shares = shares * (likelihoods / (shares @ likelihoods)).sum(axis=1) + PRIOR_PATIENTS
+        shares /= shares.sum()
+    return shares.tolist()

@@ -1,0 +1,67 @@
+"""Turns inner out-of-fold scores into real risks, and those risks into thresholds."""
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.model.ensemble import Calibration
+from cuckoo_triage.model.scorers import log_probabilities
+from cuckoo_triage.model.triage import Triage
+
+# Gaussian priors on weights for standardised scores. The first only keeps perfect separation finite.
+SLOPE_PENALTY = 0.1
+CROSS_PENALTY = 4.0
+
+
+def calibrate(scores: Floats, observed: Ints) -> Calibration:
+    """Multinomial regression of the outcome on the scores.
+
+    The classes share one slope, which cannot be negative: a model that fails is never turned upside down.
+    With more than two classes, penalised terms let each class's score speak for the others.
+    The intercepts are free, so the mean risk equals the prevalence.
+    """
+    from scipy.optimize import minimize
+
+    rows, classes = scores.shape
+    centre = scores.mean(axis=0)
+    spread = float(np.sqrt(np.mean((scores - centre) ** 2)))
+    spread = spread if spread > 1e-10 else np.inf  # constant scores differ by rounding only
+    standard, truth = (scores - centre) / spread, np.eye(classes)[observed]
+    crossed = float(classes > 2)
+
+    def unpack(flat: Floats) -> tuple[Floats, Floats, Floats]:
+        cross = crossed * flat[1 + classes :].reshape(classes, classes)
+        return flat[0] * np.eye(classes) + cross, flat[1 : 1 + classes], cross
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights, intercepts, cross = unpack(flat)
+        logs = log_probabilities(standard @ weights + intercepts)
+        errors = np.exp(logs) - truth
+        pull = standard.T @ errors
+        value = -(logs * truth).sum() + (SLOPE_PENALTY * flat[0] ** 2 + CROSS_PENALTY * (cross**2).sum()) / 2
+        slopes = [pull.trace() + SLOPE_PENALTY * flat[0]], errors.sum(axis=0), crossed * pull + CROSS_PENALTY * cross
+        return value / rows, np.concatenate([np.ravel(slope) for slope in slopes]) / rows
+
+    start = np.concatenate([[0.0], np.log(truth.mean(axis=0) + 1e-12), np.zeros(classes**2)])
+    limits = [(0, None)] + [(None, None)] * (len(start) - 1)
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"gtol": 1e-7, "ftol": 1e-12})
+    weights, intercepts, _cross = unpack(best.x)
+    return Calibration(weights / spread, intercepts - centre @ weights / spread)
+
+
+def fit_triage(risks: Floats, observed: Ints) -> Triage:
+    classes = range(risks.shape[1])
+    return Triage(
+        prevalence=np.bincount(observed) / len(observed),
+        rule_out=np.array([_sparing(risks[observed == c, c], 0.0) for c in classes]),
+        rule_in=np.array([-_sparing(-risks[observed != c, c], -1.0) for c in classes]),
+    )
+
+
+def _sparing(risks: Floats, floor: float) -> Floats:
+    """For each target in percent, the highest threshold that a new patient of this kind reaches so often.
+
+    A new patient falls below the k-th lowest of n with probability k / (n + 1). With too few patients
+    to promise the target, the threshold is the floor, and nobody falls below it.
+    """
+    ladder = np.concatenate([[floor], np.sort(risks)])
+    return ladder[np.minimum(len(ladder) * (100 - np.arange(101)) // 100, len(risks))]

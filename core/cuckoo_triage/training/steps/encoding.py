@@ -1,0 +1,76 @@
+"""Learns an Encoder from training rows: imputation, a power transform, scaling and indicators."""
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.model.encoder import FLAG, LEVEL, NUMBER, UNKNOWN, Encoder, rescale, yeo_johnson
+from cuckoo_triage.reading.column import Column
+
+POWERS = np.arange(-7, 16) / 4 + np.where(np.arange(-7, 16) % 8 == 0, 1e-3, 0)  # the formula excludes 0 and 2
+MOST_LEVELS = 40  # rarer levels count as unknown
+FEWEST_UNKNOWN = 3  # with fewer, and with under 1% of the rows, being unknown teaches nothing
+CONTINUOUS = 10  # with fewer distinct values, a number is a count or a grade and keeps its shape
+SKETCH = 128  # quantiles that stand in for a column when its power is chosen
+
+Feature = tuple[float, ...]  # an Encoder's fields, less the source
+
+
+def fit_encoder(predictors: tuple[Column, ...], values: Floats, imputation: str) -> Encoder:
+    columns = np.sort(np.ascontiguousarray(values.T), axis=1)
+    counts = (~np.isnan(columns)).sum(axis=1)
+    features: list[Feature] = []
+    for source, (predictor, column, count) in enumerate(zip(predictors, columns, counts, strict=True)):
+        found = _features_of(predictor, column[:count], imputation)
+        if min(count, len(values) - count) >= max(FEWEST_UNKNOWN, 0.01 * len(values)):
+            found.append(_indicator(UNKNOWN))
+        features += [(source, *feature) for feature in found]
+    # With nothing to learn from, one constant feature lets every learner answer with the prevalence.
+    sources, kinds, *rest = np.array(features or [(0, *_indicator(LEVEL, centre=-1e300))]).T.copy()
+    return Encoder(sources.astype(np.int64), kinds.astype(np.int64), *rest)
+
+
+def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feature]:
+    """`known` is sorted."""
+    if not len(known) or known[0] == known[-1]:
+        return []
+    median = known[len(known) // 2]
+    if predictor.kind == "category":
+        return _levels(known)
+    distinct = 1 + int(np.count_nonzero(known[1:] != known[:-1]))
+    if distinct == 2:
+        # Standardising a rare flag would blow it up to dominate every distance.
+        return [_indicator(FLAG, median, known[0], _span(known[0], known[-1]))]
+    return [_number(known, imputation, reshape=distinct >= CONTINUOUS)]
+
+
+def _levels(known: Floats) -> list[Feature]:
+    counts = np.bincount(known.astype(np.int64))
+    commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LEVELS)]
+    marked = commonest[1:] if len(commonest) == 2 else commonest
+    return [_indicator(LEVEL, commonest[0], level) for level in marked]
+
+
+def _number(known: Floats, imputation: str, reshape: bool) -> Feature:
+    size = len(known)
+    median = known[(size - 1) // 2] / 2 + known[size // 2] / 2
+    scale = _span(known[size // 10], known[-1 - size // 10]) / 2.56 or _span(known[0], known[-1])
+    scaled = rescale(known, median, np.asarray(scale))
+    power = _best_power(scaled[((np.arange(SKETCH) + 0.5) * size / SKETCH).astype(np.int64)]) if reshape else 1.0
+    shaped = yeo_johnson(scaled, np.asarray(power)) if reshape else scaled
+    fill = median if imputation == "median" else (known / size).sum()
+    return NUMBER, fill, median, scale, power, shaped.mean(), shaped.std() or 1.0
+
+
+def _best_power(values: Floats) -> float:
+    """The power under which the values are most nearly normal, by maximum likelihood."""
+    variances = yeo_johnson(values, POWERS[:, None]).var(axis=1) + 1e-300
+    stretch = np.copysign(np.log1p(np.abs(values)), values).mean()
+    return float(POWERS[np.argmax((POWERS - 1) * stretch - np.log(variances) / 2)])
+
+
+def _span(low: float, high: float) -> float:
+    return min(float(high) - float(low), 1e308)
+
+
+def _indicator(kind: int, fill: float = 0.0, centre: float = 0.0, scale: float = 1.0) -> Feature:
+    return kind, fill, centre, scale, 1.0, 0.0, 1.0

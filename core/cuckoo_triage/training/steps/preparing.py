@@ -1,0 +1,80 @@
+"""Gets one set of training rows ready for a learner: outliers, encoding and resampling."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.model.encoder import Encoder
+from cuckoo_triage.training.history import Resampled
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.encoding import fit_encoder
+from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, Sample
+
+OUTLIER = 4.0  # standard deviations, after the power transform
+MOST_OUTLIERS = 0.05  # of any class: an extreme value is often the disease itself
+
+
+@dataclass(frozen=True)
+class Prepared:
+    encoder: Encoder
+    real: Sample
+    bags: list[Sample]
+    outliers: int
+
+    @property
+    def resampled(self) -> Resampled:
+        bag = self.bags[0]
+        before, after = tuple(self.real.counts.tolist()), tuple(bag.counts.tolist())
+        return Resampled(before, after, bag.cleaned, self.outliers, len(self.bags))
+
+    def keep(self, predictors: Ints) -> "Prepared":
+        """With the features of these predictors only."""
+        kept = np.isin(self.encoder.sources, predictors)
+        real, *bags = (replace(sample, features=sample.features[:, kept]) for sample in (self.real, *self.bags))
+        return Prepared(self.encoder.keep(kept), real, bags, self.outliers)
+
+
+@dataclass(frozen=True)
+class Split:
+    """An inner fold. The held-out rows are encoded, and never resampled or dropped."""
+
+    prepared: Prepared
+    values: Floats
+    observed: Ints
+
+    @property
+    def features(self) -> Floats:
+        return self.prepared.encoder.features(self.values)
+
+    def keep(self, predictors: Ints) -> "Split":
+        return replace(self, prepared=self.prepared.keep(predictors))
+
+
+def prepare(cohort: Cohort, recipe: Recipe) -> Prepared:
+    encoder, real = _encode(cohort, recipe)
+    if recipe.outliers == "remove":
+        encoder, real = _encode(cohort.take(np.flatnonzero(~_outliers(real, encoder))), recipe)
+    bags = RESAMPLERS[recipe.resampling].bags(real, Request(encoder.discrete, recipe.expansion, recipe.seed))
+    return Prepared(encoder, real, bags, len(cohort) - len(real.observed))
+
+
+def split(cohort: Cohort, recipe: Recipe, held_out: Flags) -> Split:
+    prepared = prepare(cohort.take(np.flatnonzero(~held_out)), recipe)
+    return Split(prepared, cohort.values[held_out], cohort.observed[held_out])
+
+
+def _encode(cohort: Cohort, recipe: Recipe) -> tuple[Encoder, Sample]:
+    encoder = fit_encoder(cohort.predictors, cohort.values, recipe.imputation)
+    return encoder, Sample(encoder.features(cohort.values), cohort.observed)
+
+
+def _outliers(sample: Sample, encoder: Encoder) -> Flags:
+    extremity = np.abs(sample.features[:, ~encoder.discrete]).max(axis=1, initial=0)
+    outliers = np.zeros(len(extremity), bool)
+    for index, count in enumerate(sample.counts):
+        rows = np.flatnonzero(sample.observed == index)
+        farthest = rows[np.argsort(-extremity[rows], kind="stable")[: int(MOST_OUTLIERS * count)]]
+        outliers[farthest] = extremity[farthest] > OUTLIER
+    return outliers

@@ -1,0 +1,157 @@
+"""Ways to give a rare class more say. They see training rows only."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.language import Message, message
+
+NEIGHBOURS = 5
+BAGS = 10
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Encoded training rows. Real rows come first, then any that were added."""
+
+    features: Floats
+    observed: Ints
+    weighted: bool = False
+    added: int = 0
+    cleaned: float = 0.0
+    neighbours: int = NEIGHBOURS  # the least k that SMOTE used
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.observed)
+
+    @property
+    def classes(self) -> int:
+        return len(self.counts)
+
+    @property
+    def weights(self) -> Floats:
+        """Each row's; their mean is 1."""
+        if not self.weighted:
+            return np.ones(len(self.observed))
+        return (len(self.observed) / (self.classes * self.counts))[self.observed]
+
+
+@dataclass(frozen=True)
+class Request:
+    discrete: Flags  # features that are only ever 0 or 1
+    expansion: float | None
+    seed: int
+
+
+@dataclass(frozen=True)
+class Resampler:
+    title: Message
+    about: Message
+    bags: Callable[[Sample, Request], list[Sample]]  # the learner is fitted to each
+    expands: bool = False
+
+
+def expanded_counts(counts: Ints, expansion: float | None) -> Ints:
+    """Every class but the largest grows: to its size, or by the multiple."""
+    if expansion is None:
+        return np.full_like(counts, counts.max())
+    return np.where(np.arange(len(counts)) == counts.argmax(), counts, np.rint(counts * expansion).astype(np.int64))
+
+
+def _undersample(sample: Sample, request: Request) -> list[Sample]:
+    from imblearn.under_sampling import RandomUnderSampler
+
+    return [Sample(*RandomUnderSampler(random_state=request.seed).fit_resample(sample.features, sample.observed))]
+
+
+def _easy_ensemble(sample: Sample, request: Request) -> list[Sample]:
+    """Liu, Wu and Zhou (2009), with the chosen learner in each bag."""
+    seeds = np.random.SeedSequence(request.seed).generate_state(BAGS)
+    return [bag for seed in seeds for bag in _undersample(sample, replace(request, seed=int(seed)))]
+
+
+def _oversample(sample: Sample, request: Request) -> list[Sample]:
+    from imblearn.over_sampling import RandomOverSampler
+
+    targets = dict(enumerate(expanded_counts(sample.counts, request.expansion).tolist()))
+    sampler = RandomOverSampler(sampling_strategy=targets, random_state=request.seed)
+    features, observed = sampler.fit_resample(sample.features, sample.observed)
+    return [Sample(features, observed, added=len(observed) - len(sample.observed))]
+
+
+def _smote(sample: Sample, request: Request) -> list[Sample]:
+    return [_synthesise(sample, expanded_counts(sample.counts, request.expansion), request)]
+
+
+def _knn_smote(sample: Sample, request: Request) -> list[Sample]:
+    largest = int(sample.counts.argmax())
+    cleaned = _clean(sample, largest)
+    targets = expanded_counts(cleaned.counts if request.expansion is None else sample.counts, request.expansion)
+    if request.expansion is not None:
+        targets[largest] = cleaned.counts[largest]
+    return [_synthesise(cleaned, targets, request)]
+
+
+def _clean(sample: Sample, largest: int) -> Sample:
+    """The Neighbourhood Cleaning Rule (Laurikkala, 2001), on the largest class only."""
+    from imblearn.under_sampling import NeighbourhoodCleaningRule
+
+    if len(sample.observed) <= NEIGHBOURS + 1:
+        return sample
+    rule = NeighbourhoodCleaningRule(sampling_strategy=[largest], n_neighbors=NEIGHBOURS)
+    features, observed = rule.fit_resample(sample.features, sample.observed)
+    left = np.count_nonzero(observed == largest)
+    if left < min(2, sample.counts[largest]):
+        return sample  # the classes overlap so much that cleaning would leave nothing of this one
+    return Sample(features, observed, cleaned=float(1 - left / sample.counts[largest]))
+
+
+def _synthesise(sample: Sample, targets: Ints, request: Request) -> Sample:
+    """SMOTE (Chawla et al., 2002), class by class, so that one tiny class lowers only its own k."""
+    from imblearn.over_sampling import SMOTE, RandomOverSampler
+
+    features, observed, least = sample.features, sample.observed, NEIGHBOURS
+    for grown in np.flatnonzero(targets > sample.counts).tolist():
+        k = min(NEIGHBOURS, int(sample.counts[grown]) - 1)
+        shared = {"sampling_strategy": {grown: int(targets[grown])}, "random_state": request.seed}
+        sampler = SMOTE(k_neighbors=k, **shared) if k else RandomOverSampler(**shared)
+        features, observed = sampler.fit_resample(features, observed)
+        least = min(least, k)
+    # Rounding gives a synthetic patient all the categories of its nearer parent, so they are valid together.
+    features = np.where(request.discrete, features.round(), features)
+    return Sample(features, observed, False, len(observed) - len(sample.observed), sample.cleaned, least)
+
+
+RESAMPLERS = {
+    "none": Resampler(
+        message("No resampling"), message("Learns from the patients as they are."), lambda sample, request: [sample]
+    ),
+    "weights": Resampler(
+        message("Class weights"),
+        message("A mistake on a rare class counts for more. No patient is added or removed."),
+        lambda sample, request: [replace(sample, weighted=True)],
+    ),
+    "under": Resampler(
+        message("Undersampling"), message("Leaves out patients of the larger classes at random."), _undersample
+    ),
+    "over": Resampler(
+        message("Oversampling"), message("Repeats patients of the smaller classes at random."), _oversample, True
+    ),
+    "smote": Resampler(
+        message("SMOTE"), message("Adds synthetic patients between similar real ones of a smaller class."), _smote, True
+    ),
+    "knn-smote": Resampler(
+        message("KNN-SMOTE"),
+        message("Removes patients of the largest class who are easily confused with the others, then applies SMOTE."),
+        _knn_smote,
+        True,
+    ),
+    "easy-ensemble": Resampler(
+        message("Easy Ensemble"),
+        message("Averages ten models, each trained on its own balanced draw of the patients."),
+        _easy_ensemble,
+    ),
+}

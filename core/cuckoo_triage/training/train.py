@@ -1,0 +1,152 @@
+"""The one function that makes a Model."""
+
+import time
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.model.ensemble import Fitted
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.profile import profile_of
+from cuckoo_triage.search.history import Generation, Search
+from cuckoo_triage.search.space import Settings
+from cuckoo_triage.training.catalogue import members_of, space_of
+from cuckoo_triage.training.folds import assign_folds
+from cuckoo_triage.training.history import Progress, Training, Watcher
+from cuckoo_triage.training.inner_validation import Rehearsal
+from cuckoo_triage.training.learners.contract import Context, Learner
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.scale import expected_generations, model_seconds
+from cuckoo_triage.training.steps.blending import combine
+from cuckoo_triage.training.steps.calibrating import fit_triage
+from cuckoo_triage.training.steps.influence import influence_of
+from cuckoo_triage.training.steps.preparing import Prepared
+from cuckoo_triage.training.steps.resampling import NEIGHBOURS
+
+SCALING_ROWS = 2000
+
+
+class Trained(Struct, frozen=True):
+    model: Model
+    training: Training
+
+
+def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None, large: bool = False) -> Trained:
+    """`large` is decided for a whole run, so that the folds test the same kind of model as the final one."""
+    started, pace = time.thread_time(), _Pace(cohort, recipe, watch)
+    rehearsal = Rehearsal(cohort, recipe, assign_folds(cohort, recipe.inner_folds, recipe.seed))
+    selection = rehearsal.select() if recipe.select == "rfe" else None
+    searches = _searches(recipe, rehearsal.tune(pace.searching))
+    fitter = _Fitter(recipe, searches, Context(recipe.seed, large))
+    scores = _out_of_fold_scores(rehearsal, fitter, pace)
+    whole = rehearsal.whole()
+    ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed)
+    model = Model(
+        outcome=cohort.outcome,
+        predictors=cohort.predictors,
+        profiles=tuple(map(profile_of, cohort.predictors, cohort.values.T)),
+        influence=influence_of(ensemble, cohort, recipe.seed),
+        ensemble=ensemble,
+        triage=fit_triage(risks, cohort.observed),
+        simulated=cohort.simulated,
+    )
+    training = Training(
+        searches=searches,
+        resampled=whole.resampled,
+        selection=selection,
+        inner_folds=rehearsal.count,
+        fits=rehearsal.fits + fitter.fits,
+        seconds=time.thread_time() - started,
+        notes=_decisions(rehearsal, fitter),
+        shares={member.learner: member.share for member in ensemble.members} if ensemble.calibration else {},
+    )
+    return Trained(model, training)
+
+
+def _searches(recipe: Recipe, tuned: Search) -> dict[str, Search]:
+    (first, _learner), *others = members_of(recipe).items()
+    return {first: tuned} | {name: Search(learner.space, learner.standard, ()) for name, learner in others}
+
+
+class _Fitter:
+    """Fits the recipe's learners at their chosen settings, in the same way for an inner fold as for the model."""
+
+    def __init__(self, recipe: Recipe, searches: dict[str, Search], context: Context) -> None:
+        self.learners, self.searches, self.context = members_of(recipe), searches, context
+        self.fits = 0
+        self.neighbours = NEIGHBOURS
+
+    def fit(self, prepared: Prepared) -> dict[str, Fitted]:
+        self.fits += len(self.learners) * len(prepared.bags)
+        self.neighbours = min(self.neighbours, prepared.bags[0].neighbours)
+        return {
+            name: self._fit(learner, self.searches[name].chosen, prepared) for name, learner in self.learners.items()
+        }
+
+    def _fit(self, learner: Learner, settings: Settings, prepared: Prepared) -> Fitted:
+        scorers = tuple(learner.scorer(bag, settings, self.context) for bag in prepared.bags)
+        fitted = Fitted(scorers, np.zeros(prepared.real.classes), 1.0)
+        if not learner.arbitrary_scale:
+            return fitted
+        # At a tiny C the margins grow with the rows and the bias is all but arbitrary. Standardised on the
+        # real training rows, the scores of the last fit mean what those of the inner fits did.
+        rows = np.random.default_rng(self.context.seed).permutation(len(prepared.real.observed))[:SCALING_ROWS]
+        scores = fitted.own_scores(prepared.real.features[rows])
+        spread = float(np.sqrt(scores.var(axis=0).mean()))
+        return Fitted(scorers, scores.mean(axis=0), spread if spread > 1e-9 else 1.0)
+
+
+def _out_of_fold_scores(rehearsal: Rehearsal, fitter: _Fitter, pace: "_Pace") -> dict[str, Floats]:
+    shape = len(rehearsal.cohort), len(rehearsal.cohort.outcome.classes)
+    scores = {name: np.empty(shape) for name in fitter.learners}
+    for fold in range(rehearsal.count):
+        pace.fitting(fold / (rehearsal.count + 2))
+        part = rehearsal.full_split(fold)
+        features = part.features
+        for name, fitted in fitter.fit(part.prepared).items():
+            scores[name][rehearsal.folds == fold] = fitted.scores(features)
+    pace.fitting(rehearsal.count / (rehearsal.count + 2))
+    return scores
+
+
+def _decisions(rehearsal: Rehearsal, fitter: _Fitter) -> tuple[Message, ...]:
+    notes = []
+    if rehearsal.count < rehearsal.recipe.inner_folds:
+        notes.append(message("A small class allowed only {count} inner folds.", count=rehearsal.count))
+    if fitter.neighbours == 0:
+        notes.append(message("A class had one patient in some training rows, so SMOTE could only repeat that patient."))
+    elif fitter.neighbours < NEIGHBOURS:
+        notes.append(message("A small class lowered SMOTE's k from 5 to {k} in some folds.", k=fitter.neighbours))
+    if rehearsal.subsampled:
+        notes.append(
+            message(
+                "The search used a stratified subsample of about {rows} rows that keeps the rare classes. "
+                "The fit and the calibration used all the training rows.",
+                rows=int(round(len(rehearsal.rows), -2)),
+            )
+        )
+    if fitter.context.large:
+        notes += [learner.when_large for learner in fitter.learners.values() if learner.when_large]
+    return tuple(notes)
+
+
+class _Pace:
+    """Tells the watcher how far training has come."""
+
+    def __init__(self, cohort: Cohort, recipe: Recipe, watch: Watcher) -> None:
+        choosing, fitting = model_seconds(cohort, recipe)
+        self.search_share = choosing / (choosing + fitting)
+        self.watch, self.space, self.expected = watch, space_of(recipe), expected_generations(recipe)
+        stage = message("Selecting predictors") if recipe.select == "rfe" else message("Preparing the folds")
+        watch(Progress(0.0, stage))
+
+    def searching(self, generation: Generation) -> None:
+        # Early generations cost most: later ones often land on points that are already scored.
+        done = min(np.sqrt((generation.number + 1) / (self.expected + 1)), 1.0)
+        self.watch(Progress(float(self.search_share * done), message("Searching"), self.space, generation))
+
+    def fitting(self, done: float) -> None:
+        self.watch(Progress(self.search_share + (1 - self.search_share) * done, message("Fitting and calibrating")))

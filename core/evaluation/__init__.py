@@ -1,1 +1,0 @@
-"""Outer folds, metrics, intervals and comparison."""

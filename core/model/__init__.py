@@ -1,1 +1,0 @@
-"""The finished model as plain data: prediction, triage bands, explanations and its file."""

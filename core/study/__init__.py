@@ -1,1 +1,0 @@
-"""A cohort with its runs: background jobs, where they execute, and saving."""

@@ -1,0 +1,1 @@
+"""What surrounds the pages: the server, the session, the sidebar, saving and opening."""

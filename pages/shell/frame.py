@@ -1,0 +1,121 @@
+"""What surrounds every page, and what a page says when it needs an earlier step."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import LANGUAGES, _
+from cuckoo_triage.launch import spark_master
+from pages.shell.built_in_words import translate_built_in_words
+from pages.shell.progress import show_jobs
+from pages.shell.saving import show_saving
+from pages.shell.session import bind, forget_if_cleared, workspace
+from pages.widgets.shared.text import fail, inform, note, plain, say, warn
+
+LOGO, WORDMARK, STYLE = (Path(__file__).with_name(name) for name in ("logo.svg", "wordmark.svg", "frame.css"))
+
+
+def show_page(pages: list["st.Page"]) -> None:
+    # Our own icon comes first, or the browser would fetch the page's from Google.
+    st.set_page_config(page_icon=str(LOGO), layout="wide", initial_sidebar_state=230)
+    page = st.navigation(pages)
+    st.set_page_config(f"{page.title} · Cuckoo Triage")
+    st.logo(str(WORDMARK), size="large", icon_image=str(LOGO))
+    st.html(STYLE)
+    translate_built_in_words()
+    with st.sidebar:
+        _show_sidebar()
+    page.run()
+
+
+def _show_sidebar() -> None:
+    with st.container(key="unseen-watch"):
+        forget_if_cleared()
+        # For screen readers, and for the right forms of Chinese characters.
+        tag = workspace().language.replace("_", "-")
+        st.html(f"<script>document.documentElement.lang = '{tag}'</script>", unsafe_allow_javascript=True)
+    work = workspace()
+    with st.container():
+        if work.upload is not None:
+            note(work.upload.filename)
+        if master := spark_master():
+            warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
+        show_jobs()
+    show_saving()
+    if work.upload is not None or work.opened is not None:
+        _offer_clearing()
+    st.segmented_control(
+        _("Language"),
+        list(LANGUAGES),
+        format_func=LANGUAGES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+        **bind("language", work.language, lambda language: setattr(workspace(), "language", language)),
+    )
+
+
+def _offer_clearing() -> None:
+    with st.popover(_("Clear"), type="tertiary", icon=":material/delete_sweep:"):
+        say(_("This forgets the cohort, its runs and every patient entered. Files that you saved are not touched."))
+        if workspace().unsaved:
+            warn(_("There is unsaved work."))
+        st.button(_("Clear everything"), "clear", type="primary", on_click=workspace().clear)
+
+
+def needs_cohort() -> Cohort:
+    """The cohort; or else says where to get one, and ends the page."""
+    work = workspace()
+    if work.cohort is None:
+        inform(_("Load a cohort first.") if work.upload is None else _("Choose the cohort's outcome first."))
+        st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
+        st.stop()
+    return work.cohort
+
+
+def needs_run() -> Run:
+    """The chosen run; or else says how to get one, and ends the page."""
+    needs_cohort()
+    run = workspace().run
+    if run is None:
+        inform(_why_no_run())
+        st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
+        st.stop()
+    return run
+
+
+def _why_no_run() -> str:
+    work = workspace()
+    if any(map(work.is_current, work.active_jobs)):
+        return _("A model is being trained. This page fills in as soon as it is ready.")
+    if work.has_earlier_runs:
+        return _("The cohort has changed since the last training. Train again, or undo the change to get it back.")
+    return _("Train a model first.")
+
+
+def simulated_badge(simulated: bool) -> None:
+    if simulated:
+        st.badge(
+            _("Simulated data"),
+            icon=":material/science:",
+            color="orange",
+            help=plain(_("These patients were made by a program. Nothing learned from them applies to real ones.")),
+        )
+
+
+def show_fault(error: Exception) -> bool:
+    """In place of a traceback."""
+    if isinstance(error, Refusal):
+        fail(error.reason)
+    else:
+        with st.container(key=f"fault-{id(error)}"):
+            fail(
+                _(
+                    "A fault in this program ({fault}) broke this part of the page. Your work is still here.",
+                    fault=type(error).__name__,
+                )
+            )
+    return True

@@ -1,0 +1,117 @@
+"""Saving a model file or a study file. Saving is a download: the server writes nothing."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Literal, NamedTuple
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.language import _
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.storage import model_file
+from cuckoo_triage.storage.locking import SHORTEST_PASSPHRASE
+from cuckoo_triage.study import files
+from cuckoo_triage.study.workspace import Workspace
+from pages.shell.dialogs import READY, close_dialog, dialog_button, show_dialog
+from pages.shell.opening import ask_for_file
+from pages.shell.session import workspace
+from pages.widgets.shared.text import fail, note, plain, refusals, succeed
+
+
+class Ready(NamedTuple):
+    content: bytes
+    filename: str
+    taken: Callable[[], None] | None = None
+    downloaded: bool = False
+
+
+def show_saving() -> None:
+    """The Save and Open buttons, under a mark while there is work that no file holds."""
+    work = workspace()
+    with st.container(gap="xsmall"):
+        if work.unsaved:
+            st.badge(
+                _("Not saved"),
+                icon=":material/edit:",
+                color="orange",
+                help=_("This work is in memory only. Save the study to keep it."),
+            )
+        with st.container(horizontal=True, gap="xsmall"):
+            dialog_button(_("Save"), "save", ":material/save:", disabled=work.cohort is None)
+            dialog_button(_("Open"), "open", ":material/folder_open:")
+    if work.cohort is not None:
+        show_dialog("save", _("Save"), _save_dialog)
+    show_dialog("open", _("Open a saved model or study"), ask_for_file)
+
+
+def _save_dialog() -> None:
+    work = workspace()
+    stem = PurePath(work.upload.filename).stem if work.upload else "cohort"
+    if ready := st.session_state.get(READY):
+        if ready.downloaded:
+            succeed(_("Your browser has the file among its downloads. To use it again, choose Open."))
+        else:
+            succeed(_("The file is locked and ready. Download it, and keep its passphrase."))
+        _offer(ready)
+    elif work.run is not None and _choose_kind() == "model":
+        _save_model(model_file_of(work.run, work.validation), f"{stem}.{model_file.EXTENSION}")
+    else:
+        _save_study(work, f"{stem}.{files.EXTENSION}")
+
+
+def _choose_kind() -> str:
+    names = {"study": _("The study"), "model": _("The model only")}
+    captions = [
+        _("The cohort and all its runs, to carry on later."),
+        _("The chosen run's model, to triage patients without the cohort."),
+    ]
+    return st.radio(_("What to save"), list(names), format_func=names.__getitem__, captions=captions, key="save-kind")
+
+
+def _save_model(file: ModelFile, filename: str) -> None:
+    if file.model.ensemble.holds_rows:
+        note(_("This kind of model keeps some patients' rows, so its file is locked."))
+        _lock(lambda passphrase: Ready(model_file.write_model(file, passphrase), filename))
+    else:
+        note(_("This model holds no patient's row, so its file needs no passphrase."))
+        _offer(Ready(model_file.write_model(file), filename))
+
+
+def _save_study(work: Workspace, filename: str) -> None:
+    note(_("A study holds the patients' rows, so its file is locked."))
+    study = files.study_of(work)
+    _lock(
+        lambda passphrase: Ready(files.write_study(study, passphrase), filename, lambda: files.mark_saved(work, study))
+    )
+
+
+def _lock(write: Callable[[str], Ready]) -> None:
+    """Makes the file, once a passphrase has been typed twice."""
+    with st.form("lock", border=False):
+        first = st.text_input(_("Passphrase"), type="password", key="passphrase-new")
+        second = st.text_input(_("The same passphrase again"), type="password", key="passphrase-again")
+        note(_("At least {count} characters. A lost passphrase cannot be recovered.", count=SHORTEST_PASSPHRASE))
+        if not st.form_submit_button(_("Lock the file"), icon=":material/lock:", type="primary", key="lock-file"):
+            return
+    if first != second:
+        fail(_("The two passphrases differ. Type them again."))
+        return
+    with refusals(), st.spinner(_("Locking the file")):
+        st.session_state[READY] = write(first)
+    if READY in st.session_state:
+        st.rerun()
+
+
+def _offer(ready: Ready) -> None:
+    label, mime = plain(_("Download {file}", file=ready.filename)), "application/octet-stream"
+    kind: Literal["primary", "secondary"] = "secondary" if ready.downloaded else "primary"
+    with st.container(horizontal=True):
+        if st.download_button(
+            label, ready.content, ready.filename, mime, "save-download", on_click=ready.taken, type=kind
+        ):
+            st.session_state[READY] = ready._replace(downloaded=True)
+            st.rerun()  # the whole page, for the sidebar's mark
+        if ready.downloaded and st.button(_("Done"), "save-done", type="primary"):
+            close_dialog()
+            st.rerun()

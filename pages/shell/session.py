@@ -1,0 +1,87 @@
+"""Which workspace belongs to the browser that is asking."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from cuckoo_triage.execution.running import make_pool
+from cuckoo_triage.language import ask_language_of, current_language
+from cuckoo_triage.launch import spark_master
+from cuckoo_triage.study.workspace import Workspace
+from cuckoo_triage.study.workspaces import Workspaces
+
+COOKIE = "cuckoo_triage"
+LIFE = "workspace-life"
+WORKSPACES = Workspaces(make_pool(spark=spark_master()))
+CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the cookie, outside a page's own thread
+
+
+def workspace() -> Workspace:
+    """This browser's work. Asking for it counts as using it, which puts off its expiry."""
+    return WORKSPACES.open(_token(), _browser_language())
+
+
+def _visitor_language() -> str:
+    """The language for a fragment, a dialog, a callback or a deferred download, which run outside `app.main`."""
+    found = WORKSPACES.find(_token() if get_script_run_ctx(suppress_warning=True) else CONNECTED.get())
+    return found.language if found else "en"
+
+
+def forget_if_cleared() -> None:
+    """Widgets hold patients' values too, so they go when the workspace is cleared or expires."""
+    life = workspace().life
+    if st.session_state.setdefault(LIFE, life) is not life:
+        for key in set(st.session_state) - {COOKIE}:
+            del st.session_state[key]
+        st.session_state[LIFE] = life
+        drop_uploads()
+    _watch_for_expiry()
+
+
+@st.fragment(run_every=60)
+def _watch_for_expiry() -> None:
+    """Empties a page that was left open. Looking does not count as use."""
+    found = WORKSPACES.find(_token())
+    if found is None or found.life is not st.session_state.get(LIFE):
+        st.rerun()
+
+
+def bind(name: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget that shows a value of the workspace's, and so outlives a reload or a language switch."""
+    edition = st.session_state.get(f"{name}-edition", 0)
+    key = f"{name}-{current_language()}-{edition}"
+    if key not in st.session_state or st.session_state[key] != value:
+        # A new widget, not a new value: a request already on its way would bring the old value back as a change.
+        key = f"{name}-{current_language()}-{edition + 1}"
+        st.session_state.update({f"{name}-edition": edition + 1, key: value})
+    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+
+
+def drop_uploads() -> None:
+    """Streamlit would keep its own copy of every file uploaded until the tab is closed, even after Clear."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def token_in(cookies: Mapping[str, str]) -> str | None:
+    """One too short to be ours could be guessed."""
+    token = cookies.get(COOKIE)
+    return token if isinstance(token, str) and len(token) >= 32 else None
+
+
+def _token() -> str:
+    if COOKIE not in st.session_state:
+        # A browser that refuses cookies still works, until it reloads.
+        st.session_state[COOKIE] = token_in(st.context.cookies) or secrets.token_urlsafe()
+    return st.session_state[COOKIE]
+
+
+def _browser_language() -> str:
+    return "zh_CN" if (st.context.locale or "").lower().startswith("zh") else "en"
+
+
+ask_language_of(_visitor_language)

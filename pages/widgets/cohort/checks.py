@@ -1,0 +1,71 @@
+"""What the checks found, the serious things first, each with its remedy."""
+
+import streamlit as st
+
+from cuckoo_triage.cohort.checks.findings import Finding, Remedy
+from cuckoo_triage.language import _, message
+from cuckoo_triage.reporting.text.wording import whole
+from pages.widgets.cohort.state import Loaded, change
+from pages.widgets.shared.text import inform, note, plain, warn
+
+MOST_BUTTONS = 3
+BADGES = {
+    "serious": ("red", "error", message("Serious")),
+    "warning": ("orange", "warning", message("Check")),
+    "handled": ("blue", "info", message("Note")),
+}
+
+
+def show_verdict(state: Loaded) -> None:
+    cohort = state.cohort
+    if cohort is None:
+        (inform if state.codebook.outcome is None else warn)(state.obstacle)
+        return
+    serious = [finding for finding in state.findings if finding.severity == "serious"]
+    warnings = sum(finding.severity == "warning" for finding in state.findings)
+    size = _(
+        "{file}: {rows} rows and {predictors} predictors.",
+        file=state.upload.filename,
+        rows=whole(len(cohort)),
+        predictors=whole(len(cohort.predictors)),
+    )
+    if serious:
+        verdict = _("Look at this before you train:")
+    elif warnings:
+        verdict = _("Ready to train. Points to check, listed below: {count}.", count=warnings)
+    else:
+        verdict = _("Ready to train: the checks found nothing wrong.")
+    st.markdown(f"**{plain(size)}** {plain(verdict)}")
+    for number, finding in enumerate(serious):
+        _show_finding(finding, f"serious-{number}")
+
+
+def show_checks(state: Loaded) -> None:
+    """The serious findings stand at the top of the page instead."""
+    with st.container(gap="xsmall"):
+        for number, finding in enumerate(state.findings):
+            if finding.severity != "serious":
+                _show_finding(finding, f"other-{number}")
+    if state.cohort is not None:
+        told = {str(finding.words) for finding in state.findings}
+        for sentence in map(str, state.cohort.notes):
+            if sentence not in told:
+                note(sentence)
+
+
+def _show_finding(finding: Finding, key: str) -> None:
+    colour, icon, title = BADGES[finding.severity]
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container():
+            st.markdown(f":{colour}-badge[:material/{icon}: {plain(title)}] {plain(finding.words)}")
+        shown = finding.remedies[: 1 if len(finding.columns) > 1 else MOST_BUTTONS]
+        for number, remedy in enumerate(shown):
+            _show_remedy(remedy, f"remedy-{finding.check}-{key}-{number}")
+        if others := finding.remedies[len(shown) :]:
+            with st.popover(_("One by one"), type="tertiary"):
+                for number, remedy in enumerate(others, len(shown)):
+                    _show_remedy(remedy, f"remedy-{finding.check}-{key}-{number}")
+
+
+def _show_remedy(remedy: Remedy, key: str) -> None:
+    st.button(plain(remedy.label), key, on_click=change, args=(lambda _table, _old: remedy.codebook,))

@@ -1,0 +1,121 @@
+"""The column review: the codebook as one editable table, and as a file."""
+
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from cuckoo_triage.cohort.choices import with_column
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.file import column_cells, column_from_cells, read_codebook, write_codebook
+from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.inspection import KINDS
+from cuckoo_triage.language import _, current_language, message
+from cuckoo_triage.reading.table import Table
+from pages.shell.session import drop_uploads
+from pages.widgets.cohort.state import Loaded, change, loaded, show_mistake
+from pages.widgets.shared.chart import offer
+from pages.widgets.shared.text import note
+
+ROLES = {
+    "predictor": message("Predictor"),
+    "outcome": message("Outcome"),
+    "patient_id": message("Patient ID"),
+    "ignore": message("Left out"),
+}
+
+
+def show_columns(state: Loaded) -> None:
+    note(_("Double-click a cell to change it. Labels, units and names appear in the patient form, figures and report."))
+    with st.container():
+        show_mistake("columns")
+    # The editor lays its own edits over the table, so it starts afresh when something else changes the codebook.
+    editor = st.session_state.setdefault("cohort-editor", {"edition": 0, "shows": None, "applied": {}})
+    if editor["shows"] is not state.codebook:
+        editor.update(edition=editor["edition"] + 1, shows=state.codebook, applied={})
+    key = f"cohort-columns-{current_language()}-{editor['edition']}"
+    st.data_editor(
+        pd.DataFrame(map(column_cells, state.codebook.columns)),
+        hide_index=True,
+        column_config=_headings(),
+        disabled=["column"],
+        height=min(460, 38 + 35 * len(state.codebook.columns)),
+        key=key,
+        on_change=_apply,
+        args=(key, editor),
+        alt=_("The codebook"),
+    )
+    _show_codebook_file(state)
+
+
+def _headings() -> dict[str, Any]:
+    text, choice = st.column_config.TextColumn, st.column_config.SelectboxColumn
+    roles, kinds = ({name: str(title) for name, title in titles.items()} for titles in (ROLES, KINDS))
+    bounds = _("A value outside the plausible range counts as missing, and the patient form refuses it.")
+    return {
+        "column": text(_("Column"), pinned=True),
+        "role": choice(_("Role"), options=list(roles), format_func=lambda role: roles[str(role)], required=True),
+        "kind": choice(
+            _("Kind"),
+            options=list(kinds),
+            format_func=lambda kind: kinds[str(kind)],
+            required=True,
+            help=_("Codes with no order, such as the site of a pain, are a category and no number."),
+        ),
+        "label": text(_("Label")),
+        "unit": text(_("Unit")),
+        "levels": text(_("Names for codes"), width=230, help=_("For example: 1=tearing; 2=crushing")),
+        "missing": text(_("Missing codes"), help=_("Values that mean “not measured”. For example: 0; 999")),
+        "low": text(_("Lowest"), help=bounds),
+        "high": text(_("Highest"), help=bounds),
+    }
+
+
+def _apply(key: str, editor: dict[str, Any]) -> None:
+    edited = {
+        (int(row), heading): value or ""
+        for row, cells in st.session_state[key]["edited_rows"].items()
+        for heading, value in cells.items()
+    }
+    fresh = {cell: value for cell, value in edited.items() if editor["applied"].get(cell) != value}
+
+    def make(table: Table, codebook: Codebook) -> Codebook:
+        for row in sorted({row for row, _heading in fresh}):
+            typed = {heading: value for (at, heading), value in fresh.items() if at == row}
+            codebook = with_column(table, codebook, column_from_cells(column_cells(codebook.columns[row]) | typed))
+        return codebook
+
+    change(make, "columns")
+    codebook = loaded().codebook
+    # While the edits stand as typed the editor is kept, and with it the place that the user has scrolled to.
+    as_typed = all(column_cells(codebook.columns[row])[heading] == value for (row, heading), value in edited.items())
+    editor.update(shows=codebook if as_typed else None, applied=edited)
+
+
+def _show_codebook_file(state: Loaded) -> None:
+    uploads = st.session_state.get("cohort-codebooks", 0)
+    key = f"cohort-codebook-{uploads}"
+
+    def receive() -> None:
+        st.session_state["cohort-codebooks"] = uploads + 1
+        if (file := st.session_state[key]) is not None:
+            change(lambda table, _old: fit_codebook(table, read_codebook(file.getvalue())), "columns")
+            drop_uploads()
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        filename = f"{PurePath(state.upload.filename).stem}.codebook.csv"
+        offer(
+            _("Download the codebook"),
+            lambda: write_codebook(state.codebook),
+            filename,
+            "text/csv",
+            "cohort-codebook-download",
+            width="content",
+            icon=":material/download:",
+        )
+        with st.popover(_("Load a codebook"), icon=":material/upload:"):
+            st.file_uploader(
+                _("A codebook saved earlier"), ["csv", "txt", "xlsx", "xls", "ods"], key=key, on_change=receive
+            )
+        note(_("The codebook holds every choice on this page. You can edit it in Excel."))

@@ -1,0 +1,42 @@
+"""Getting to know the cohort: Table 1, distributions and missing values."""
+
+import streamlit as st
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.language import _
+from cuckoo_triage.reporting.charts.cohort import distribution, missingness
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
+from pages.shell.session import bind, workspace
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import Tabs, show_sheet
+from pages.widgets.shared.text import say
+
+
+def exploring_tabs(cohort: Cohort) -> Tabs:
+    return {
+        "table_one": (_("Table 1"), lambda: _show_table_one(cohort)),
+        "distributions": (_("Distributions"), lambda: _show_distribution(cohort)),
+        "missing": (_("Missing values"), lambda: _show_missingness(cohort)),
+    }
+
+
+def _show_table_one(cohort: Cohort) -> None:
+    frame = workspace().remember(("table_one", cohort.fingerprint), lambda: table_one(cohort))
+    show_sheet(Sheet("table_one", _("Patients by outcome"), table_one_caption(cohort), frame, long=True), "cohort")
+
+
+def _show_distribution(cohort: Cohort) -> None:
+    form, titles = workspace().form, {column.name: column.title for column in cohort.predictors}
+    name = form["cohort-shown"] if form.get("cohort-shown") in titles else next(iter(titles))
+    kept = bind("cohort-shown", name, lambda chosen: form.update({"cohort-shown": chosen}))
+    st.selectbox(_("Predictor"), list(titles), format_func=titles.__getitem__, width=360, **kept)
+    show_chart(distribution(cohort, list(titles).index(name)), "cohort-distribution")
+
+
+def _show_missingness(cohort: Cohort) -> None:
+    exhibit = workspace().remember(("missingness", cohort.fingerprint), lambda: missingness(cohort))
+    if exhibit is None:
+        say(_("No value is missing."))
+    else:
+        show_chart(exhibit, "cohort-missingness")

@@ -1,0 +1,162 @@
+"""Getting a cohort in: the samples, the upload, and how the file was read."""
+
+import streamlit as st
+from msgspec import structs
+
+from cuckoo_triage.cohort.choices import carried_over, first_codebook
+from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.inspection import preview
+from cuckoo_triage.cohort.samples import SAMPLES, Sample
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import _
+from cuckoo_triage.reading.conversions import conversion_table
+from cuckoo_triage.reading.formats.detection import EXTENSIONS
+from cuckoo_triage.reading.limits import LIMITS, MAX_MEGABYTES
+from cuckoo_triage.reading.reading import read_table
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reading.table import Table
+from pages.shell.frame import simulated_badge
+from pages.shell.opening import show_opening
+from pages.shell.session import drop_uploads, workspace
+from pages.widgets.cohort.state import Loaded, adopt, loaded
+from pages.widgets.shared.read_options import show_read_options
+from pages.widgets.shared.text import bold, fail, note, plain, say, warn
+
+PREVIEW_ROWS = 100
+WRAP_CARDS = '<style>.st-key-cohort-cards [data-testid="stColumn"] {min-width: 11rem}</style>'
+
+
+def show_welcome() -> None:
+    st.title(_("Start with a cohort"))
+    say(
+        _(
+            "Bring a table of past patients, one to a row, with the outcome in a column. You get a tuned model, "
+            "an honest account of how well it works, and a form that triages the next patient."
+        )
+    )
+    _show_uploader()
+    with st.container():
+        show_failure()
+    st.subheader(_("Or try a sample"))
+    _show_samples()
+    with st.container(width=320):
+        show_opening()
+
+
+def show_other_sources() -> None:
+    # A new key closes it once another cohort is in.
+    key = f"cohort-sources-{st.session_state.get('cohort-loads', 0)}"
+    with st.expander(_("Use another file or a sample"), key=key, icon=":material/upload_file:"):
+        with st.container():
+            if workspace().unsaved:
+                warn(_("There is unsaved work."))
+        _show_uploader()
+        _show_samples()
+
+
+def _show_uploader() -> None:
+    key = f"cohort-upload-{st.session_state.get('cohort-loads', 0)}"
+
+    def receive() -> None:
+        if (file := st.session_state[key]) is not None:
+            _load(Upload(file.name, file.getvalue()))
+            drop_uploads()
+
+    st.file_uploader(
+        _("Your file: Excel, CSV, text, OpenDocument, SPSS or Stata. It is kept in memory only."),
+        list(EXTENSIONS),
+        key=key,
+        on_change=receive,
+        max_upload_size=MAX_MEGABYTES,
+        help=plain(LIMITS),
+    )
+
+
+def _show_samples() -> None:
+    st.html(WRAP_CARDS)
+    for place, sample in zip(st.container(key="cohort-cards").columns(len(SAMPLES)), SAMPLES.values(), strict=True):
+        with place.container(border=True, height="stretch", vertical_alignment="distribute"):
+            with st.container(gap="xsmall"):
+                st.markdown(bold(sample.title))
+                if sample.simulated:
+                    simulated_badge(True)
+                else:
+                    st.badge(_("Real patients"), icon=":material/groups:", color="blue", help=plain(sample.credit))
+                note(sample.about)
+            st.button(
+                _("Use this sample"),
+                f"sample-{sample.name}",
+                on_click=lambda sample=sample: _load(sample.upload(), sample),
+                width="stretch",
+            )
+
+
+def _load(upload: Upload, sample: Sample | None = None) -> None:
+    """If it fails, the cohort that is already loaded stays."""
+    work = workspace()
+    st.session_state["cohort-loads"] = st.session_state.get("cohort-loads", 0) + 1
+    work.form.pop("cohort-failure", None)
+    try:
+        table = read_table(upload)
+        if sample is not None:
+            codebook = fit_codebook(table, sample.codebook())
+        elif (
+            work.upload is not None and work.upload.content == upload.content and upload.options != work.upload.options
+        ):
+            codebook = carried_over(loaded().table, loaded().codebook, table)
+        else:
+            codebook = first_codebook(table)
+        adopt(upload, table, codebook)
+    except Refusal as refusal:
+        work.form["cohort-failure"] = upload, refusal.reason
+
+
+def show_failure() -> None:
+    work = workspace()
+    if "cohort-failure" not in work.form:
+        return
+    upload, reason = work.form["cohort-failure"]
+    if work.table is None:
+        fail(_("{file} was not loaded. {reason}", file=upload.filename, reason=reason))
+    else:
+        fail(_("{file} was not loaded, and your cohort is as it was. {reason}", file=upload.filename, reason=reason))
+    with st.container(horizontal=True):
+        if upload.content:
+            with st.popover(_("Read it another way")):
+                _show_options(upload, None, "retry")
+        st.button(
+            _("Dismiss"), "cohort-dismiss", type="tertiary", on_click=work.form.pop, args=("cohort-failure", None)
+        )
+
+
+def _show_options(upload: Upload, table: Table | None, key: str) -> None:
+    show_read_options(upload.options, table, f"cohort-{key}", lambda new: _load(structs.replace(upload, options=new)))
+
+
+def show_preview(state: Loaded) -> None:
+    table = state.table
+    rows, options = st.columns([3, 1], gap="medium")
+    with options:
+        _show_options(state.upload, table, "read")
+    with rows:
+        st.dataframe(
+            preview(table, PREVIEW_ROWS), placeholder="", height=min(340, 38 + 35 * len(table)), alt=_("The first rows")
+        )
+        note(
+            _(
+                "The first {shown} of {rows} rows and all {columns} columns, as read. An empty cell is missing.",
+                shown=min(PREVIEW_ROWS, len(table)),
+                rows=f"{len(table):,}",
+                columns=f"{len(table.cells):,}",
+            )
+        )
+    st.markdown(bold(_("What the reader changed")))
+    for sentence in table.layout_notes:
+        say(sentence)
+    conversions = conversion_table(table)
+    if len(conversions):
+        st.dataframe(conversions, hide_index=True, alt=_("What the reader changed"))
+    elif not table.layout_notes:
+        say(_("Nothing: every cell was read as it stands."))
+    if state.upload.credit:
+        note(_("Data: {credit}.", credit=state.upload.credit))

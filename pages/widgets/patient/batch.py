@@ -1,0 +1,93 @@
+"""A list of patients: upload it, read it by urgency, and take it back with risks, bands and notes."""
+
+import pandas as pd
+import streamlit as st
+
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.model.bedside.batch import URGENCY, Batch, score_table
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reading.table import Table
+from cuckoo_triage.reporting.patient.card import MARKS
+from cuckoo_triage.reporting.patient.tables import returned_list, screen_table
+from cuckoo_triage.reporting.patient.wording import disclaimer
+from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_xlsx
+from cuckoo_triage.reporting.text.wording import band_name, class_phrase, whole
+from pages.shell.session import workspace
+from pages.widgets.shared.chart import offer
+from pages.widgets.shared.parts import kept, show_folded
+from pages.widgets.shared.second_file import ask_for_table, forget_file
+from pages.widgets.shared.text import note, plain, refusals, say, warn
+
+PLACE, SCORED = "patient-list", "patient-list-scored"
+MOST_SHOWN = 1000
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def show_list(file: ModelFile) -> None:
+    form = workspace().form
+
+    def accept(table: Table) -> None:
+        form[SCORED] = score_table(file, table), table
+
+    if SCORED in form:
+        with refusals():
+            if form[SCORED][0].model is not file.model:
+                accept(form[SCORED][1])
+            _show_batch(*form[SCORED])
+        ask_for_table(PLACE, _("Another list"), accept)
+        st.button(_("Remove this list"), key="list-remove", icon=":material/close:", on_click=_remove)
+    else:
+        say(_("Columns are matched by name, in any order or case. One that is missing counts as unknown."))
+        ask_for_table(PLACE, _("A list of patients, one to a row"), accept)
+        with st.container(width=320):
+            offer(_("Empty list to fill in"), lambda: _template(file), "patients.csv", "text/csv", "list-template")
+
+
+def _remove() -> None:
+    workspace().form.pop(SCORED, None)
+    forget_file(PLACE)
+
+
+def _template(file: ModelFile) -> bytes:
+    return to_csv(pd.DataFrame(columns=[column.name for column in file.codebook.columns if column.role != "outcome"]))
+
+
+def _show_batch(batch: Batch, table: Table) -> None:
+    outcome, concern = batch.model.outcome, _choose_concern(batch)
+    subject = _("{file}: risk of {event}", file=table.source.filename, event=class_phrase(outcome, concern))
+    st.subheader(plain(subject), anchor=False)
+    for cell, band in zip(st.columns(len(URGENCY)), URGENCY, strict=True):
+        count = int((batch.prediction.bands[:, concern] == band).sum())
+        cell.metric(f"{MARKS[band]} {band_name(outcome, band)}", whole(count), border=True)
+    if batch.warnings:
+        warn(joined(batch.warnings))
+    shown = screen_table(batch, batch.by_urgency(concern)[:MOST_SHOWN])
+    st.dataframe(shown, hide_index=True, alt=_("The patients, the most urgent first"))
+    if len(table) > MOST_SHOWN:
+        note(_("The most urgent {shown} of {rows} rows are shown.", shown=whole(MOST_SHOWN), rows=whole(len(table))))
+    csv, xlsx = st.columns(2)
+    with csv:
+        offer(_("Download as CSV"), lambda: to_csv(returned_list(batch, table)), "triaged.csv", "text/csv", "list-csv")
+    with xlsx:
+        sheet = _("Patients")
+        offer(
+            _("Download as Excel"),
+            lambda: to_xlsx({sheet: returned_list(batch, table, typed=True)}),
+            "triaged.xlsx",
+            XLSX,
+            "list-xlsx",
+        )
+    note(_("The downloads hold every row, in the order of your file."))
+    show_folded(_("How the file was read"), batch.reading_notes)
+    note(disclaimer())
+
+
+def _choose_concern(batch: Batch) -> int:
+    outcome = batch.model.outcome
+    if outcome.event is not None:
+        return outcome.event
+    choices, rarest = list(outcome.concerns), int(batch.model.triage.prevalence.argmin())
+    choice = kept("list-concern", rarest, choices)
+    return st.selectbox(
+        _("Most urgent first, for"), choices, format_func=outcome.names.__getitem__, width=320, **choice
+    )

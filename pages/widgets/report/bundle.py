@@ -1,0 +1,85 @@
+"""The top of the Report page: one button makes everything, and then the files download."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import LANGUAGES, _, joined, speaking
+from cuckoo_triage.reporting.document.report import Findings
+from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.training.catalogue import recipe_title
+from pages.shell.session import bind, workspace
+from pages.widgets.report.choices import findings_of, identity, report_language
+from pages.widgets.shared.chart import offer, print_style
+from pages.widgets.shared.text import note, plain, say
+
+OFFICE = "application/vnd.openxmlformats-officedocument"
+
+
+def show_bundle(run: Run) -> None:
+    work, findings, style = workspace(), findings_of(run), print_style()
+    wanted = (identity(findings), style)
+    # Only the latest is kept, and never one that the work has moved on from.
+    if work.form.get("report", (None,))[0] != wanted:
+        work.form.pop("report", None)
+    with st.container(border=True):
+        say(
+            _(
+                "A Word report with methods, results and a TRIPOD+AI checklist, every figure and table, and the "
+                "command that repeats the run. It holds no patient's row."
+            )
+        )
+        note(_contents(findings))
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            _choose_language()
+            place = st.empty()
+        if "report" not in work.form and place.button(_("Make the report"), "make-report", type="primary"):
+            work.form["report"] = (wanted, _make(findings, style, place.progress))
+        if "report" in work.form:
+            with place.container(horizontal=True):
+                _show_files(work.form["report"][1])
+
+
+def _contents(findings: Findings) -> str:
+    sentences = [_("It reports on: {recipe}.", recipe=recipe_title(findings.run.recipe))]
+    if len(findings.runs) > 1 or findings.experiments:
+        sentences.append(_("Your comparisons are included."))
+    if findings.validation is not None:
+        sentences.append(_("The external validation is included."))
+    return joined(sentences)
+
+
+def _choose_language() -> None:
+    st.segmented_control(
+        _("Language of the report"),
+        list(LANGUAGES),
+        format_func=LANGUAGES.__getitem__,
+        required=True,
+        **bind("report-language", report_language(), partial(workspace().form.__setitem__, "report_language")),
+    )
+
+
+def _make(findings: Findings, style: PrintStyle, show: Callable[[float, str], object]) -> dict[str, bytes]:
+    show(0.0, _("Making the report"))
+    from cuckoo_triage.reporting.document.bundle import report_files
+
+    with speaking(report_language()):
+        return report_files(findings, style, lambda share, stage: show(share, plain(stage)))
+
+
+def _show_files(files: dict[str, bytes]) -> None:
+    from cuckoo_triage.reporting.document.bundle import ZIP_NAME, zipped
+
+    look = {"icon": ":material/download:", "width": "content"}
+    offer(
+        _("Everything (zip)"), partial(zipped, files), ZIP_NAME, "application/zip", "report-zip", type="primary", **look
+    )
+    singles = {
+        "report.docx": (_("Word"), f"{OFFICE}.wordprocessingml.document"),
+        "report.html": (_("Web page"), "text/html"),
+        "tables.xlsx": (_("Tables"), f"{OFFICE}.spreadsheetml.sheet"),
+    }
+    for name, (label, mime) in singles.items():
+        offer(label, partial(files.__getitem__, name), name, mime, name.replace(".", "-"), **look)

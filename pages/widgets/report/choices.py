@@ -1,0 +1,36 @@
+"""What the Report page reports on, and in which language."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import speaking
+from cuckoo_triage.reporting.document.report import Findings
+from pages.shell.session import workspace
+
+T = TypeVar("T")
+
+
+def findings_of(run: Run) -> Findings:
+    work = workspace()
+    return Findings(run, work.runs, work.experiments, work.validation)
+
+
+def report_language() -> str:
+    """The screen's, until another is chosen."""
+    work = workspace()
+    return work.form.get("report_language", work.language)
+
+
+def identity(findings: Findings) -> Hashable:
+    """Changes with anything that the report would say."""
+    run, external = findings.run, findings.validation.cohort if findings.validation else None
+    runs = (run, *findings.runs, *(each for experiment in findings.experiments for each in experiment.runs))
+    files = [(each.fingerprint, each.source) for each in (run.cohort, external) if each is not None]
+    return *files, run.model.policy, *((each.recipe, each.seconds) for each in runs), report_language()
+
+
+def remembered(name: Hashable, findings: Findings, compute: Callable[[], T]) -> T:
+    """Computed in the report's language."""
+    with speaking(report_language()):
+        return workspace().remember(("report", name, identity(findings)), compute)

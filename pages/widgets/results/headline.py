@@ -1,0 +1,86 @@
+"""The answer at the top of a page of results."""
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.performance.classification import classification
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.metrics.intervals import Estimate, count_patients, repeats
+from cuckoo_triage.reporting.text.sentences import absent_classes, verdict
+from cuckoo_triage.reporting.text.wording import class_phrase, decimal, interval, percent, whole
+from pages.widgets.shared.parts import of_scored
+from pages.widgets.shared.text import note, plain, say, warn
+
+
+def show_headline(scored: Scored) -> None:
+    auc = of_scored(auc_estimate, scored)
+    with st.container(horizontal=True, gap="xsmall"):
+        about = _("The area under the ROC curve: 0.5 is a coin toss, and 1 is a perfect ranking.")
+        _show_figure(_("AUC"), decimal(auc.value), _("95% CI {interval}", interval=interval(auc)), about)
+        _show_label_figures(scored)
+    (say if auc.low > 0.5 else warn)(of_scored(verdict, scored))
+    for sentence in absent_classes(scored):
+        warn(sentence)
+    note(_basis(scored))
+
+
+def _show_label_figures(scored: Scored) -> None:
+    labelled, event = of_scored(classification, scored), scored.outcome.event
+    matrix = labelled.confusion
+    if event is not None:
+        rates = labelled.rates[event]
+        _show_rate(
+            _("Sensitivity"),
+            rates.sensitivity,
+            _("Cases found: the share of cases that are labelled as cases. CI is the confidence interval."),
+        )
+        about = _("Others cleared: the share of the other patients that are not labelled as cases.")
+        _show_rate(_("Specificity"), rates.specificity, about)
+    _show_figure(
+        _("Balanced accuracy"),
+        percent(matrix.balanced_accuracy),
+        _("Chance {level}", level=percent(matrix.chance_balanced_accuracy)),
+        _("The share labelled correctly in each class, averaged, so that a rare class counts as much as a common one."),
+    )
+    _show_figure(
+        _("Accuracy"),
+        percent(matrix.accuracy),
+        _("Chance {level}", level=percent(matrix.chance_accuracy)),
+        _("The share of all patients labelled correctly. Catching a rare class lowers it, even below chance."),
+    )
+
+
+def _show_rate(label: str, rate: Estimate, about: str) -> None:
+    _show_figure(label, percent(rate.value), _("95% CI {interval}", interval=interval(rate, percent)), about)
+
+
+def _show_figure(label: str, value: str, beneath: str, about: str) -> None:
+    with st.container(border=True, gap=None, width=172):
+        st.metric(plain(label), plain(value), help=plain(about))
+        note(beneath)
+
+
+def _basis(scored: Scored) -> str:
+    outcome, patients = scored.outcome, whole(count_patients(scored.cohort.groups))
+    if scored.folds is None:
+        basis = _("The finished model, unchanged, on {count} patients of the second cohort.", count=patients)
+    else:
+        basis = _(
+            "Each of {count} patients was predicted by a model that had never seen them ({folds}-fold "
+            "cross-validation).",
+            count=patients,
+            folds=scored.folds.max(),
+        )
+    sentences = [basis]
+    if repeats(scored.cohort.groups):
+        sentences.append(
+            _(
+                "Some patients or records repeat; all other counts are of their {count} rows.",
+                count=whole(len(scored.cohort)),
+            )
+        )
+    if outcome.event is not None:
+        cases, event = whole(scored.cohort.class_counts[outcome.event]), class_phrase(outcome, outcome.event)
+        sentences.append(_("The cases are the {count} with {event}.", count=cases, event=event))
+    return joined(sentences)

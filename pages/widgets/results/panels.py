@@ -1,0 +1,162 @@
+"""The tabs of performance, the same for cross-validation and for an external cohort."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from msgspec import structs
+
+from cuckoo_triage.evaluation.performance.methods import interval_methods
+from cuckoo_triage.evaluation.performance.reliability import reliability
+from cuckoo_triage.evaluation.performance.subgroups import grouping_columns
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.model.triage import TARGET_RANGE
+from cuckoo_triage.reporting.charts.curves import precision_chart, roc_chart
+from cuckoo_triage.reporting.charts.folds import confusion_chart
+from cuckoo_triage.reporting.charts.predictors import subgroups_chart
+from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart, decision_chart, distribution_chart
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.tables.performance import (
+    bands_table,
+    calibration_table,
+    overall_table,
+    prevalence_table,
+    rates_table,
+    subgroups_table,
+    thresholds_table,
+)
+from cuckoo_triage.reporting.text.sentences import band_sentences, calibration_sentence, usefulness_sentence
+from pages.shell.session import bind, workspace
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import Tabs, kept, of_scored, show_answer, show_sheet, show_side_by_side
+from pages.widgets.shared.text import note, say
+
+EVERY_CLASS = -1
+
+
+def performance_tabs(scored: Scored, key: str) -> Tabs:
+    panels = {
+        "overview": (_("Overview"), _show_overview),
+        "thresholds": (_("Thresholds"), _show_thresholds),
+        "calibration": (_("Calibration"), _show_calibration),
+        "usefulness": (_("Usefulness"), _show_usefulness),
+        "subgroups": (_("Subgroups"), _show_subgroups),
+    }
+    return {name: (label, partial(show, scored, key)) for name, (label, show) in panels.items()}
+
+
+def _show_overview(scored: Scored, key: str) -> None:
+    concern = _choose_view(scored, key)
+    show_side_by_side([of_scored(roc_chart, scored, concern), of_scored(confusion_chart, scored)], key)
+    if scored.folds is not None:
+        rules = {"prevalence": _("Allow for rare classes"), "probable": _("Most probable class")}
+        about = _(
+            "By default a patient gets the class whose risk most exceeds its prevalence, so a rare class is not "
+            "judged at 50%. The choice also applies to the Patient page. It changes no risk, band or AUC."
+        )
+        label = _("How a risk becomes a label")
+        st.radio(
+            label, rules, format_func=rules.__getitem__, horizontal=True, help=about, **_policy(scored, "decision")
+        )
+    _show_wide_if_several([of_scored(rates_table, scored), of_scored(overall_table, scored)], scored, key)
+    note(joined(of_scored(interval_methods, scored)))
+
+
+def _show_thresholds(scored: Scored, key: str) -> None:
+    concern = _choose_class(scored, key)
+    if scored.folds is not None:
+        _show_targets(scored)
+    show_answer(of_scored(band_sentences, scored, concern, targets=True))
+    show_sheet(of_scored(bands_table, scored, concern, targets=True), key)
+    show_side_by_side(
+        [of_scored(chart, scored, concern, targets=True) for chart in (bands_chart, distribution_chart)], key
+    )
+    with st.expander(_("PPV and NPV at another prevalence")):
+        here = min(max(round(100 * float(scored.against_rest(concern)[0].mean()), 1), 0.1), 99.9)
+        choice = kept(f"{key}-prevalence-{scored.cohort.fingerprint[:8]}-{concern}", here)
+        share = st.number_input(_("Prevalence (%)"), 0.01, 99.99, step=1.0, width=220, **choice) / 100
+        show_sheet(of_scored(prevalence_table, scored, concern, share, targets=True), key)
+    with st.expander(_("Table of all thresholds")):
+        show_sheet(of_scored(thresholds_table, scored, concern), key)
+
+
+def _show_targets(scored: Scored) -> None:
+    left, right = st.columns(2, gap="large")
+    left.slider(
+        _("To rule out: cases that must be found (sensitivity)"),
+        *TARGET_RANGE,
+        format="%d%%",
+        help=_("Higher is safer, and rules out fewer patients. The Patient page uses it at once, with no retraining."),
+        **_policy(scored, "rule_out"),
+    )
+    right.slider(
+        _("To rule in: others that must be spared (specificity)"),
+        *TARGET_RANGE,
+        format="%d%%",
+        help=_("Higher gives fewer false alarms, and rules in fewer patients."),
+        **_policy(scored, "rule_in"),
+    )
+
+
+def _show_calibration(scored: Scored, key: str) -> None:
+    concern = _choose_view(scored, key)
+    if concern is not None:
+        say(calibration_sentence(of_scored(reliability, scored, concern)))
+    show_side_by_side([of_scored(calibration_chart, scored, concern), of_scored(calibration_table, scored)], key)
+
+
+def _show_usefulness(scored: Scored, key: str) -> None:
+    concern = _choose_view(scored, key)
+    if concern is not None:
+        say(of_scored(usefulness_sentence, scored, concern))
+    show_side_by_side([of_scored(chart, scored, concern) for chart in (decision_chart, precision_chart)], key)
+
+
+def _show_subgroups(scored: Scored, key: str) -> None:
+    columns = grouping_columns(scored.cohort)
+    if not columns:
+        say(_("No column of this cohort makes few enough groups to compare."))
+        return
+    with st.container(horizontal=True):
+        concern = _choose_class(scored, key)
+        choice = kept(f"{key}-subgroup", next(iter(columns)), list(columns))
+        name = st.selectbox(_("Split by"), columns, format_func=lambda name: columns[name].title, width=320, **choice)
+    show_chart(of_scored(subgroups_chart, scored, name, concern), f"{key}-subgroups")
+    show_sheet(of_scored(subgroups_table, scored, name, concern), key)
+
+
+def _show_wide_if_several(sheets: list[Sheet], scored: Scored, key: str) -> None:
+    """A column for each class does not fit in half the page."""
+    if scored.outcome.event is not None:
+        show_side_by_side(sheets, key)
+        return
+    for sheet in sheets:
+        show_sheet(sheet, key)
+
+
+def _choose_class(scored: Scored, key: str) -> int:
+    return _choose(scored, f"{key}-class", dict(enumerate(scored.outcome.names)))
+
+
+def _choose_view(scored: Scored, key: str) -> int | None:
+    """One class, or None for all of several."""
+    chosen = _choose(scored, f"{key}-view", {EVERY_CLASS: _("All classes"), **dict(enumerate(scored.outcome.names))})
+    return None if chosen == EVERY_CLASS else chosen
+
+
+def _choose(scored: Scored, key: str, options: dict[int, str]) -> int:
+    if scored.outcome.event is not None:
+        return scored.outcome.event
+    choice = kept(key, next(iter(options)), list(options))
+    return st.selectbox(_("Class"), list(options), format_func=options.__getitem__, width=320, **choice)
+
+
+def _policy(scored: Scored, field: str) -> dict[str, Any]:
+    """Arguments for a widget that shows and sets one field of the workspace's policy."""
+
+    def change(value: object) -> None:
+        if (run := workspace().run) is not None:
+            workspace().set_policy(structs.replace(run.model.policy, **{field: value}))
+
+    return bind(f"policy-{field}", getattr(scored.model.policy, field), change)

@@ -1,0 +1,101 @@
+"""The parts of the Results page that need the run itself, not only its predictions."""
+
+from functools import partial
+
+import streamlit as st
+
+from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
+from cuckoo_triage.evaluation.comparison import unresampled_twin, without_resampling
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _, joined, message
+from cuckoo_triage.reporting.charts.folds import fold_accuracy_chart, resampling_chart
+from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits
+from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.tables.training import folds_table, resampling_table, settings_table
+from cuckoo_triage.reporting.text.sentences import full_run_label, resampling_sentence, settings_sentence
+from cuckoo_triage.training.recipe import Recipe
+from pages.shell.session import bind, workspace
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
+from pages.widgets.shared.text import note, refusals, warn
+
+
+def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> None:
+    """The chosen run is the one on the Results, Patient and Report pages."""
+    work = workspace()
+    runs = work.runs
+    labels = [full_run_label(number, other) for number, other in enumerate(runs, 1)]
+    place = [other.recipe for other in runs].index(run.recipe)
+    st.selectbox(
+        label,
+        range(len(runs)),
+        format_func=labels.__getitem__,
+        label_visibility="visible" if labelled else "collapsed",
+        width=560,
+        **bind(key, place, lambda chosen: work.choose(runs[chosen])),
+    )
+
+
+def show_recipe(run: Run) -> None:
+    """What the search chose, and whether resampling helped or the click that finds out."""
+    sentences, resampled = [settings_sentence(run)], run.recipe.resampling != "none"
+    twin = unresampled_twin(run, workspace().runs) if resampled else None
+    if twin is not None:
+        sentences.append(of_runs("resampling", [run, twin], lambda: resampling_sentence(run, twin)))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        note(joined(sentences))
+        if resampled and twin is None:
+            about = _("Resampling and class weights seldom raise the AUC. This trains the same recipe without them.")
+            show_start_button(_("Compare with no resampling"), [without_resampling(run.recipe)], "no-resampling", about)
+
+
+def show_start_button(label: str, recipes: list[Recipe], key: str, about: str) -> None:
+    """Trains these in the background, and leaves the chosen run as it is."""
+    work = workspace()
+    queued = {trial.recipe for job in work.active_jobs if work.is_current(job) for trial in job.trials}
+    waiting = queued.issuperset(recipes)
+    icon = ":material/hourglass_top:" if waiting else ":material/compare_arrows:"
+    if st.button(label, key, help=about, icon=icon, disabled=waiting):
+        with refusals():
+            work.start(recipes, choose=False, title=message("Training for comparison"))
+            st.rerun()
+
+
+def run_tabs(run: Run, scored: Scored) -> Tabs:
+    return {
+        "predictors": (_("Predictors"), partial(_show_predictors, run)),
+        "training": (_("Folds and settings"), partial(_show_training, run, scored)),
+        "validation": (_("External validation"), partial(_show_validation, run)),
+    }
+
+
+def _show_predictors(run: Run) -> None:
+    show_chart(of_runs("importance", [run], lambda: importance_chart(run)), "results-importance")
+    show_side_by_side(of_runs("selection", [run], lambda: selection_exhibits(run)), "results")
+
+
+def _show_training(run: Run, scored: Scored) -> None:
+    sheets = of_runs("training", [run], lambda: (folds_table(run), settings_table(run), resampling_table(run)))
+    show_side_by_side([of_scored(fold_accuracy_chart, scored), sheets[0]], "results")
+    show_sheet(sheets[1], "results")
+    show_side_by_side(of_runs("search", [run], lambda: search_exhibits(run)), "results")
+    show_side_by_side([of_runs("resampled", [run], lambda: resampling_chart(run)), sheets[2]], "results")
+
+
+def _show_validation(run: Run) -> None:
+    from pages.widgets.results.validation import (
+        show_validation,  # it brings the file reader, which the other tabs can spare
+    )
+
+    show_validation(run)
+
+
+def show_leaks(run: Run) -> None:
+    if leaks := possible_leaks(run.cohort):
+        warn(joined([_("These figures may be too good."), *leaks]))
+
+
+def show_notes(run: Run) -> None:
+    show_folded(_("Limitations of this cohort"), run.cohort.limitations)
+    show_folded(_("What was decided for you"), (*run.cohort.notes, *run.notes))

@@ -1,0 +1,70 @@
+"""External validation: the chosen run's model, frozen, on a second cohort."""
+
+import streamlit as st
+from msgspec import structs
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.evaluation.validation import Validation, scored_validation
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.reading.table import Table
+from cuckoo_triage.reporting.charts.validation import population_chart, population_sheet, validation_sentences
+from pages.shell.session import workspace
+from pages.widgets.results.headline import show_headline
+from pages.widgets.results.panels import performance_tabs
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import show_answer, show_folded, show_sheet, show_tabs
+from pages.widgets.shared.second_file import ask_for_table, forget_file
+from pages.widgets.shared.text import say, warn
+
+PLACE = "second-cohort"
+
+
+def show_validation(run: Run) -> None:
+    work = workspace()
+    if work.validation is None:
+        say(
+            _(
+                "Does the model hold at another site, or at a later time? Upload other patients, with the same "
+                "columns and their outcome. The model and its thresholds stay frozen: nothing learns from them."
+            )
+        )
+    else:
+        _show_result(run, work.validation)
+
+    def accept(table: Table) -> None:
+        work.validation = second_cohort(run.cohort, table, work.table)
+
+    place = f"{PLACE}-{run.cohort.fingerprint[:12]}"
+    ask_for_table(place, _("A second cohort") if work.validation is None else _("Another second cohort"), accept)
+    if work.validation is not None:
+        st.button(_("Remove the second cohort"), key="validation-remove", on_click=_remove, args=(place,))
+
+
+def _remove(place: str) -> None:
+    workspace().validation = None
+    forget_file(place)
+
+
+def _show_result(run: Run, validation: Validation) -> None:
+    work, second = workspace(), validation.cohort
+    identity = (second.fingerprint, run.recipe, run.model.policy)
+    result = work.remember(("external", identity), lambda: scored_validation(validation, run.model))
+    show_answer(work.remember(("external-words", identity), lambda: validation_sentences(scored(run), result)))
+    if second.limitations:
+        warn(joined(second.limitations))
+    show_folded(_("What was left out or converted"), second.notes)
+
+    def show_populations() -> None:
+        chart, sheet = work.remember(
+            ("populations", second.fingerprint),
+            lambda: (population_chart(run.cohort, validation), population_sheet(run.cohort, validation)),
+        )
+        show_chart(chart, "external-populations")
+        show_sheet(structs.replace(sheet, long=True), "external")  # a grid, which keeps the levels' indents
+
+    with st.container(border=True):
+        show_headline(result)
+        populations = {"populations": (_("The two populations"), show_populations)}
+        show_tabs({**performance_tabs(result, "external"), **populations}, "external-tab")

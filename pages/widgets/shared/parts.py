@@ -1,0 +1,95 @@
+"""Tables, tabs and layout that the Results and Compare pages share."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import Message, _, joined
+from cuckoo_triage.reporting.exhibit import Exhibit
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.tables.spreadsheets import to_csv
+from cuckoo_triage.reporting.text.wording import whole
+from pages.shell.session import bind, workspace
+from pages.widgets.shared.chart import offer, show_chart
+from pages.widgets.shared.text import note, plain, say
+
+T = TypeVar("T")
+Tabs = Mapping[str, tuple[str, Callable[[], None]]]  # name -> its label, and what draws it
+
+# Streamlit stacks columns only on a phone, and half a tablet is too narrow for a chart.
+STACK_WHEN_NARROW = '<style>[class*="st-key-pair-"] > * > * > .stColumn {min-width: min(27rem, 100%)}</style>'
+
+
+def of_scored(make: Callable[..., T], scored: Scored, *details: Hashable, targets: bool = False) -> T:
+    """`make(scored, *details)`, remembered. Say `targets` if it changes with the rule-out and rule-in targets."""
+    policy = scored.model.policy
+    key = (make, scored.key, policy if targets else policy.decision, details)
+    return workspace().remember(key, lambda: make(scored, *details))
+
+
+def of_runs(name: Hashable, runs: Sequence[Run], make: Callable[[], T]) -> T:
+    """Remembered for as long as these runs and the decision rule stay the same."""
+    identities = tuple((run.cohort.fingerprint, run.recipe, run.seconds, run.model.policy.decision) for run in runs)
+    return workspace().remember((name, identities), make)
+
+
+def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> dict[str, Any]:
+    """Arguments for a widget whose value survives a page switch, a reload and a change of language."""
+    form = workspace().form
+    value = form.get(key, default)
+    return bind(key, value if among is None or value in among else default, lambda new: form.update({key: new}))
+
+
+def show_tabs(tabs: Tabs, key: str) -> None:
+    """Draws the open tab only."""
+    form = workspace().form
+    names = {plain(label): name for name, (label, _draw) in tabs.items()}
+    chosen = form[key] if form.get(key) in tabs else next(iter(tabs))
+    panels = st.tabs(list(names), **bind(key, plain(tabs[chosen][0]), lambda label: form.update({key: names[label]})))
+    with panels[list(tabs).index(chosen)]:
+        tabs[chosen][1]()
+
+
+def show_answer(sentences: Sequence[str]) -> None:
+    """A paragraph whose first sentence is the answer."""
+    st.markdown(f"**{plain(sentences[0])}** {plain(joined(sentences[1:]))}")
+
+
+def show_folded(title: str, notes: Iterable[Message]) -> None:
+    if sentences := list(dict.fromkeys(map(str, notes))):
+        with st.expander(_("{title} ({count})", title=title, count=len(sentences))):
+            for sentence in sentences:
+                say(sentence)
+
+
+def show_side_by_side(items: Sequence[Exhibit | Sheet], key: str) -> None:
+    """Two to a row."""
+    st.html(STACK_WHEN_NARROW)
+    for start in range(0, len(items), 2):
+        columns = st.container(key=f"pair-{key}-{items[start].name}").columns(2, gap="medium")
+        for column, item in zip(columns, items[start : start + 2], strict=False):
+            with column:
+                show_sheet(item, key) if isinstance(item, Sheet) else show_chart(item, f"{key}-{item.name}")
+
+
+def show_sheet(sheet: Sheet, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", wrap=False):
+        st.markdown(f"**{plain(sheet.title)}**")
+        with st.popover(_("Download"), type="tertiary", icon=":material/download:"):
+            filename = f"{sheet.name}.csv"
+            offer(_("Table (CSV)"), lambda: to_csv(sheet.frame), filename, "text/csv", f"{key}-{sheet.name}-table")
+    if sheet.long:
+        st.dataframe(sheet.frame, hide_index=True, alt=sheet.title)
+    else:
+        st.table(sheet.frame.map(_cell).rename(columns=plain), border="horizontal", hide_index=True, alt=sheet.title)
+    note(sheet.caption)
+
+
+def _cell(value: object) -> str:
+    """A figure and its interval stay on one line."""
+    text = plain(whole(value) if isinstance(value, int) else value)
+    return text.replace(" ", "\u00a0") if re.fullmatch(r"[-+<>\d.%]+ \(.{,24}\)", str(value)) else text

@@ -1,0 +1,61 @@
+"""The settings that overrule how a file is read: the same for the cohort, a second cohort and a list of patients."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from msgspec import structs
+
+from cuckoo_triage.language import _, message
+from cuckoo_triage.reading.source import ReadOptions
+from cuckoo_triage.reading.table import Table
+from pages.shell.session import bind
+
+AUTOMATIC = "automatic"
+ENCODINGS = {
+    "utf-8": message("Unicode (UTF-8)"),
+    "utf-16": message("Unicode (UTF-16)"),
+    "gb18030": message("Simplified Chinese (GBK, GB18030)"),
+    "big5": message("Traditional Chinese (Big5)"),
+    "cp1252": message("Western European (Windows-1252)"),
+    "cp1250": message("Central European (Windows-1250)"),
+    "cp1251": message("Cyrillic (Windows-1251)"),
+    "cp1254": message("Turkish (Windows-1254)"),
+    "cp932": message("Japanese (Shift JIS)"),
+    "cp949": message("Korean (Windows-949)"),
+}
+MARKS = {".": message("Point: 1,234.5"), ",": message("Comma: 1.234,5")}
+
+
+def show_read_options(
+    options: ReadOptions, table: Table | None, key: str, read_again: Callable[[ReadOptions], None]
+) -> None:
+    """`table` is what these options gave, or None if the file could not be read."""
+
+    def override(name: str, value: object) -> None:
+        changed = {name: None if value == AUTOMATIC else value} | ({"header_row": None} if name == "sheet" else {})
+        read_again(structs.replace(options, **changed))
+
+    def choose(name: str, label: str, choices: dict[str, str], value: str | None, about: str | None = None) -> None:
+        choices |= {value: value} if value and value not in choices else {}
+        kept = bind(f"{key}-{name}", value or AUTOMATIC, lambda chosen: override(name, chosen))
+        st.selectbox(label, list(choices), format_func=choices.__getitem__, help=about, **kept)
+
+    if table is not None and table.sheets:
+        choose("sheet", _("Sheet"), {name: name for name in table.sheets}, table.sheet)
+    header_row = options.header_row if table is None else table.header_row
+    st.number_input(
+        _("Header row"),
+        min_value=0,
+        step=1,
+        value=None,
+        placeholder=_("Automatic"),
+        help=_("The row that names the columns, counted from the top of the file. 0 says that there is none."),
+        **bind(f"{key}-header", header_row, lambda row: override("header_row", row)),
+    )
+    if table is None or not table.sheets:
+        found = table is not None and not options.encoding and table.encoding
+        choices = {AUTOMATIC: _("Automatic ({found})", found=found) if found else _("Automatic")}
+        choices |= {name: str(title) for name, title in ENCODINGS.items()}
+        choose("encoding", _("Encoding"), choices, options.encoding, _("Try another if the text looks garbled."))
+    choices = {AUTOMATIC: _("Automatic")} | {mark: str(title) for mark, title in MARKS.items()}
+    choose("decimal", _("Decimal mark"), choices, options.decimal, _("Settles numbers that can be read both ways."))

@@ -1,0 +1,106 @@
+"""The board on which a search is watched: a card for each fold, the convergence curves and the landscape."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.performance.classification import confusion_of
+from cuckoo_triage.evaluation.performance.discrimination import Ranking, mean_auc
+from cuckoo_triage.evaluation.run import Fold
+from cuckoo_triage.language import _
+from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.reporting.charts.search import (
+    Searches,
+    convergence_figure,
+    landscape_figure,
+    search_colour,
+    search_name,
+)
+from cuckoo_triage.reporting.text.wording import decimal, percent, settings_text, whole
+from cuckoo_triage.search.space import Space
+from cuckoo_triage.training.catalogue import BLEND
+from cuckoo_triage.training.recipe import Recipe
+from pages.widgets.shared.chart import CONFIG
+from pages.widgets.shared.text import note
+
+Card = dict[str, Any]
+
+FRAME = 0.4  # seconds; live_board.css glides for as long
+MOST_DOTS = 250  # the latest; the browser repaints each of them while the nests glide
+_PARTS = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("css", "js")}
+
+
+def load_plotly() -> None:
+    """The board draws with Streamlit's own copy of Plotly, which the browser fetches for its first chart."""
+    with st.container(key="unseen-plotly"):
+        st.plotly_chart({"data": [{"type": "scatter"}], "layout": {"template": {}}}, config=CONFIG, theme=None)
+
+
+def show_board(cards: Sequence[Card], charts: Sequence[dict[str, str]]) -> None:
+    html = '<div class="live-board"></div>'
+    board = st.components.v2.component(
+        "live_board", html=html, css=_PARTS["css"], js=_PARTS["js"], isolate_styles=False
+    )
+    board(key="live-board", data={"cards": cards, "charts": charts})
+
+
+def explain_board(cohort: Cohort, recipe: Recipe) -> None:
+    if recipe.optimizer == "none":
+        note(_("No optimizer was chosen, so there is no search to watch: the learner keeps its standard settings."))
+    elif recipe.learner == BLEND.learner:
+        note(_("A blend combines several learners. The search shown is that of its support vector machine."))
+    note(
+        _(
+            "Each fold is scored on patients that its model never saw. Chance is 0.5 for AUC, {balanced} for balanced "
+            "accuracy, and {accuracy} for accuracy (always naming the commonest class).",
+            balanced=percent(1 / len(cohort.outcome.classes), 0),
+            accuracy=percent(cohort.class_counts.max() / len(cohort), 0),
+        )
+    )
+
+
+def card(number: int, state: str, share: float, headline: str, details: Sequence[str]) -> Card:
+    look = {"state": state, "colour": search_colour(number), "share": share}
+    return look | {"name": search_name(number), "headline": headline, "details": list(details)}
+
+
+def fold_card(cohort: Cohort, fold: Fold, policy: Policy) -> Card:
+    observed, outcome = cohort.observed[fold.rows], cohort.outcome
+    rankings = [Ranking(observed == concern, fold.risks[:, concern]) for concern in outcome.concerns]
+    auc = mean_auc([ranking for ranking in rankings if len(ranking.events) and len(ranking.others)])
+    matrix = confusion_of(observed, fold.triage.labels(fold.risks, policy), len(outcome.classes))
+    details = [
+        _("Accuracy {share}", share=percent(matrix.accuracy)),
+        _("Balanced {share}", share=percent(matrix.balanced_accuracy)),
+    ]
+    return card(fold.number, "done", 1, _("AUC {auc}", auc=decimal(auc)), details)
+
+
+def final_card(cohort: Cohort) -> Card:
+    return card(0, "done", 1, _("Ready"), [_("Trained on all {count} rows", count=whole(len(cohort)))])
+
+
+def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searches, shown: int) -> list[dict[str, str]]:
+    """The curves of every search, and the landscape of the one that is shown."""
+    generations = searches[shown]
+    if not generations:
+        return []
+    last = generations[-1]
+    chosen = settings_text({each.name: value for each, value in zip(space, last.best_point, strict=True)})
+    curves = convergence_figure(cohort, recipe, searches)
+    landscape = landscape_figure(cohort, recipe, space, generations, MOST_DOTS)
+    return [
+        {
+            "title": _("Convergence of the search"),
+            "figure": curves.to_json(),
+            "caption": _("Solid: the best so far. Dotted: the population's mean."),
+        },
+        {
+            "title": _("The landscape: {search}, generation {number}", search=search_name(shown), number=last.number),
+            "figure": landscape.to_json(),
+            "caption": _("Best of {count} candidates: {settings}", count=whole(last.candidates), settings=chosen),
+        },
+    ]

@@ -1,0 +1,120 @@
+"""The search as it happens, and what it came to."""
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.execution.jobs import Job, Step, Trial
+from cuckoo_triage.language import _
+from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.text.wording import decimal, interval
+from cuckoo_triage.training.catalogue import recipe_title
+from pages.shell.progress import duration, status_of, stop_button
+from pages.shell.session import bind, workspace
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.text import bold, note, plain, succeed
+from pages.widgets.train import live_board
+from pages.widgets.train.live_replay import show_replay
+
+
+def choose_view() -> str:
+    """The recipe or the search. A new job, wherever it was started, turns the page to its search."""
+    work = workspace()
+    newest = work.jobs[-1] if work.jobs else None
+    if newest is not work.form.get("job seen"):
+        work.form.update({"job seen": newest, "train view": "search"})
+    if st.query_params.pop("view", None) == "recipe":
+        work.form["train view"] = "recipe"
+    if work.run is None and _job_to_watch() is None:
+        return "recipe"
+    names = {"recipe": _("Choose a recipe"), "search": _("Watch the search")}
+    view = work.form.get("train view", "search")
+    bound = bind("train-view", view, lambda chosen: work.form.update({"train view": chosen}))
+    st.segmented_control(
+        _("View"), list(names), format_func=names.__getitem__, required=True, label_visibility="collapsed", **bound
+    )
+    return view
+
+
+def show_search() -> None:
+    live_board.load_plotly()
+    if job := _job_to_watch():
+        _show_live(job)
+    elif run := workspace().run:
+        _show_finished(run)
+
+
+def _job_to_watch() -> Job | None:
+    work = workspace()
+    return next((job for job in work.active_jobs if work.is_current(job) and not job.answered), None)
+
+
+@st.fragment(run_every=live_board.FRAME)
+def _show_live(job: Job) -> None:
+    if job.answered or not job.active:
+        st.rerun()
+    trial = job.current
+    title = recipe_title(trial.recipe)
+    if len(job.asked) > 1:
+        title = _(
+            "{number} of {count}: {recipe}", number=job.asked.index(trial) + 1, count=len(job.asked), recipe=title
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.share, f"{bold(title)} · {plain(status_of(job))}")
+        stop_button(job, "live")
+    searches = {step.number: tuple(step.generations) for step in trial.steps}
+    watched = _watched(trial)
+    live_board.show_board(
+        [_card(trial, step, step is watched) for step in trial.steps],
+        live_board.search_views(trial.cohort, trial.recipe, watched.space, searches, watched.number),
+    )
+    live_board.explain_board(trial.cohort, trial.recipe)
+
+
+def _watched(trial: Trial) -> Step:
+    """One search is followed to its end, and then the one with the most left to show."""
+    begun = [step for step in trial.steps if step.generations]
+    moving = [step for step in begun if step.result is None]
+    followed = [step for step in moving if (id(trial), step.number) == st.session_state.get("watched")]
+    step = (followed or sorted(moving, key=lambda step: step.share) or begun[::-1] or trial.steps)[0]
+    st.session_state["watched"] = (id(trial), step.number)
+    return step
+
+
+def _card(trial: Trial, step: Step, watched: bool) -> live_board.Card:
+    if step.result is not None and not step.number:
+        return live_board.final_card(trial.cohort)
+    if step.result is not None:
+        return live_board.fold_card(trial.cohort, step.result, workspace().policy)
+    if step.started is None:
+        return live_board.card(step.number, "waiting", 0, "…", [_("Waiting")])
+    state = "watched" if watched else "running"
+    return live_board.card(step.number, state, step.share, f"{step.share:.0%}", [str(step.stage)])
+
+
+def _show_finished(run: Run) -> None:
+    key = (run.cohort.fingerprint, run.recipe)
+    auc = workspace().remember(("train-auc", key), lambda: auc_estimate(scored(run)))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        succeed(
+            _(
+                "{recipe}: AUC {auc} (95% interval {interval}), in {time}.",
+                recipe=recipe_title(run.recipe),
+                auc=decimal(auc.value),
+                interval=interval(auc),
+                time=duration(run.seconds),
+            )
+        )
+        if st.button(_("See the results"), "see-results", type="primary", icon=":material/arrow_forward:"):
+            st.switch_page("pages/results.py")
+    show_replay(run)
+    live_board.explain_board(run.cohort, run.recipe)
+    for decided in run.notes:
+        note(decided)
+    if run.training.search.generations:
+        with st.expander(_("Download these charts"), key="search-downloads", on_change="rerun") as downloads:
+            for exhibit in (
+                workspace().remember(("search", key), lambda: search_exhibits(run)) if downloads.open else ()
+            ):
+                show_chart(exhibit, f"train-{exhibit.name}")

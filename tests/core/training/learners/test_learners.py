@@ -1,0 +1,97 @@
+"""One conformance suite over every learner: the plain arrays predict as scikit-learn's estimators do."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+
+from cuckoo_triage.model.scorers import LEAST_SHARE
+from cuckoo_triage.training.catalogue import BLEND, LEARNERS, members_of
+from cuckoo_triage.training.fitness import macro_auc
+from cuckoo_triage.training.learners import forest
+from cuckoo_triage.training.learners.contract import Context, Learner
+from cuckoo_triage.training.limits import WIDEST
+from cuckoo_triage.training.steps.encoding import fit_encoder
+from cuckoo_triage.training.steps.resampling import Sample
+from tests.cohorts import simulated_cohort
+
+ALL = {name: learner for name, learner in LEARNERS.items() if isinstance(learner, Learner)} | members_of(BLEND)
+COUNTS = [(150, 70), (100, 70, 50), (70, 60, 50, 40)]
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with threadpool_limits(1):
+        yield
+
+
+def rows(counts, weighted=False):
+    cohort = simulated_cohort(counts, signal=1.5)
+    features = fit_encoder(cohort.predictors, cohort.values, "median").features(cohort.values)
+    return Sample(features[:150], cohort.observed[:150], weighted), features[150:], cohort.observed[150:]
+
+
+@pytest.mark.parametrize("counts", COUNTS[:2])
+@pytest.mark.parametrize("name", [name for name in ALL if name != "svm"])
+def test_exported_arrays_give_scikit_learns_probabilities(name, counts):
+    learner, (sample, held_out, _) = ALL[name], rows(counts, weighted=name != "knn")
+    estimator = learner.fit(sample, learner.standard, Context())
+    scores = learner.export(estimator, sample).scores(held_out)
+    ours = np.exp(scores) - LEAST_SHARE if name in ("forest", "extra-trees", "knn") else softmax(scores, axis=1)
+    assert ours == pytest.approx(estimator.predict_proba(held_out), abs=1e-10)
+
+
+@pytest.mark.parametrize("counts", COUNTS)
+def test_exported_svm_gives_scikit_learns_margins(counts):
+    svm, (sample, held_out, _) = ALL["svm"], rows(counts, weighted=True)
+    machine = svm.fit(sample, {"C": 2.0, "gamma": 0.1}, Context())
+    ours = svm.export(machine, sample).margins(held_out).squeeze() * (-1 if len(counts) == 2 else 1)
+    assert ours == pytest.approx(machine.exact.decision_function(rbf_kernel(held_out, sample.features, 0.1)), abs=1e-10)
+    plain = SVC(C=2.0, gamma=0.1, class_weight="balanced", decision_function_shape="ovo")
+    assert ours == pytest.approx(plain.fit(sample.features, sample.observed).decision_function(held_out), abs=5e-3)
+
+
+def test_exported_kernel_approximation_gives_scikit_learns_margins():
+    svm, (sample, held_out, observed) = ALL["svm"], rows(COUNTS[1], weighted=True)
+    machine = svm.fit(sample, {"C": 2.0, "gamma": 0.1}, Context(large=True))
+    theirs = np.column_stack([ridge.predict(machine.landmarks.transform(held_out)) for ridge in machine.ridges])
+    scorer = svm.export(machine, sample)
+    assert scorer.margins(held_out) == pytest.approx(theirs, abs=1e-9)
+    assert macro_auc(observed, scorer.scores(held_out)) > 0.8
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_learns_the_right_way_round_and_scores_one_row_as_it_does_many(name):
+    learner, (sample, held_out, observed) = ALL[name], rows(COUNTS[0])
+    scorer = learner.scorer(sample, learner.standard, Context())
+    scores = scorer.scores(held_out)
+    assert macro_auc(observed, scores) > 0.8
+    assert np.vstack([scorer.scores(row[None]) for row in held_out[:10]]) == pytest.approx(scores[:10], abs=1e-11)
+    assert all(WIDEST[axis.name][0] <= axis.low <= axis.default <= axis.high for axis in learner.space)
+
+
+@pytest.mark.parametrize("name", ["knn", "boosting"])
+def test_a_shortcut_scores_candidates_as_separate_fits_would(name):
+    learner, (sample, held_out, _) = ALL[name], rows(COUNTS[1], weighted=True)
+    batch = [learner.standard, {axis.name: axis.low for axis in learner.space}]
+    fitted = [learner.scorer(sample, settings, Context()).scores(held_out) for settings in batch]
+    assert learner.trial(sample, held_out, Context())(batch) == pytest.approx(np.array(fitted), abs=1e-10)
+
+
+def test_a_forest_cut_back_resembles_one_grown_to_that_node_size():
+    sample, held_out, _ = rows(COUNTS[0])
+    trial = forest.FOREST.trial(sample, held_out, Context())
+    fine, coarse = np.exp(trial([{"breadth": 1, "node size": size} for size in (2, 64)]))
+    grown = np.exp(forest.FOREST.scorer(sample, {"breadth": 1, "node size": 64}, Context()).scores(held_out))
+    assert np.abs(coarse - grown).mean() < min(0.05, np.abs(fine - grown).mean() / 2)
+
+
+def test_neighbours_do_not_depend_on_the_batch_when_many_rows_tie():
+    rng = np.random.default_rng(0)
+    sample = Sample(rng.integers(2, size=(300, 3)).astype(float), rng.integers(2, size=300))
+    scorer = ALL["knn"].scorer(sample, {"neighbours": 7}, Context())
+    singly = np.vstack([scorer.scores(row[None]) for row in sample.features])
+    assert np.array_equal(singly, scorer.scores(sample.features))

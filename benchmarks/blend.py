@@ -18,8 +18,8 @@ from cuckoo_triage.evaluation.performance.bands import achievement
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.execution.running import run_all, started_pool
+from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.training.catalogue import BLEND, LEARNERS
-from cuckoo_triage.training.fitness import macro_auc
 from cuckoo_triage.training.recipe import Recipe
 
 ENOUGH_EVENTS = 150

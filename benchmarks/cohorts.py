@@ -11,8 +11,8 @@ from cuckoo_triage.cohort.loading import load_cohort
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.execution.running import run_on
+from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.reading.source import Upload
-from cuckoo_triage.training.fitness import macro_auc
 from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import simulated_cohort
 

@@ -29,9 +29,8 @@ def whole_zip(findings: Findings) -> bytes:
 
 
 def main() -> None:
-    print(
-        f"Loading the printer, once a process: {seconds(partial(import_module, 'cuckoo_triage.reporting.document.bundle')):.2f} s"
-    )
+    loading = seconds(partial(import_module, "cuckoo_triage.reporting.document.bundle"))
+    print(f"Loading the printer, once a process: {loading:.2f} s")
     for name in ("chest_pain", "pima"):
         cohort = SAMPLES[name].cohort()
         runs = (evaluate(cohort, Recipe()), evaluate(cohort, BASELINE))

@@ -21,11 +21,11 @@ from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.execution.cluster import Cluster
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.execution.running import run_on, started_pool
-from cuckoo_triage.execution.spark import Trees
+from cuckoo_triage.execution.spark import SparkBackend
 from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context
 from cuckoo_triage.training.recipe import Recipe
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.steps.resampling import TrainingSet
 from tests.cohorts import cohort_of
 
 SIZES = (1_000, 10_000, 50_000)
@@ -42,7 +42,7 @@ def main() -> None:
         cluster = pool.workers[0].cluster  # type: ignore[attr-defined]
         compare_forests(cluster, 200)  # not shown: Java compiles, and executors import, on first use
         print("\nOne forest: seconds (AUC)")
-        print(f"{'Rows':>8}{'One core':>18}{'Trees on Spark':>18}{'MLlib':>18}")
+        print(f"{'Rows':>8}{'One core':>18}{'SparkBackend on Spark':>18}{'MLlib':>18}")
         for size in SIZES:
             print(compare_forests(cluster, size), flush=True)
         compare_runs(pool)
@@ -54,14 +54,14 @@ def simulated(size: int) -> tuple[Floats, Ints]:
 
 def compare_forests(cluster: Cluster, size: int) -> str:
     values, observed = simulated(size + TESTED)
-    sample, unseen = Sample(values[:size], observed[:size]), values[size:]
+    sample, unseen = TrainingSet(values[:size], observed[:size]), values[size:]
 
     def ours() -> tuple[float, Floats]:
         seconds, fitted = timed(lambda: forest.fit(sample, forest.FOREST.standard, Context(0, size > forest.MOST_ROWS)))
         return seconds, fitted.predict_proba(unseen)[:, 1]
 
     alone = ours()
-    with parallel_config(backend=Trees(cluster, lambda: True)):
+    with parallel_config(backend=SparkBackend(cluster, lambda: True)):
         spread = ours()
     results = (alone, spread, mllib(cluster, sample.features, sample.observed, unseen))
     cells = [f"{seconds:.1f} ({roc_auc_score(observed[size:], risks):.3f})" for seconds, risks in results]

@@ -19,8 +19,8 @@ from benchmarks.plain import INNER, preprocessing
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.running import started_pool
+from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.search.space import Settings
-from cuckoo_triage.training.fitness import macro_auc
 from cuckoo_triage.training.learners.svm import SVM
 from cuckoo_triage.training.recipe import Recipe
 

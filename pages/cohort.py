@@ -13,7 +13,7 @@ from pages.widgets.cohort.outcome import show_choices
 from pages.widgets.cohort.state import loaded, show_mistake, show_undo
 from pages.widgets.shared.parts import show_tabs
 
-if workspace().table is None:
+if workspace().loaded is None:
     show_welcome()
     st.stop()
 

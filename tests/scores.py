@@ -10,6 +10,7 @@ from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.model.model import Model, Prediction
 from cuckoo_triage.model.triage import Policy, Triage
 from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import cohort_of, simulated_cohort
 
@@ -53,6 +54,6 @@ def quick_run(counts=(150, 50), **choices):
 def show_runs(work, *runs):
     """Puts these runs in a workspace, and returns the first, which is the chosen one."""
     cohort = runs[0].cohort
-    work.set_cohort(Upload("simulated.csv", b""), None, cohort.codebook, cohort)
+    work.load(Loaded(Upload("simulated.csv", b""), None, cohort.codebook, cohort))
     work.restore(runs)
     return work.run

@@ -1,4 +1,4 @@
-"""Names for the three kinds of array that the records hold."""
+"""The three kinds of array that the records hold."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+
+def are_indices(indices: np.ndarray, size: int) -> bool:
+    """Whether these all point into an axis of this size."""
+    return indices.dtype == np.int64 and bool(((indices >= 0) & (indices < size)).all())

@@ -103,7 +103,7 @@ def _add_recipe(group: Any) -> None:
         "fitness": FITNESSES,
     }
     for name, allowed in choices.items():
-        usual = f"default: {getattr(Recipe(), name)}" + " (none for the blend)" * (name == "resampling")
+        usual = "default: the learner's own" if name == "resampling" else f"default: {getattr(Recipe(), name)}"
         group.add_argument(f"--{name}", type=str.lower, choices=allowed, help=usual)
     group.add_argument("--expansion", type=float, metavar="TIMES", help="of the smaller classes; default: to balance")
     group.add_argument("--population", type=int, metavar="N", help="default: the learner's own")

@@ -7,7 +7,7 @@ from pathlib import Path
 from cuckoo_triage.language import Message, message
 
 
-class Refusal(Exception):
+class Refusal(ValueError):
     """Input that cannot be used. Its message names the cause and the way out."""
 
     def __init__(self, reason: Message) -> None:

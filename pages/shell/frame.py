@@ -39,13 +39,13 @@ def _show_sidebar() -> None:
         st.html(f"<script>document.documentElement.lang = '{tag}'</script>", unsafe_allow_javascript=True)
     work = workspace()
     with st.container():
-        if work.upload is not None:
-            note(work.upload.filename)
+        if work.loaded is not None:
+            note(work.loaded.upload.filename)
         if master := spark_master():
             warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
         show_jobs()
     show_saving()
-    if work.upload is not None or work.opened is not None:
+    if work.loaded is not None or work.opened is not None:
         _offer_clearing()
     st.segmented_control(
         _("Language"),
@@ -70,7 +70,7 @@ def needs_cohort() -> Cohort:
     """The cohort; or else says where to get one, and ends the page."""
     work = workspace()
     if work.cohort is None:
-        inform(_("Load a cohort first.") if work.upload is None else _("Choose the cohort's outcome first."))
+        inform(_("Load a cohort first.") if work.loaded is None else _("Choose the cohort's outcome first."))
         st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
         st.stop()
     return work.cohort
@@ -89,9 +89,9 @@ def needs_run() -> Run:
 
 def _why_no_run() -> str:
     work = workspace()
-    if any(map(work.is_current, work.active_jobs)):
+    if work.jobs.active_on(work.cohort):
         return _("A model is being trained. This page fills in as soon as it is ready.")
-    if work.has_earlier_runs:
+    if any(shelf.runs for shelf in work.shelves.earlier):
         return _("The cohort has changed since the last training. Train again, or undo the change to get it back.")
     return _("Train a model first.")
 

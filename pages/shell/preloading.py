@@ -14,6 +14,8 @@ FOR_LATER = (
     "scipy.special",
     "scipy.optimize",
     "scipy.stats",
+    "sklearn.model_selection",
+    "sklearn.linear_model",
     "sklearn.neighbors",
     "sklearn.ensemble",
     "imblearn",

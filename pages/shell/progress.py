@@ -14,9 +14,9 @@ from pages.widgets.shared.text import fail, inform, plain
 
 def show_jobs() -> None:
     work = workspace()
-    if work.active_jobs:
+    if work.jobs.active:
         _follow_jobs(_standing(work))
-    if any(job.errors for job in work.ended_jobs):
+    if any(job.errors for job in work.jobs.ended_on(work.cohort)):
         fail(_("Training failed. The Train page says why."))
 
 
@@ -34,21 +34,21 @@ def _follow_jobs(drawn: object) -> None:
     work = workspace()
     if _standing(work) != drawn:
         st.rerun()
-    for job in work.active_jobs:
+    for job in work.jobs.active:
         title = _("Adding the baseline") if job.answered else str(job.title)
-        st.progress(job.share, plain(title if work.is_current(job) else _("For the cohort as it was before")))
+        st.progress(job.share, plain(title if job.is_on(work.cohort) else _("For the cohort as it was before")))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.caption(plain(status_of(job)))
             stop_button(job, "sidebar")
 
 
 def _standing(work: Workspace) -> object:
-    return work.revision, [(id(job), job.answered) for job in work.active_jobs]
+    return work.revision, [(id(job), job.answered) for job in work.jobs.active]
 
 
 def stop_button(job: Job, place: str) -> None:
     key = f"stop-{place}-{id(job)}"
-    st.button(_("Stop"), key, icon=":material/stop_circle:", on_click=workspace().stop, args=(job,))
+    st.button(_("Stop"), key, icon=":material/stop_circle:", on_click=workspace().jobs.stop, args=(job,))
 
 
 def status_of(job: Job) -> str:

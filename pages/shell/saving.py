@@ -47,7 +47,7 @@ def show_saving() -> None:
 
 def _save_dialog() -> None:
     work = workspace()
-    stem = PurePath(work.upload.filename).stem if work.upload else "cohort"
+    stem = PurePath(work.loaded.upload.filename).stem if work.loaded else "cohort"
     if ready := st.session_state.get(READY):
         if ready.downloaded:
             succeed(_("Your browser has the file among its downloads. To use it again, choose Open."))

@@ -1,7 +1,7 @@
 import pytest
 from msgspec import structs
 
-from cuckoo_triage.evaluation.experiments import STUDIES
+from cuckoo_triage.evaluation.experiments import REPLICATIONS
 from tests.scores import quick_run, show_runs
 
 
@@ -9,7 +9,7 @@ def test_the_leaderboard_gains_its_baseline_and_any_run_can_be_chosen(work, open
     other = quick_run(learner="knn")
     show_runs(work, quick_run(), other)
     open_page("compare").button("add-baseline").click().run()
-    assert work.jobs[-1].ended.wait(60)
+    assert work.jobs.latest.ended.wait(60)
     page = open_page("compare")
     board = page.table[0].value
     assert board["Run"].str.contains("baseline").sum() == 1
@@ -18,20 +18,20 @@ def test_the_leaderboard_gains_its_baseline_and_any_run_can_be_chosen(work, open
     assert work.model.model.ensemble is other.model.ensemble
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", REPLICATIONS)
 def test_one_click_runs_a_study_and_shows_its_tables(work, open_page, monkeypatch, name):
-    study = STUDIES[name]
+    study = REPLICATIONS[name]
 
     def cheaply(cohort, seed):
-        for trial in study.trials(cohort, seed):
-            budget = {"population": 4, "generations": 1} if trial.recipe.generations else {}
-            yield structs.replace(trial, recipe=structs.replace(trial.recipe, folds=2, inner_folds=2, **budget))
+        for each in study.planned(cohort, seed):
+            budget = {"population": 4, "generations": 1} if each.recipe.generations else {}
+            yield structs.replace(each, recipe=structs.replace(each.recipe, folds=2, inner_folds=2, **budget))
 
-    monkeypatch.setitem(STUDIES, name, structs.replace(study, trials=cheaply))
+    monkeypatch.setitem(REPLICATIONS, name, structs.replace(study, planned=cheaply))
     show_runs(work, quick_run())
-    work.form["compare-tab"] = name
+    work.screen.choices["compare-tab"] = name
     open_page("compare").button(f"study-{name}").click().run()
-    assert work.jobs[-1].ended.wait(120)
+    assert work.jobs.latest.ended.wait(120)
     page, runs = open_page("compare"), work.experiments[0].main_runs
     own = page.table[1].value
     assert list(own["Accuracy"]) == [f"{(run.own_labels == run.cohort.observed).mean():.1%}" for run in runs]

@@ -13,7 +13,9 @@ from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.reporting.patient.wording import risk_text
 from cuckoo_triage.storage.archive import write_atomically
 from cuckoo_triage.storage.model_file import write_model
+from cuckoo_triage.study.screen import Slot
 from cuckoo_triage.training.recipe import Recipe
+from pages.widgets.patient.batch import PLACE, SCORED
 from pages.widgets.shared.second_file import Offered
 from tests.bedside import PASSPHRASE, cheap_lock, model_file, table_of  # noqa: F401
 from tests.cohorts import cohort_of
@@ -100,7 +102,8 @@ def test_several_diagnoses_are_ranked_and_their_names_stay_text(work, open_page)
 
 def test_a_list_is_scored_again_when_the_model_changes(work, open_page):
     table = table_of([{"age": "35", "marker": "0.3"}, {"age": "80", "marker": "9.5"}])
-    work.form |= {"patient-tab": "list", "patient-list-scored": (score_table(model_file((90, 60, 30)), table), table)}
+    work.screen.choices |= {"patient-tab": "list"}
+    work.screen[SCORED] = score_table(model_file((90, 60, 30)), table), table
     work.open_model(model_file())
     shown = open_page("patient").dataframe[0].value
     assert (shown["Row"].tolist(), shown["Band"].tolist()) == ([2, 1], ["▲ High risk", "▼ Low risk"])
@@ -109,7 +112,8 @@ def test_a_list_is_scored_again_when_the_model_changes(work, open_page):
 def test_a_list_that_can_be_read_two_ways_is_scored_once_its_decimal_mark_is_chosen(work, open_page):
     work.open_model(model_file())
     upload = Upload("ward.csv", b"age;marker\n35;1,234\n80;9,500\n")
-    work.form |= {"patient-tab": "list", "patient-list": Offered(upload, refusal=message("Ambiguous."))}
+    work.screen.choices |= {"patient-tab": "list"}
+    work.screen[Slot(PLACE, Offered)] = Offered(upload, refusal=message("Ambiguous."))
     page = open_page("patient")
     assert "ward.csv was not used" in page.error[0].value
     assert not field(page, "Decimal mark").set_value(",").run().error

@@ -6,14 +6,16 @@ from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reporting.document import bundle
 from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.recipe import Recipe
+from pages.widgets.report.bundle import REPORT
 from tests.core.reporting.awkward import awkward_cohort, awkward_upload
 
 
 @pytest.fixture
 def page(work, open_page):
     cohort, upload = awkward_cohort(), awkward_upload()
-    work.set_cohort(upload, read_table(upload), cohort.codebook, cohort)
+    work.load(Loaded(upload, read_table(upload), cohort.codebook, cohort))
     work.restore([evaluate(cohort, Recipe(learner="knn", optimizer="none", folds=2, inner_folds=2))])
     return open_page("report")
 
@@ -49,11 +51,11 @@ def test_the_report_is_made_as_chosen_and_never_outlives_a_change(work, page, mo
 
     work.set_policy(Policy(rule_out=99))
     assert "Everything (zip)" not in downloads(page.run())
-    assert "report" not in work.form
+    assert not work.screen[REPORT]
 
 
 def test_the_report_follows_the_screen_s_language_until_it_is_given_its_own(work, page):
-    work.form["report-tab"], work.language = "methods", "zh_CN"
+    work.screen.choices["report-tab"], work.language = "methods", "zh_CN"
     assert any("外层 2 折" in text.value for text in page.run().markdown)
     choice(page, "报告的语言").set_value("en").run()
     assert page.title[0].value == "报告"
@@ -61,8 +63,8 @@ def test_the_report_follows_the_screen_s_language_until_it_is_given_its_own(work
 
 
 def test_the_methods_and_the_command_are_on_the_page(work, page):
-    work.form["report-tab"] = "methods"
+    work.screen.choices["report-tab"] = "methods"
     assert any("2 outer and 2 inner folds" in text.value for text in page.run().markdown)
-    work.form["report-tab"] = "repeat"
+    work.screen.choices["report-tab"] = "repeat"
     assert "--learner=knn" in page.run().code[0].value
     assert downloads(page) == ["The codebook", "The cohort's file (holds patients' rows)"]

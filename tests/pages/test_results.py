@@ -21,7 +21,7 @@ def words(page):
 def test_every_tab_draws_its_charts_under_the_headline(work, open_page, counts):
     run = show_runs(work, quick_run(counts))
     for tab in TABS:
-        work.form["results-tab"] = tab
+        work.screen.choices["results-tab"] = tab
         page = open_page("results")
         assert page.metric[0].value == f"{auc_estimate(scored(run)).value:.3f}"
         assert page.get("plotly_chart"), tab
@@ -39,19 +39,19 @@ def test_the_decision_rule_changes_every_figure_from_one_matrix(work, open_page)
 
 def test_a_new_target_moves_the_bands_without_training(work, open_page):
     before = band_counts(scored(show_runs(work, quick_run())), 1)[Band.LOW]
-    work.form["results-tab"] = "thresholds"
+    work.screen.choices["results-tab"] = "thresholds"
     page = open_page("results")
     page.slider[0].set_value(80).run()
     after = band_counts(scored(work.run), 1)[Band.LOW]
     assert after.patients > before.patients
     assert f"{5 * after.patients} would be ruled out, and {5 * after.events} of those" in words(page)
-    assert (work.model.model.policy.rule_out, work.jobs) == (80, ())
+    assert (work.model.model.policy.rule_out, work.jobs.latest) == (80, None)
 
 
 def test_one_click_compares_with_no_resampling_and_keeps_the_chosen_run(work, open_page):
     run = show_runs(work, quick_run())
     open_page("results").button("no-resampling").click().run()
-    assert work.jobs[-1].ended.wait(60)
+    assert work.jobs.latest.ended.wait(60)
     assert "With no resampling the AUC is" in words(open_page("results"))
     assert work.run.recipe == run.recipe
 

@@ -15,7 +15,7 @@ COHORT = simulated_cohort((60, 20))
 
 @pytest.fixture
 def page(open_page, work):
-    work.pool = Pool([])  # jobs wait for ever, so the test sees them as they were started
+    work.pool = work.jobs.pool = Pool([])  # jobs wait for ever, so the test sees them as they were started
     load(work, COHORT)
     page = open_page("train")
     page.session_state["expert"] = True
@@ -29,13 +29,13 @@ def labelled(widgets, label):
 def started(page, work, button="train"):
     page.button(key=button).click().run()
     assert not page.exception
-    return work.jobs[-1].asked[0].recipe
+    return work.jobs.latest.asked[0].recipe
 
 
 def test_the_untouched_page_trains_the_default_recipe_and_stop_ends_it(page, work):
     assert started(page, work) == Recipe()
     labelled(page.main.button, "Stop").click().run()
-    assert work.jobs[-1].state == "stopped"
+    assert work.jobs.latest.state == "stopped"
     assert "stopped" in page.info[0].value
 
 
@@ -68,13 +68,13 @@ def test_bounds_the_wrong_way_round_are_refused(page, work):
     labelled(page.number_input, "fits): from").set_value(1000.0).run()
     page.button(key="train").click().run()
     assert "above its upper bound" in page.error[0].value
-    assert not work.jobs
+    assert work.jobs.latest is None
 
 
 def test_a_dead_worker_is_explained(page, work):
     started(page, work)
-    work.jobs[-1].asked[0].error = DIED
-    work.jobs[-1].ended.set()
+    work.jobs.latest.asked[0].error = DIED
+    work.jobs.latest.ended.set()
     assert "ended suddenly" in page.run().main.error[0].value
 
 
@@ -91,7 +91,7 @@ def test_a_finished_run_leads_with_its_auc(page, work, optimizer):
 def test_clearing_forgets_the_cohort_and_the_draft(page, work):
     page.pills[0].set_value("copd").run()
     page.button(key="clear").click().run()
-    assert (work.cohort, work.form, page.info[0].value) == (None, {}, "Load a cohort first.")
+    assert (work.cohort, bool(work.screen), page.info[0].value) == (None, False, "Load a cohort first.")
 
 
 def test_the_page_says_when_data_goes_to_a_cluster(monkeypatch, page):

@@ -14,7 +14,7 @@ def test_a_second_cohort_gets_every_tab_even_without_one_of_the_classes(work, op
     work.validation = second_cohort(run.cohort, table_of(records_of(later, later.values, later.observed)))
     auc = f"{auc_estimate(scored_validation(work.validation, run.model)).value:.3f}"
     for tab in ("overview", "thresholds", "calibration", "usefulness", "subgroups", "populations"):
-        work.form |= {"results-tab": "validation", "external-tab": tab}
+        work.screen.choices |= {"results-tab": "validation", "external-tab": tab}
         page = open_page("results")
         assert not page.error and page.get("plotly_chart"), tab
         assert any(f"the frozen model has an AUC of {auc}" in text.value for text in page.markdown)

@@ -39,7 +39,7 @@ def small_study():
     )
     runs = tuple(evaluate(cohort, recipe).with_policy(Policy(rule_out=90)) for recipe in recipes)
     plan = plan_experiment("copd", cohort)
-    experiment = plan.record([evaluate(trial.cohort, trial.recipe) for trial in plan.trials])
+    experiment = plan.record([evaluate(each.cohort, each.recipe) for each in plan.planned])
     second = read_table(upload_of(simulated_cohort((20, 10), seed=2), "later.csv"))
     return StudyFile(upload, cohort.codebook, cohort, runs, 1, (experiment,), second_cohort(cohort, second, table))
 

@@ -10,8 +10,8 @@ from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.codebook.outcomes import has_many_values
 from cuckoo_triage.cohort.codebook.patient_id import likely_patient_id
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.reading.cells.values import MAX_LEVELS, found_levels, tick_box
-from cuckoo_triage.reading.column import Column, Role
+from cuckoo_triage.reading.cells.values import found_levels, tick_box
+from cuckoo_triage.reading.column import MAX_LEVELS, Column, Role
 from cuckoo_triage.reading.lexicon import names_later_event, names_outcome
 from cuckoo_triage.reading.spelling import key
 from cuckoo_triage.reading.table import Cells, Table

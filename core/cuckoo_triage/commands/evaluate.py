@@ -21,7 +21,7 @@ from cuckoo_triage.execution.running import run_on, started_pool
 from cuckoo_triage.language import _, message
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.storage.archive import write_atomically
-from cuckoo_triage.training.catalogue import BLEND, RESAMPLERS, members_of
+from cuckoo_triage.training.catalogue import OPTIMIZERS, RESAMPLERS, holds_rows, usual_recipe
 from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
 
@@ -30,11 +30,11 @@ REPORT = ("report.zip", "report.docx", "report.html", "tables.xlsx", "codebook.c
 
 
 def run(options: Namespace) -> None:
-    usual = BLEND if options.learner == BLEND.learner else Recipe()
+    usual = usual_recipe(options.learner or Recipe().learner)
     recipe, policy = structs.replace(usual, **_given(options, Recipe)), Policy(**_given(options, Policy))
     check_recipe(recipe)
     _protect_inputs(options)
-    locked = options.save_model and any(learner.holds_rows for learner in members_of(recipe).values())
+    locked = options.save_model and holds_rows(recipe)
     passphrase = new_passphrase() if locked else None
     with started_pool(options.jobs, options.spark) as pool:
         cohort = _load(options)
@@ -55,7 +55,7 @@ def _given(options: Namespace, record: Any) -> dict[str, Any]:
 def _idle_options(recipe: Recipe) -> list[str]:
     idle = {
         "--expansion": recipe.expansion is not None and not RESAMPLERS[recipe.resampling].expands,
-        "--pa": recipe.pa != Recipe().pa and "cuckoo" not in recipe.optimizer,
+        "--pa": recipe.pa != Recipe().pa and not OPTIMIZERS[recipe.optimizer].discovery,
     }
     return [_("{option} has no effect on this recipe.", option=option) for option, is_idle in idle.items() if is_idle]
 

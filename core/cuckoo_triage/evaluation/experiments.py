@@ -21,21 +21,21 @@ POPULATION, GENERATIONS = 25, 20  # for every optimizer; the study ran 200 gener
 
 
 class Arm(Struct, frozen=True):
-    """A trial's place in its study's tables."""
+    """A run's place in its study's tables."""
 
     label: Message
     part: Part = "main"  # the study's main table, or its side experiment
     step: int = 0  # the number of the draw, or the expansion
 
 
-class Trial(Struct, frozen=True):
+class PlannedRun(Struct, frozen=True):
     arm: Arm
     cohort: Cohort
     recipe: Recipe
 
 
 class Experiment(Struct, frozen=True):
-    name: str  # a key of STUDIES
+    name: str  # a key of REPLICATIONS
     arms: tuple[Arm, ...]
     runs: tuple[Run, ...]  # one for each arm
 
@@ -53,21 +53,23 @@ class Experiment(Struct, frozen=True):
 
 class Plan(Struct, frozen=True):
     name: str
-    trials: tuple[Trial, ...]
+    planned: tuple[PlannedRun, ...]
 
     def record(self, runs: Sequence[Run]) -> Experiment:
-        """`runs` are in the order of the trials."""
-        return Experiment(self.name, tuple(trial.arm for trial in self.trials), tuple(runs))
+        """`runs` are in the planned order."""
+        return Experiment(self.name, tuple(each.arm for each in self.planned), tuple(runs))
 
 
-class Study(Struct, frozen=True):
+class Replication(Struct, frozen=True):
+    """The experiment of one published study, for any cohort."""
+
     title: Message
     about: Message
-    trials: Callable[[Cohort, int], Iterator[Trial]]  # from a cohort and a seed
+    planned: Callable[[Cohort, int], Iterator[PlannedRun]]  # from a cohort and a seed
 
 
 def plan_experiment(name: str, cohort: Cohort, seed: int = 0) -> Plan:
-    return Plan(name, tuple(STUDIES[name].trials(cohort, seed)))
+    return Plan(name, tuple(REPLICATIONS[name].planned(cohort, seed)))
 
 
 def balanced_draw(cohort: Cohort, number: int, seed: int) -> Cohort:
@@ -79,45 +81,47 @@ def balanced_draw(cohort: Cohort, number: int, seed: int) -> Cohort:
     return structs.replace(cohort.take(rows), fingerprint=fingerprint)
 
 
-def _optimizer_trials(cohort: Cohort, seed: int) -> Iterator[Trial]:
+def _optimizer_runs(cohort: Cohort, seed: int) -> Iterator[PlannedRun]:
     plain = Recipe(learner="svm", resampling="none", optimizer="none", seed=seed)
 
     def tuned(optimizer: str) -> Recipe:
         return structs.replace(plain, optimizer=optimizer, population=POPULATION, generations=GENERATIONS)
 
-    yield Trial(Arm(message("Plain SVM")), cohort, plain)
-    yield Trial(Arm(message("PSO-SVM")), cohort, tuned("pso"))
-    yield Trial(Arm(message("GA-SVM")), cohort, tuned("ga"))
-    yield Trial(Arm(message("CS-SVM")), cohort, tuned("cuckoo"))
+    yield PlannedRun(Arm(message("Plain SVM")), cohort, plain)
+    yield PlannedRun(Arm(message("PSO-SVM")), cohort, tuned("pso"))
+    yield PlannedRun(Arm(message("GA-SVM")), cohort, tuned("ga"))
+    yield PlannedRun(Arm(message("CS-SVM")), cohort, tuned("cuckoo"))
     for number in range(1, DRAWS + 1):
         draw = balanced_draw(cohort, number, seed)
-        yield Trial(Arm(message("Plain SVM"), "draw", number), draw, plain)
-        yield Trial(Arm(message("CS-SVM"), "draw", number), draw, tuned("cuckoo"))
+        yield PlannedRun(Arm(message("Plain SVM"), "draw", number), draw, plain)
+        yield PlannedRun(Arm(message("CS-SVM"), "draw", number), draw, tuned("cuckoo"))
 
 
-def _resampling_trials(cohort: Cohort, seed: int) -> Iterator[Trial]:
+def _resampling_runs(cohort: Cohort, seed: int) -> Iterator[PlannedRun]:
     def network(resampling: str, expansion: float | None = None) -> Recipe:
         return Recipe("network", resampling, "none", expansion=expansion, folds=10, seed=seed)
 
-    yield Trial(Arm(message("No resampling")), cohort, network("none"))
-    yield Trial(Arm(message("Undersampling")), cohort, network("under"))
+    yield PlannedRun(Arm(message("No resampling")), cohort, network("none"))
+    yield PlannedRun(Arm(message("Undersampling")), cohort, network("under"))
     for times in EXPANSIONS:
         part: Part = "main" if times == EXPANSIONS[0] else "expansion"
-        yield Trial(Arm(message("SMOTE ×{times}", times=times), part, times), cohort, network("smote", times))
-        yield Trial(Arm(message("KNN-SMOTE ×{times}", times=times), part, times), cohort, network("knn-smote", times))
+        yield PlannedRun(Arm(message("SMOTE ×{times}", times=times), part, times), cohort, network("smote", times))
+        yield PlannedRun(
+            Arm(message("KNN-SMOTE ×{times}", times=times), part, times), cohort, network("knn-smote", times)
+        )
 
 
-def _learner_trials(cohort: Cohort, seed: int) -> Iterator[Trial]:
+def _learner_runs(cohort: Cohort, seed: int) -> Iterator[PlannedRun]:
     forest = Recipe("forest", "smote", "none", imputation="mean", outliers="remove", seed=seed)
-    yield Trial(Arm(message("Forest on selected predictors")), cohort, structs.replace(forest, select="rfe"))
-    yield Trial(Arm(message("Plain forest")), cohort, forest)
-    yield Trial(Arm(message("k-NN")), cohort, structs.replace(forest, learner="knn"))
-    yield Trial(Arm(message("SVM")), cohort, structs.replace(forest, learner="svm"))
-    yield Trial(Arm(message("Neural network")), cohort, structs.replace(forest, learner="network"))
+    yield PlannedRun(Arm(message("Forest on selected predictors")), cohort, structs.replace(forest, select="rfe"))
+    yield PlannedRun(Arm(message("Plain forest")), cohort, forest)
+    yield PlannedRun(Arm(message("k-NN")), cohort, structs.replace(forest, learner="knn"))
+    yield PlannedRun(Arm(message("SVM")), cohort, structs.replace(forest, learner="svm"))
+    yield PlannedRun(Arm(message("Neural network")), cohort, structs.replace(forest, learner="network"))
 
 
-STUDIES = {
-    "chest_pain": Study(
+REPLICATIONS = {
+    "chest_pain": Replication(
         message("Chest-pain study: which optimizer?"),
         message(
             "An untuned SVM against SVMs tuned by particle swarm (PSO), a genetic algorithm (GA) and Cuckoo Search "
@@ -125,22 +129,22 @@ STUDIES = {
             "random draws with equally many patients in each class.",
             candidates=POPULATION * (1 + 2 * GENERATIONS),
         ),
-        _optimizer_trials,
+        _optimizer_runs,
     ),
-    "copd": Study(
+    "copd": Replication(
         message("COPD study: which resampling?"),
         message(
             "An untuned neural network over ten folds with no resampling, undersampling, SMOTE and KNN-SMOTE. "
             "Then the F score as the rare class is expanded 3, 4 and 5 times."
         ),
-        _resampling_trials,
+        _resampling_runs,
     ),
-    "diabetes": Study(
+    "diabetes": Replication(
         message("Diabetes study: which learner?"),
         message(
             "A random forest on selected predictors against a plain forest, k-NN, an SVM and a neural network. "
             "All are untuned, with outliers removed, mean imputation and SMOTE inside the training folds."
         ),
-        _learner_trials,
+        _learner_runs,
     ),
 }

@@ -4,8 +4,8 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.metrics.auc import macro_auc, macro_aucs
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.training.fitness import macro_auc, macro_aucs
 from cuckoo_triage.training.folds import subsample
 from cuckoo_triage.training.steps.influence import shuffled_risks
 

@@ -24,7 +24,7 @@ from cuckoo_triage.training.learners.contract import Context
 from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.scale import is_large
-from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, Sample
+from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, TrainingSet
 from cuckoo_triage.training.train import Trained, train
 
 FINAL = 0
@@ -96,11 +96,11 @@ def warm_up() -> None:
 @cache
 def _load_libraries(learner: str, resampling: str) -> None:
     """A dry run that imports and compiles, so that no fold's time includes that."""
-    sample = Sample(np.arange(16.0)[:, None], np.arange(16) // 10)
+    sample = TrainingSet(np.arange(16.0)[:, None], np.arange(16) // 10)
     with _repeatable():
         RESAMPLERS[resampling].bags(sample, Request(np.zeros(1, bool), None, 0))
         for member in members_of(Recipe(learner)).values():
-            member.trial(sample, sample.features, Context())([member.standard])
+            member.candidate_scorer(sample, sample.features, Context())([member.standard])
             member.fit(sample, member.standard, Context())
 
 

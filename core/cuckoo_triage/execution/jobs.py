@@ -19,7 +19,7 @@ State = Literal["waiting", "running", "done", "failed", "stopped"]
 
 
 class Step:
-    """One task of a trial: an outer fold, or the final model."""
+    """One task of a run: an outer fold, or the final model."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -46,7 +46,7 @@ class Step:
         self.share, self.stage, self.result = 1.0, message("Done"), result
 
 
-class Trial:
+class PendingRun:
     """One recipe on one cohort, on its way to being a Run."""
 
     def __init__(self, cohort: Cohort, recipe: Recipe) -> None:
@@ -75,7 +75,7 @@ class Trial:
 
 
 class Job:
-    """Trials that were asked for together and are stopped together. Making one raises any Refusal at once."""
+    """Runs that were asked for together and are stopped together. Making one raises any Refusal at once."""
 
     def __init__(
         self,
@@ -87,11 +87,21 @@ class Job:
         on_done: Callable[[tuple[Run, ...]], None] = lambda runs: None,
     ) -> None:
         self.title, self.owner, self.on_run, self.on_done = title, owner, on_run, on_done
-        self.asked = tuple(Trial(cohort, recipe) for cohort, recipe in pairs)
-        self.trials = (*self.asked, *(Trial(cohort, recipe) for cohort, recipe in extras))  # extras run last, unwatched
+        self.asked = tuple(PendingRun(cohort, recipe) for cohort, recipe in pairs)
+        self.queue = (
+            *self.asked,
+            *(PendingRun(cohort, recipe) for cohort, recipe in extras),
+        )  # extras run last, unwatched
         self.started: float | None = None
         self.stopped = False
         self.ended = threading.Event()
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.queue[0].cohort
+
+    def is_on(self, cohort: Cohort | None) -> bool:
+        return cohort is not None and self.cohort.fingerprint == cohort.fingerprint
 
     @property
     def state(self) -> State:
@@ -106,30 +116,30 @@ class Job:
     @property
     def answered(self) -> bool:
         """Nothing is left but the extras."""
-        return all(trial.ended for trial in self.asked)
+        return all(pending.ended for pending in self.asked)
 
     @property
     def errors(self) -> tuple[Message, ...]:
-        return tuple(trial.error for trial in self.asked if trial.error is not None)
+        return tuple(pending.error for pending in self.asked if pending.error is not None)
 
     @property
     def runs(self) -> tuple[Run, ...]:
-        return tuple(trial.run for trial in self.asked if trial.run is not None)
+        return tuple(pending.run for pending in self.asked if pending.run is not None)
 
     @property
-    def current(self) -> Trial:
-        """The trial to watch: the first that has not ended."""
-        return next((trial for trial in self.asked if not trial.ended), self.asked[-1])
+    def current(self) -> PendingRun:
+        """The run to watch: the first that has not ended."""
+        return next((pending for pending in self.asked if not pending.ended), self.asked[-1])
 
     @property
     def share(self) -> float:
-        return sum(trial.share * trial.cost for trial in self.trials) / sum(trial.cost for trial in self.trials)
+        return sum(pending.share * pending.cost for pending in self.queue) / sum(pending.cost for pending in self.queue)
 
     def seconds_left(self, workers: int) -> float:
         """The estimate at first, giving way to the pace so far."""
-        share, estimate = self.share, sum(trial.cost for trial in self.trials) / workers
+        share, estimate = self.share, sum(pending.cost for pending in self.queue) / workers
         if self.started is None or share == 0:
             return estimate
         trust = min(1.0, 4 * share)
-        began = min((step.heard for step in self.trials[0].steps if step.heard), default=self.started)
+        began = min((step.heard for step in self.queue[0].steps if step.heard), default=self.started)
         return (1 - share) * (trust * (time.monotonic() - began) / share + (1 - trust) * estimate)

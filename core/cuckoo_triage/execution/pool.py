@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 
-from cuckoo_triage.execution.jobs import Job, Step, Trial
+from cuckoo_triage.execution.jobs import Job, PendingRun, Step
 from cuckoo_triage.execution.workers import Stopped, Worker, reason_for
 
 
@@ -70,38 +70,38 @@ class Pool:
                 if self._closed:
                     return
                 self._changed.wait()
-            job, trial, step = claim
+            job, pending, step = claim
             self._busy[worker] = job
             step.started = time.monotonic()
             job.started = job.started or step.started
         try:
-            result = worker.run(step.task, step.watch, lambda: job.active and not trial.ended)
+            result = worker.run(step.task, step.watch, lambda: job.active and not pending.ended)
             with self._changed:
                 step.finish(result)
-                last = all(other.result is not None for other in trial.steps)
+                last = all(other.result is not None for other in pending.steps)
             if last and job.active:
-                run = trial.assemble()
+                run = pending.assemble()
                 job.on_run(run)
-                trial.run = run
+                pending.run = run
         except Stopped:
             return
         except Exception as error:
-            trial.error = trial.error or reason_for(error)
+            pending.error = pending.error or reason_for(error)
         self._end_if_over(job)
 
-    def _next(self) -> tuple[Job, Trial, Step] | None:
+    def _next(self) -> tuple[Job, PendingRun, Step] | None:
         """The oldest job of whoever has the fewest workers, so that one long job does not hold them all."""
         owners = [job.owner for job in self._busy.values()]
         for job in sorted(self._jobs, key=lambda job: owners.count(job.owner)):
-            for trial in job.trials:
-                for step in () if trial.ended else trial.steps:
+            for pending in job.queue:
+                for step in () if pending.ended else pending.steps:
                     if step.started is None:
-                        return job, trial, step
+                        return job, pending, step
         return None
 
     def _end_if_over(self, job: Job) -> None:
         with self._changed:
-            if job not in self._jobs or not all(trial.ended for trial in job.trials):
+            if job not in self._jobs or not all(pending.ended for pending in job.queue):
                 return
             self._jobs.remove(job)
         try:

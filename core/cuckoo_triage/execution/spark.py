@@ -12,6 +12,7 @@ from joblib import ParallelBackendBase, parallel_config
 from cuckoo_triage.execution.cluster import Cluster
 from cuckoo_triage.execution.workers import GLANCE, InProcess, Worker
 from cuckoo_triage.language import message
+from cuckoo_triage.training.catalogue import tuned_learner
 from cuckoo_triage.training.history import Progress, Watcher
 from cuckoo_triage.training.learners.forest import TREES
 
@@ -45,7 +46,7 @@ class Slot:
 
     def run(self, task: Any, watch: Watcher, wanted: Callable[[], bool]) -> Any:
         if self._spreads_trees(task):
-            with parallel_config(backend=Trees(self.cluster, wanted)):
+            with parallel_config(backend=SparkBackend(self.cluster, wanted)):
                 return InProcess().run(task, watch, wanted)
         watch(Progress(0.0, message("Running on Spark")))
         return self.cluster.call(partial(task.run, _unwatched), wanted)
@@ -56,11 +57,11 @@ class Slot:
 
     def _spreads_trees(self, task: Any) -> bool:
         """A large forest's final model, and its folds too if they alone would leave most cores idle."""
-        large = task.recipe.learner == "forest" and len(task.cohort) >= SPREAD_ROWS
+        large = tuned_learner(task.recipe).parallel_trees and len(task.cohort) >= SPREAD_ROWS
         return large and (task.number == 0 or self.cluster.slots > 2 * task.recipe.folds)
 
 
-class Trees(ParallelBackendBase):
+class SparkBackend(ParallelBackendBase):
     """A joblib backend under which scikit-learn's own forest grows its trees on the executors."""
 
     supports_retrieve_callback = True

@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Floats
+from cuckoo_triage.arrays import Floats, are_indices
 from cuckoo_triage.errors import require
 from cuckoo_triage.model.encoder import UNKNOWN, Encoder
-from cuckoo_triage.model.scorers import Kernel, Neighbours, Scorer, Trees, log_probabilities
+from cuckoo_triage.model.scorers import Scorer, log_probabilities
 
 BLOCK = 512  # rows at a time, so that a kernel matrix stays small
 
@@ -60,19 +60,17 @@ class Ensemble(Struct, frozen=True):
 
     @property
     def holds_rows(self) -> bool:
-        return any(isinstance(member.fitted.scorers[0], Kernel | Neighbours) for member in self.members)
+        return any(scorer.holds_rows for member in self.members for scorer in member.fitted.scorers)
 
     def check(self, predictors: int, classes: int) -> None:
         """Raises ValueError unless the arrays, which may come from a damaged file, fit together."""
         encoder = self.encoder
         features = encoder.kinds.size
         require(all(getattr(encoder, name).shape == (features,) for name in encoder.__struct_fields__), "encoder")
-        require(_within(encoder.sources, predictors) and _within(encoder.kinds, UNKNOWN + 1), "encoder")
+        require(are_indices(encoder.sources, predictors) and are_indices(encoder.kinds, UNKNOWN + 1), "encoder")
         require(bool(self.members) and all(member.fitted.scorers for member in self.members), "members")
         for scorer in (scorer for member in self.members for scorer in member.fitted.scorers):
-            if isinstance(scorer, Trees):
-                _check_trees(scorer, features)
-            require(not isinstance(scorer, Kernel) or scorer.classes == classes, "classes")
+            scorer.check(features, classes)
         try:
             with np.errstate(all="ignore"):
                 risks = self.risks(np.array([[np.nan] * predictors, [0.0] * predictors, [1.0] * predictors]))
@@ -88,17 +86,3 @@ def mixture(risks: list[Floats], shares: list[float]) -> Floats:
 
 def _blocks(rows: Floats) -> list[Floats]:
     return np.split(rows, range(BLOCK, len(rows), BLOCK))
-
-
-def _check_trees(trees: Trees, features: int) -> None:
-    nodes = trees.features.size
-    require(trees.features.shape == trees.thresholds.shape == (nodes,) and trees.roots.ndim == 1, "trees")
-    require(trees.children.shape == (nodes, 2) and trees.leaves.ndim == 2 and len(trees.leaves) == nodes, "trees")
-    branches = np.flatnonzero(trees.children[:, 0] >= 0)
-    require(_within(trees.roots, nodes) and _within(trees.features[branches], features), "trees")
-    require(_within(trees.children[branches], nodes), "trees")
-    require(bool((trees.children[branches] > branches[:, None]).all()), "trees")
-
-
-def _within(indices: np.ndarray, size: int) -> bool:
-    return indices.dtype == np.int64 and bool(((indices >= 0) & (indices < size)).all())

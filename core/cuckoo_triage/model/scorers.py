@@ -1,18 +1,33 @@
 """Fitted learners as plain arrays. Each gives a score for each class, and its own decision is the highest."""
 
 import itertools
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Floats, Ints, are_indices
+from cuckoo_triage.errors import require
 
 LEAST_SHARE = 0.01  # added to a share of votes, so that none is certainty
 
 
-class Network(Struct, frozen=True, tag="network"):
+class BaseScorer(Struct, frozen=True):
+    # Whether its arrays hold patients' rows, so that its file must be locked. Every scorer has to say.
+    holds_rows: ClassVar[bool]
+
+    def __init_subclass__(cls) -> None:
+        if "holds_rows" not in vars(cls):
+            raise TypeError(f"{cls.__name__} must state holds_rows")
+
+    def check(self, features: int, classes: int) -> None:
+        """Raises ValueError for damage that a trial prediction would not show, or not survive."""
+
+
+class Network(BaseScorer, frozen=True, tag="network"):
     """Layers of tanh units. Logistic regression is the case with no hidden layer."""
+
+    holds_rows = False
 
     weights: tuple[Floats, ...]
     biases: tuple[Floats, ...]
@@ -23,8 +38,10 @@ class Network(Struct, frozen=True, tag="network"):
         return log_probabilities(features @ self.weights[-1] + self.biases[-1])
 
 
-class Kernel(Struct, frozen=True, tag="kernel"):
+class Kernel(BaseScorer, frozen=True, tag="kernel"):
     """An RBF support vector machine, with one margin for each pair of classes."""
+
+    holds_rows = True
 
     vectors: Floats
     gamma: float
@@ -38,9 +55,14 @@ class Kernel(Struct, frozen=True, tag="kernel"):
     def scores(self, features: Floats) -> Floats:
         return narrowest_wins(self.margins(features), self.classes)
 
+    def check(self, features: int, classes: int) -> None:
+        require(self.classes == classes, "classes")
 
-class Trees(Struct, frozen=True, tag="trees"):
+
+class Trees(BaseScorer, frozen=True, tag="trees"):
     """A forest, whose leaves hold shares of its vote, or boosted trees, whose leaves hold log odds."""
+
+    holds_rows = False
 
     kind: Literal["forest", "boosting"]
     roots: Ints
@@ -60,8 +82,19 @@ class Trees(Struct, frozen=True, tag="trees"):
     def scores(self, features: Floats) -> Floats:
         return (log_shares if self.kind == "forest" else log_probabilities)(self.total(features))
 
+    def check(self, features: int, classes: int) -> None:
+        nodes = self.features.size
+        require(self.features.shape == self.thresholds.shape == (nodes,) and self.roots.ndim == 1, "trees")
+        require(self.children.shape == (nodes, 2) and self.leaves.ndim == 2 and len(self.leaves) == nodes, "trees")
+        branches = np.flatnonzero(self.children[:, 0] >= 0)
+        require(are_indices(self.roots, nodes) and are_indices(self.features[branches], features), "trees")
+        require(are_indices(self.children[branches], nodes), "trees")
+        require(bool((self.children[branches] > branches[:, None]).all()), "trees")
 
-class Neighbours(Struct, frozen=True, tag="neighbours"):
+
+class Neighbours(BaseScorer, frozen=True, tag="neighbours"):
+    holds_rows = True
+
     rows: Floats
     votes: Floats  # rows x classes: each row's weight, under its own class
     count: int
@@ -105,7 +138,7 @@ def narrowest_wins(margins: Floats, classes: int) -> Floats:
 
 
 def log_probabilities(logits: Floats) -> Floats:
-    """A single column is the log odds of the second of two classes."""
+    """The log of the softmax. A single column is the log odds of the second of two classes."""
     if logits.shape[1] == 1:
         logits = np.column_stack([np.zeros(len(logits)), logits])
     shifted = logits - logits.max(axis=1, keepdims=True)

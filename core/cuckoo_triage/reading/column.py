@@ -6,6 +6,7 @@ from msgspec import Struct
 
 Role = Literal["predictor", "outcome", "patient_id", "ignore"]
 Kind = Literal["number", "category", "id", "date", "text"]
+MAX_LEVELS = 50  # a model learns nothing from the rarer ones, and each costs it a column
 
 
 class Column(Struct, frozen=True):

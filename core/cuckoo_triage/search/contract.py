@@ -7,7 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.language import Message
+from cuckoo_triage.language import Message, message
+
+CANDIDATES = message("Latest candidates")
 
 
 class Budget(Struct, frozen=True):
@@ -46,3 +48,7 @@ class Optimizer:
     about: Message
     run: Callable[[Problem], Populations]
     can_stall: bool = True
+    tunes: bool = True
+    has_population: bool = True
+    members: Message = CANDIDATES  # what a chart calls its population
+    discovery: Message | None = None  # if it uses `pa`, the methods section's sentence on that

@@ -57,9 +57,13 @@ CUCKOO = Optimizer(
     message("Cuckoo Search"),
     message("Nests make random flights of very varied length, and each keeps the best place that it has found."),
     cuckoo,
+    members=message("Nests"),
+    discovery=message("The discovery probability was {pa}."),
 )
 ADAPTIVE_CUCKOO = Optimizer(
     message("Adaptive Cuckoo Search"),
     message("Cuckoo Search whose step and discovery probability change as the search goes on."),
     adaptive_cuckoo,
+    members=message("Nests"),
+    discovery=message("The discovery probability varied around {pa} as the step shrank."),
 )

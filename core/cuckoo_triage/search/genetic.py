@@ -35,4 +35,5 @@ GENETIC = Optimizer(
     message("Genetic algorithm"),
     message("The better settings are crossed and mutated to breed the next ones (GA)."),
     genetic,
+    members=message("Individuals"),
 )

@@ -29,4 +29,5 @@ GRID = Optimizer(
     message("Tries every point of an even grid over the settings."),
     grid,
     can_stall=False,
+    has_population=False,
 )

@@ -8,7 +8,9 @@ from cuckoo_triage.search.grid import GRID
 from cuckoo_triage.search.random import RANDOM
 from cuckoo_triage.search.swarm import SWARM
 
-NONE = Optimizer(message("No tuning"), message("Uses the learner's standard settings."), lambda problem: iter(()))
+NONE = Optimizer(
+    message("No tuning"), message("Uses the learner's standard settings."), lambda problem: iter(()), tunes=False
+)
 
 OPTIMIZERS = {
     "cuckoo": CUCKOO,

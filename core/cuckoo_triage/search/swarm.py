@@ -31,4 +31,5 @@ SWARM = Optimizer(
     message("Particle swarm"),
     message("Particles fly towards their own best place and the swarm's (PSO)."),
     swarm,
+    members=message("Particles"),
 )

@@ -147,6 +147,8 @@ DAMAGED = message("This file is damaged and was not opened. Use another copy, or
 def _refusing_damage(reason: Message = DAMAGED) -> Iterator[None]:
     try:
         yield
+    except Refusal:
+        raise
     except (
         zipfile.BadZipFile,
         zlib.error,

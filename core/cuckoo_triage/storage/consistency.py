@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Floats, Ints, are_indices
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import require
-from cuckoo_triage.evaluation.experiments import STUDIES, Experiment
+from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.evaluation.run import Fold, Run
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.search.history import Search
@@ -46,13 +46,13 @@ def check_run(run: Run, cohort: Cohort) -> None:
 
 
 def check_experiment(experiment: Experiment, cohort: Cohort) -> None:
-    require(experiment.name in STUDIES and 0 < len(experiment.arms) == len(experiment.runs), "experiment")
+    require(experiment.name in REPLICATIONS and 0 < len(experiment.arms) == len(experiment.runs), "experiment")
     for run in experiment.runs:
         check_run(run, cohort)
 
 
 def _check_indices(indices: Ints, count: int, limit: int, what: str) -> None:
-    require(indices.shape == (count,) and ((indices >= 0) & (indices < limit)).all(), what)
+    require(indices.shape == (count,) and are_indices(indices, limit), what)
 
 
 def _check_values(values: Floats, rows: int, columns: Sequence[Column]) -> None:

@@ -1,6 +1,6 @@
 """The study file: a whole workspace, always locked, because it holds the cohort."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.cohort import Cohort
@@ -8,13 +8,13 @@ from cuckoo_triage.errors import Refusal, require
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.validation import Validation
-from cuckoo_triage.language import message
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.storage.archive import manifest_of, pack, unpack
 from cuckoo_triage.storage.consistency import check_cohort, check_experiment, check_run
 from cuckoo_triage.storage.model_file import read_model
-from cuckoo_triage.study.workspace import Workspace
+from cuckoo_triage.study.loaded import reviewed
+from cuckoo_triage.study.workspace import NO_COHORT, Workspace
 
 EXTENSION = "ctstudy"
 
@@ -30,11 +30,12 @@ class StudyFile(Struct, frozen=True):
 
 
 def study_of(work: Workspace) -> StudyFile:
-    if work.upload is None or work.codebook is None or work.cohort is None:
-        raise Refusal(message("There is no cohort yet. Load one on the Cohort page."))
+    loaded = work.loaded
+    if loaded is None or loaded.cohort is None:
+        raise Refusal(NO_COHORT)
     runs, run = work.runs, work.run
     chosen = next((index for index, other in enumerate(runs) if run and other.recipe == run.recipe), None)
-    return StudyFile(work.upload, work.codebook, work.cohort, runs, chosen, work.experiments, work.validation)
+    return StudyFile(loaded.upload, loaded.codebook, loaded.cohort, runs, chosen, work.experiments, work.validation)
 
 
 def write_study(study: StudyFile, passphrase: str | None) -> bytes:
@@ -57,7 +58,8 @@ def open_file(work: Workspace, content: bytes, passphrase: str | None) -> None:
         work.open_model(read_model(content, passphrase))
         return
     study = read_study(content, passphrase)
-    work.set_cohort(study.upload, read_table(study.upload), study.codebook, study.cohort)
+    loaded = reviewed(study.upload, read_table(study.upload), study.codebook)
+    work.load(structs.replace(loaded, codebook=study.codebook, cohort=study.cohort, obstacle=None))
     chosen = None if study.chosen is None else study.runs[study.chosen]
     work.restore(study.runs, chosen, study.experiments, study.validation)
 

@@ -1,7 +1,10 @@
-"""All that was learned from one version of a cohort."""
+"""All that was learned from each version of a cohort."""
+
+from collections.abc import Collection
 
 from msgspec import structs
 
+from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.validation import Validation
@@ -9,9 +12,11 @@ from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.study.footprint import footprint
 from cuckoo_triage.training.recipe import Recipe
 
+EARLIER_COHORTS = 3  # whose runs are kept out of sight, so that undoing a change brings them back
+
 
 class Shelf:
-    """Its tuples are replaced, never changed, so a page can read them while a run lands."""
+    """The runs on one cohort. Its tuples are replaced, never changed, so a page can read them while a run lands."""
 
     def __init__(self) -> None:
         self.runs: tuple[Run, ...] = ()
@@ -53,3 +58,30 @@ class Shelf:
 
     def _with_policy(self, experiment: Experiment) -> Experiment:
         return structs.replace(experiment, runs=tuple(run.with_policy(self.policy) for run in experiment.runs))
+
+
+class Shelves:
+    """A shelf for the present cohort, and one for each of a few earlier ones."""
+
+    def __init__(self) -> None:
+        self.present = Shelf()
+        self._by_fingerprint: dict[str, Shelf] = {}
+
+    @property
+    def earlier(self) -> list[Shelf]:
+        return [shelf for shelf in tuple(self._by_fingerprint.values()) if shelf is not self.present]
+
+    @property
+    def size(self) -> int:
+        """Bytes, apart from the present cohort's."""
+        cohorts = [run.cohort for shelf in self.earlier for run in shelf.runs[:1]]
+        return sum(shelf.size for shelf in (self.present, *self.earlier)) + footprint(cohorts)
+
+    def turn_to(self, cohort: Cohort | None, busy: Collection[str]) -> None:
+        """`busy` are the fingerprints of cohorts whose runs are still to land."""
+        if cohort is None:
+            self.present = Shelf()
+            return
+        self.present = self._by_fingerprint.pop(cohort.fingerprint, Shelf())
+        earlier = [(name, shelf) for name, shelf in self._by_fingerprint.items() if shelf.runs or name in busy]
+        self._by_fingerprint = dict(earlier[-EARLIER_COHORTS:]) | {cohort.fingerprint: self.present}

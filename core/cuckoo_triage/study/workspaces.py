@@ -36,10 +36,10 @@ class Workspaces:
         """Forgets the work of those long idle. Waiting for a job is not idleness."""
         with self._lock:
             now = time.monotonic()
-            empty = [token for token, each in self._open.items() if each.upload is None and each.opened is None]
+            empty = [token for token, each in self._open.items() if each.loaded is None and each.opened is None]
             idle = [token for token, each in self._open.items() if now - each.used > self._idle_seconds]
             for token in {*empty[:-MOST_EMPTY], *idle}:
-                if not self._open[token].active_jobs:
+                if not self._open[token].jobs.active:
                     self._open.pop(token).clear()
 
     def close(self) -> None:

@@ -25,6 +25,7 @@ class Blend:
     title: Message
     about: Message
     members: dict[str, Learner]  # the first is tuned; the others keep their standard settings
+    resampling: str = "none"  # its trees rank patients better without weights
 
 
 LEARNERS: dict[str, Learner | Blend] = {
@@ -67,7 +68,33 @@ PRESETS = {
     ),
 }
 BASELINE = Recipe(learner="logistic", resampling="none")
-BLEND = Recipe(learner="blend", resampling="none")  # its trees rank patients better without weights
+SETTINGS = {
+    setting.dimension.name: setting
+    for learner in LEARNERS.values()
+    if isinstance(learner, Learner)
+    for setting in learner.settings
+}
+
+
+def usual_recipe(learner: str) -> Recipe:
+    """The default recipe for this learner, wherever it is chosen."""
+    return Recipe(learner, LEARNERS[learner].resampling)
+
+
+BLEND = usual_recipe("blend")
+
+
+def is_blend(recipe: Recipe) -> bool:
+    return len(members_of(recipe)) > 1
+
+
+def is_tuned(recipe: Recipe) -> bool:
+    return OPTIMIZERS[recipe.optimizer].tunes
+
+
+def holds_rows(recipe: Recipe) -> bool:
+    """Whether the model of this recipe will hold patients' rows."""
+    return any(learner.exports.holds_rows for learner in members_of(recipe).values())
 
 
 def members_of(recipe: Recipe) -> dict[str, Learner]:

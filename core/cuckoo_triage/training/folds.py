@@ -48,12 +48,13 @@ def _count(owners: Ints, observed: Ints, size: int, classes: int) -> Ints:
 
 
 def _stratified(observed: Ints, count: int, seed: int) -> Ints:
-    """The folds of scikit-learn's shuffled StratifiedKFold, without the second that importing it would cost."""
-    rng, folds, dealt = np.random.RandomState(seed), np.empty(len(observed), np.int64), 0
-    for index in dict.fromkeys(observed.tolist()):
-        rows = np.flatnonzero(observed == index)
-        folds[rows] = rng.permutation(np.sort((dealt + np.arange(len(rows))) % count))
-        dealt += len(rows)
+    from sklearn.model_selection import StratifiedKFold
+
+    folds = np.empty(len(observed), np.int64)
+    for fold, (_train, test) in enumerate(
+        StratifiedKFold(count, shuffle=True, random_state=seed).split(observed, observed)
+    ):
+        folds[test] = fold
     return folds
 
 

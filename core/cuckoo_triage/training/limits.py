@@ -15,17 +15,6 @@ RANGES: dict[str, tuple[float, float]] = {
     "inner_folds": (2, 10),
     "seed": (0, 2**32 - 1),
 }
-WIDEST = {
-    "C": (1e-6, 1e6),
-    "gamma": (1e-9, 1e3),
-    "penalty": (1e-6, 1e4),
-    "units": (1, 256),
-    "neighbours": (1, 1000),
-    "breadth": (0.01, 100),
-    "node size": (2, 10_000),
-    "rounds": (1, 2000),
-    "depth": (1, 16),
-}
 
 
 def check_recipe(recipe: Recipe) -> None:
@@ -35,13 +24,14 @@ def check_recipe(recipe: Recipe) -> None:
         if (value := getattr(recipe, name)) is not None:
             _check_range(name.replace("_", " "), value, low, high)
     for bound in recipe.bounds:
-        _check_choice("bound", bound.name, [dimension.name for dimension in tuned_learner(recipe).space])
-        _check_bound(bound)
+        widest = {setting.dimension.name: setting.widest for setting in tuned_learner(recipe).settings}
+        _check_choice("bound", bound.name, list(widest))
+        _check_bound(bound, widest[bound.name])
 
 
-def _check_bound(bound: Bound) -> None:
+def _check_bound(bound: Bound, widest: tuple[float, float]) -> None:
     for value in (bound.low, bound.high):
-        _check_range(bound.name, value, *WIDEST[bound.name])
+        _check_range(bound.name, value, *widest)
     if bound.low > bound.high:
         raise Refusal(message("The lower bound of {name} is above its upper bound. Swap them.", name=bound.name))
 

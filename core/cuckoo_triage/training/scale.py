@@ -4,9 +4,9 @@ import math
 
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.search.contract import Budget
-from cuckoo_triage.training.catalogue import OPTIMIZERS, budget_of, members_of, space_of, tuned_learner
+from cuckoo_triage.training.catalogue import OPTIMIZERS, budget_of, is_tuned, members_of, space_of, tuned_learner
 from cuckoo_triage.training.recipe import Recipe
-from cuckoo_triage.training.steps.resampling import BAGS, RESAMPLERS, expanded_counts
+from cuckoo_triage.training.steps.resampling import RESAMPLERS, expanded_counts
 from cuckoo_triage.training.steps.selection import sizes_to_try
 
 SEARCH_ROWS = 2000  # a kernel matrix grows with the square of the rows
@@ -18,7 +18,7 @@ def growth(cohort: Cohort, recipe: Recipe) -> float:
     counts = cohort.class_counts
     if RESAMPLERS[recipe.resampling].expands:
         return float(expanded_counts(counts, recipe.expansion).sum() / len(cohort))
-    if recipe.resampling in ("under", "easy-ensemble"):
+    if RESAMPLERS[recipe.resampling].shrinks:
         return float(counts.min() * len(counts) / len(cohort))
     return 1.0
 
@@ -43,7 +43,7 @@ def model_seconds(cohort: Cohort, recipe: Recipe) -> tuple[float, float]:
     classes = len(cohort.outcome.classes)
     features = sum(len(column.levels) if len(column.levels) > 2 else 1 for column in cohort.predictors)
     inner = growth(cohort, recipe) * (1 - 1 / recipe.inner_folds)
-    fits = recipe.inner_folds * (BAGS if recipe.resampling == "easy-ensemble" else 1)
+    fits = recipe.inner_folds * RESAMPLERS[recipe.resampling].bag_count
     preparing = 1e-4 * len(cohort.predictors) + 3e-8 * len(cohort) * features
     fitting = sum(learner.cost(inner * len(cohort), features, classes)[0] for learner in members_of(recipe).values())
     searched = inner * min(len(cohort), search_rows(cohort, recipe))
@@ -58,7 +58,7 @@ def estimate_seconds(cohort: Cohort, recipe: Recipe, workers: int) -> float:
 
 
 def _distinct_candidates(recipe: Recipe) -> float:
-    if recipe.optimizer == "none":
+    if not is_tuned(recipe):
         return 0
     proposed = Budget(budget_of(recipe).population, expected_generations(recipe)).candidates
     lattice = math.prod(dimension.steps + 1 for dimension in space_of(recipe))

@@ -16,7 +16,7 @@ from cuckoo_triage.search.space import Settings
 from cuckoo_triage.training.catalogue import members_of, space_of
 from cuckoo_triage.training.folds import assign_folds
 from cuckoo_triage.training.history import Progress, Training, Watcher
-from cuckoo_triage.training.inner_validation import Rehearsal
+from cuckoo_triage.training.inner_validation import InnerValidation
 from cuckoo_triage.training.learners.contract import Context, Learner
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.scale import expected_generations, model_seconds
@@ -37,12 +37,12 @@ class Trained(Struct, frozen=True):
 def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None, large: bool = False) -> Trained:
     """`large` is decided for a whole run, so that the folds test the same kind of model as the final one."""
     started, pace = time.thread_time(), _Pace(cohort, recipe, watch)
-    rehearsal = Rehearsal(cohort, recipe, assign_folds(cohort, recipe.inner_folds, recipe.seed))
-    selection = rehearsal.select() if recipe.select == "rfe" else None
-    searches = _searches(recipe, rehearsal.tune(pace.searching))
+    inner = InnerValidation(cohort, recipe, assign_folds(cohort, recipe.inner_folds, recipe.seed))
+    selection = inner.select() if recipe.select == "rfe" else None
+    searches = _searches(recipe, inner.tune(pace.searching))
     fitter = _Fitter(recipe, searches, Context(recipe.seed, large))
-    scores = _out_of_fold_scores(rehearsal, fitter, pace)
-    whole = rehearsal.whole()
+    scores = _out_of_fold_scores(inner, fitter, pace)
+    whole = inner.whole()
     ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed)
     model = Model(
         outcome=cohort.outcome,
@@ -57,10 +57,10 @@ def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None
         searches=searches,
         resampled=whole.resampled,
         selection=selection,
-        inner_folds=rehearsal.count,
-        fits=rehearsal.fits + fitter.fits,
+        inner_folds=inner.count,
+        fits=inner.fits + fitter.fits,
         seconds=time.thread_time() - started,
-        notes=_decisions(rehearsal, fitter),
+        notes=_decisions(inner, fitter),
         shares={member.learner: member.share for member in ensemble.members} if ensemble.calibration else {},
     )
     return Trained(model, training)
@@ -99,33 +99,33 @@ class _Fitter:
         return Fitted(scorers, scores.mean(axis=0), spread if spread > 1e-9 else 1.0)
 
 
-def _out_of_fold_scores(rehearsal: Rehearsal, fitter: _Fitter, pace: "_Pace") -> dict[str, Floats]:
-    shape = len(rehearsal.cohort), len(rehearsal.cohort.outcome.classes)
+def _out_of_fold_scores(inner: InnerValidation, fitter: _Fitter, pace: "_Pace") -> dict[str, Floats]:
+    shape = len(inner.cohort), len(inner.cohort.outcome.classes)
     scores = {name: np.empty(shape) for name in fitter.learners}
-    for fold in range(rehearsal.count):
-        pace.fitting(fold / (rehearsal.count + 2))
-        part = rehearsal.full_split(fold)
+    for fold in range(inner.count):
+        pace.fitting(fold / (inner.count + 2))
+        part = inner.full_fold(fold)
         features = part.features
         for name, fitted in fitter.fit(part.prepared).items():
-            scores[name][rehearsal.folds == fold] = fitted.scores(features)
-    pace.fitting(rehearsal.count / (rehearsal.count + 2))
+            scores[name][inner.folds == fold] = fitted.scores(features)
+    pace.fitting(inner.count / (inner.count + 2))
     return scores
 
 
-def _decisions(rehearsal: Rehearsal, fitter: _Fitter) -> tuple[Message, ...]:
+def _decisions(inner: InnerValidation, fitter: _Fitter) -> tuple[Message, ...]:
     notes = []
-    if rehearsal.count < rehearsal.recipe.inner_folds:
-        notes.append(message("A small class allowed only {count} inner folds.", count=rehearsal.count))
+    if inner.count < inner.recipe.inner_folds:
+        notes.append(message("A small class allowed only {count} inner folds.", count=inner.count))
     if fitter.neighbours == 0:
         notes.append(message("A class had one patient in some training rows, so SMOTE could only repeat that patient."))
     elif fitter.neighbours < NEIGHBOURS:
         notes.append(message("A small class lowered SMOTE's k from 5 to {k} in some folds.", k=fitter.neighbours))
-    if rehearsal.subsampled:
+    if inner.subsampled:
         notes.append(
             message(
                 "The search used a stratified subsample of about {rows} rows that keeps the rare classes. "
                 "The fit and the calibration used all the training rows.",
-                rows=int(round(len(rehearsal.rows), -2)),
+                rows=int(round(len(inner.rows), -2)),
             )
         )
     if fitter.context.large:

@@ -5,7 +5,8 @@ import streamlit as st
 from cuckoo_triage.cohort.checks.findings import Finding, Remedy
 from cuckoo_triage.language import _, message
 from cuckoo_triage.reporting.text.wording import whole
-from pages.widgets.cohort.state import Loaded, change
+from cuckoo_triage.study.loaded import Loaded
+from pages.widgets.cohort.state import change
 from pages.widgets.shared.text import inform, note, plain, warn
 
 MOST_BUTTONS = 3

@@ -13,8 +13,9 @@ from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.inspection import KINDS
 from cuckoo_triage.language import _, current_language, message
 from cuckoo_triage.reading.table import Table
+from cuckoo_triage.study.loaded import Loaded
 from pages.shell.session import drop_uploads
-from pages.widgets.cohort.state import Loaded, change, loaded, show_mistake
+from pages.widgets.cohort.state import change, loaded, show_mistake
 from pages.widgets.shared.chart import offer
 from pages.widgets.shared.text import note
 

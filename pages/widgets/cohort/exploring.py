@@ -7,9 +7,9 @@ from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.cohort import distribution, missingness
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
-from pages.shell.session import bind, workspace
+from pages.shell.session import workspace
 from pages.widgets.shared.chart import show_chart
-from pages.widgets.shared.parts import Tabs, show_sheet
+from pages.widgets.shared.parts import Tabs, kept, show_sheet
 from pages.widgets.shared.text import say
 
 
@@ -27,10 +27,9 @@ def _show_table_one(cohort: Cohort) -> None:
 
 
 def _show_distribution(cohort: Cohort) -> None:
-    form, titles = workspace().form, {column.name: column.title for column in cohort.predictors}
-    name = form["cohort-shown"] if form.get("cohort-shown") in titles else next(iter(titles))
-    kept = bind("cohort-shown", name, lambda chosen: form.update({"cohort-shown": chosen}))
-    st.selectbox(_("Predictor"), list(titles), format_func=titles.__getitem__, width=360, **kept)
+    titles = {column.name: column.title for column in cohort.predictors}
+    choice = kept("cohort-shown", next(iter(titles)), list(titles))
+    name = st.selectbox(_("Predictor"), list(titles), format_func=titles.__getitem__, width=360, **choice)
     show_chart(distribution(cohort, list(titles).index(name)), "cohort-distribution")
 
 

@@ -8,22 +8,25 @@ from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.inspection import preview
 from cuckoo_triage.cohort.samples import SAMPLES, Sample
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.language import _
+from cuckoo_triage.language import Message, _
 from cuckoo_triage.reading.conversions import conversion_table
 from cuckoo_triage.reading.formats.detection import EXTENSIONS
 from cuckoo_triage.reading.limits import LIMITS, MAX_MEGABYTES
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.reading.table import Table
+from cuckoo_triage.study.loaded import Loaded
+from cuckoo_triage.study.screen import Slot
 from pages.shell.frame import simulated_badge
 from pages.shell.opening import show_opening
 from pages.shell.session import drop_uploads, workspace
-from pages.widgets.cohort.state import Loaded, adopt, loaded
+from pages.widgets.cohort.state import adopt, loaded
 from pages.widgets.shared.read_options import show_read_options
 from pages.widgets.shared.text import bold, fail, note, plain, say, warn
 
 PREVIEW_ROWS = 100
 WRAP_CARDS = '<style>.st-key-cohort-cards [data-testid="stColumn"] {min-width: 11rem}</style>'
+FAILURE: Slot[tuple[Upload, Message] | None] = Slot("cohort failure", lambda: None)
 
 
 def show_welcome() -> None:
@@ -95,28 +98,30 @@ def _load(upload: Upload, sample: Sample | None = None) -> None:
     """If it fails, the cohort that is already loaded stays."""
     work = workspace()
     st.session_state["cohort-loads"] = st.session_state.get("cohort-loads", 0) + 1
-    work.form.pop("cohort-failure", None)
+    work.screen.reset(FAILURE)
     try:
         table = read_table(upload)
         if sample is not None:
             codebook = fit_codebook(table, sample.codebook())
         elif (
-            work.upload is not None and work.upload.content == upload.content and upload.options != work.upload.options
+            work.loaded is not None
+            and work.loaded.upload.content == upload.content
+            and upload.options != work.loaded.upload.options
         ):
             codebook = carried_over(loaded().table, loaded().codebook, table)
         else:
             codebook = first_codebook(table)
         adopt(upload, table, codebook)
     except Refusal as refusal:
-        work.form["cohort-failure"] = upload, refusal.reason
+        work.screen[FAILURE] = upload, refusal.reason
 
 
 def show_failure() -> None:
     work = workspace()
-    if "cohort-failure" not in work.form:
+    if (failure := work.screen[FAILURE]) is None:
         return
-    upload, reason = work.form["cohort-failure"]
-    if work.table is None:
+    upload, reason = failure
+    if work.loaded is None:
         fail(_("{file} was not loaded. {reason}", file=upload.filename, reason=reason))
     else:
         fail(_("{file} was not loaded, and your cohort is as it was. {reason}", file=upload.filename, reason=reason))
@@ -124,9 +129,7 @@ def show_failure() -> None:
         if upload.content:
             with st.popover(_("Read it another way")):
                 _show_options(upload, None, "retry")
-        st.button(
-            _("Dismiss"), "cohort-dismiss", type="tertiary", on_click=work.form.pop, args=("cohort-failure", None)
-        )
+        st.button(_("Dismiss"), "cohort-dismiss", type="tertiary", on_click=work.screen.reset, args=(FAILURE,))
 
 
 def _show_options(upload: Upload, table: Table | None, key: str) -> None:

@@ -14,9 +14,10 @@ from cuckoo_triage.reading.cells.kinds import is_numeric
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.charts.cohort import class_balance
 from cuckoo_triage.reporting.text.wording import whole
+from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import bind, workspace
-from pages.widgets.cohort.state import Loaded, change
+from pages.widgets.cohort.state import change
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import STACK_WHEN_NARROW
 from pages.widgets.shared.text import note, plain, refusals

@@ -11,7 +11,7 @@ from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.comparison import MOST_LINES, comparison_exhibits, leading_entries
 from cuckoo_triage.reporting.tables.comparison import leaderboard_table
 from cuckoo_triage.reporting.text.sentences import comparison_sentences
-from cuckoo_triage.training.catalogue import BLEND
+from cuckoo_triage.training.catalogue import BLEND, is_blend
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import workspace
 from pages.widgets.results.run import show_run_choice, show_start_button
@@ -79,7 +79,7 @@ def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
         if board.baseline is None:
             about = _("Logistic regression with no resampling, on the same folds.")
             show_start_button(_("Add the baseline"), [baseline_for(like)], "add-baseline", about)
-        if all(standing.run.recipe.learner != BLEND.learner for standing in board.standings):
+        if not any(is_blend(standing.run.recipe) for standing in board.standings):
             blend = structs.replace(BLEND, folds=like.folds, seed=like.seed)
             about = _("A calibrated combination of the learners, on the same folds. It is often the best.")
             show_start_button(_("Add the blend"), [blend], "add-blend", about)

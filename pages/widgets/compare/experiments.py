@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cuckoo_triage.evaluation.experiments import STUDIES, Experiment
+from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.experiments import experiment_exhibits
 from cuckoo_triage.reporting.tables.comparison import experiment_tables
@@ -14,15 +14,15 @@ from pages.widgets.shared.text import inform, note, plain, refusals, say
 
 
 def show_study(name: str) -> None:
-    work, study = workspace(), STUDIES[name]
+    work, study = workspace(), REPLICATIONS[name]
     st.subheader(plain(study.title), anchor=False)
     experiment = next((experiment for experiment in work.experiments if experiment.name == name), None)
     if experiment is not None:
         _show_experiment(experiment)
         return
     say(study.about)
-    show_endings([job for job in work.ended_jobs if job.title == study.title])
-    job = next((job for job in work.active_jobs if work.is_current(job) and job.title == study.title), None)
+    show_endings([job for job in work.jobs.ended_on(work.cohort) if job.title == study.title])
+    job = next((job for job in work.jobs.active_on(work.cohort) if job.title == study.title), None)
     if job is not None:
         inform(_("The experiment is running; the sidebar shows its progress. You can use the other pages meanwhile."))
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -37,7 +37,7 @@ def show_study(name: str) -> None:
 def _show_experiment(experiment: Experiment) -> None:
     name, runs = experiment.name, experiment.runs
     show_answer(of_runs((name, "sentences"), runs, lambda: experiment_sentences(experiment)))
-    note(STUDIES[name].about)
+    note(REPLICATIONS[name].about)
     for sheet in of_runs((name, "tables"), runs, lambda: experiment_tables(experiment)):
         show_sheet(sheet, "study")
     show_side_by_side(of_runs((name, "charts"), runs, lambda: experiment_exhibits(experiment)), "study")

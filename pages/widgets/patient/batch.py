@@ -12,28 +12,30 @@ from cuckoo_triage.reporting.patient.tables import returned_list, screen_table
 from cuckoo_triage.reporting.patient.wording import disclaimer
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_xlsx
 from cuckoo_triage.reporting.text.wording import band_name, class_phrase, whole
+from cuckoo_triage.study.screen import Slot
 from pages.shell.session import workspace
 from pages.widgets.shared.chart import offer
 from pages.widgets.shared.parts import kept, show_folded
 from pages.widgets.shared.second_file import ask_for_table, forget_file
 from pages.widgets.shared.text import note, plain, refusals, say, warn
 
-PLACE, SCORED = "patient-list", "patient-list-scored"
+PLACE = "patient-list"
 MOST_SHOWN = 1000
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+SCORED: Slot[tuple[Batch, Table] | None] = Slot("scored list", lambda: None)
 
 
 def show_list(file: ModelFile) -> None:
-    form = workspace().form
+    screen = workspace().screen
 
     def accept(table: Table) -> None:
-        form[SCORED] = score_table(file, table), table
+        screen[SCORED] = score_table(file, table), table
 
-    if SCORED in form:
+    if scored := screen[SCORED]:
         with refusals():
-            if form[SCORED][0].model is not file.model:
-                accept(form[SCORED][1])
-            _show_batch(*form[SCORED])
+            if scored[0].model is not file.model:
+                scored = screen[SCORED] = score_table(file, scored[1]), scored[1]
+            _show_batch(*scored)
         ask_for_table(PLACE, _("Another list"), accept)
         st.button(_("Remove this list"), key="list-remove", icon=":material/close:", on_click=_remove)
     else:
@@ -44,7 +46,7 @@ def show_list(file: ModelFile) -> None:
 
 
 def _remove() -> None:
-    workspace().form.pop(SCORED, None)
+    workspace().screen.reset(SCORED)
     forget_file(PLACE)
 
 

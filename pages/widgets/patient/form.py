@@ -15,6 +15,7 @@ from cuckoo_triage.model.profile import Profile
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.spelling import key
 from cuckoo_triage.reporting.patient.wording import field_title
+from cuckoo_triage.study.screen import Slot
 from pages.shell.session import workspace
 from pages.widgets.shared.parts import kept
 from pages.widgets.shared.text import note, plain
@@ -30,6 +31,8 @@ GRID = (
 KEYPAD = """<script>document.keypad ??= document.addEventListener("focusin", ({target}) => {
     if (target.matches('[class*="st-key-field-unsigned-"] input')) target.inputMode = "decimal"
 }, true) ?? true</script>"""
+FORM: "Slot[Form | None]" = Slot("patient", lambda: None)
+EXAMPLES = Slot("examples", int)
 
 
 @dataclass
@@ -44,15 +47,19 @@ class Form:
 
 def current_form(model: Model) -> Form:
     """Values typed for other predictors mean nothing to this model, so it starts blank."""
-    scratch = workspace().form
-    if "patient" not in scratch or scratch["patient"].predictors != model.predictors:
-        _start(model)
-    return scratch["patient"]
+    form = workspace().screen[FORM]
+    return form if form and form.predictors == model.predictors else _start(model)
 
 
 def show_form(model: Model, form: Form, reading: Reading) -> None:
     with st.container(horizontal=True):
-        st.button(_("New patient"), key="new-patient", icon=":material/person_add:", on_click=_start, args=(model,))
+        st.button(
+            _("New patient"),
+            key="new-patient",
+            icon=":material/person_add:",
+            on_click=workspace().screen.reset,
+            args=(FORM,),
+        )
         st.button(_("Fill with an example"), key="example", on_click=_fill_with_example, args=(model,))
     note(
         _(
@@ -69,15 +76,17 @@ def show_form(model: Model, form: Form, reading: Reading) -> None:
     st.html(KEYPAD, unsafe_allow_javascript=True)
 
 
-def _start(model: Model, entries: dict[str, str] | None = None) -> None:
+def _start(model: Model, entries: dict[str, str] | None = None) -> Form:
     form = Form(model.predictors, entries or {}, is_example=bool(entries))
-    workspace().form.update({"patient": form, "patient-search": "", "patient-why": None})
+    workspace().screen[FORM] = form
+    workspace().screen.choices.update({"patient-search": "", "patient-why": None})
+    return form
 
 
 def _fill_with_example(model: Model) -> None:
-    scratch = workspace().form
-    scratch["patient-examples"] = scratch.get("patient-examples", 0) + 1
-    _start(model, entries_of(model, example_patient(model, scratch["patient-examples"])))
+    screen = workspace().screen
+    screen[EXAMPLES] += 1
+    _start(model, entries_of(model, example_patient(model, screen[EXAMPLES])))
 
 
 def _show_rest(model: Model, form: Form, reading: Reading, rest: list[int]) -> None:

@@ -1,6 +1,6 @@
 """The top of the Report page: one button makes everything, and then the files download."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 
 import streamlit as st
@@ -9,21 +9,25 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import LANGUAGES, _, joined, speaking
 from cuckoo_triage.reporting.document.report import Findings
 from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.study.screen import Slot
 from cuckoo_triage.training.catalogue import recipe_title
-from pages.shell.session import bind, workspace
+from pages.shell.session import workspace
 from pages.widgets.report.choices import findings_of, identity, report_language
 from pages.widgets.shared.chart import offer, print_style
+from pages.widgets.shared.parts import kept
 from pages.widgets.shared.text import note, plain, say
 
 OFFICE = "application/vnd.openxmlformats-officedocument"
+REPORT: Slot[dict[Hashable, dict[str, bytes]]] = Slot("report", dict)  # its files, under all that they depend on
 
 
 def show_bundle(run: Run) -> None:
     work, findings, style = workspace(), findings_of(run), print_style()
     wanted = (identity(findings), style)
     # Only the latest is kept, and never one that the work has moved on from.
-    if work.form.get("report", (None,))[0] != wanted:
-        work.form.pop("report", None)
+    if wanted not in work.screen[REPORT]:
+        work.screen.reset(REPORT)
+    made = work.screen[REPORT]
     with st.container(border=True):
         say(
             _(
@@ -35,11 +39,11 @@ def show_bundle(run: Run) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             _choose_language()
             place = st.empty()
-        if "report" not in work.form and place.button(_("Make the report"), "make-report", type="primary"):
-            work.form["report"] = (wanted, _make(findings, style, place.progress))
-        if "report" in work.form:
+        if not made and place.button(_("Make the report"), "make-report", type="primary"):
+            made[wanted] = _make(findings, style, place.progress)
+        if made:
             with place.container(horizontal=True):
-                _show_files(work.form["report"][1])
+                _show_files(made[wanted])
 
 
 def _contents(findings: Findings) -> str:
@@ -57,7 +61,7 @@ def _choose_language() -> None:
         list(LANGUAGES),
         format_func=LANGUAGES.__getitem__,
         required=True,
-        **bind("report-language", report_language(), partial(workspace().form.__setitem__, "report_language")),
+        **kept("report-language", report_language()),
     )
 
 

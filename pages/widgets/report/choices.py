@@ -19,7 +19,7 @@ def findings_of(run: Run) -> Findings:
 def report_language() -> str:
     """The screen's, until another is chosen."""
     work = workspace()
-    return work.form.get("report_language", work.language)
+    return work.screen.choices.get("report-language", work.language)
 
 
 def identity(findings: Findings) -> Hashable:

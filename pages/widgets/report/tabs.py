@@ -35,9 +35,9 @@ def show_parts(run: Run) -> None:
 
 
 def _show_figures(findings: Findings) -> None:
-    form, style = workspace().form, print_style()
+    choices, style = workspace().screen.choices, print_style()
     plates = remembered("plates", findings, lambda: {plate.name: plate for plate in plates_of(findings)})
-    name = form["report_figure"] if form.get("report_figure") in plates else next(iter(plates))
+    name = choices["report-figure"] if choices.get("report-figure") in plates else next(iter(plates))
     # An experiment's figure can have the same title as another.
     titles: dict[str, str] = {}
     for each, plate in plates.items():
@@ -47,7 +47,7 @@ def _show_figures(findings: Findings) -> None:
         show_downloads(plates[name], "report")
         note(_("The zip's figures follow these choices too."))
     with preview:
-        bound = bind(f"report-figure-{report_language()}", name, partial(form.__setitem__, "report_figure"))
+        bound = bind(f"report-figure-{report_language()}", name, partial(choices.__setitem__, "report-figure"))
         st.selectbox(_("Figure"), list(plates), format_func=titles.__getitem__, **bound)
         picture = remembered((name, style), findings, partial(_picture, plates[name], style))
         st.image(picture, width=round(PIXELS_PER_MM * WIDTHS_MM[style.width]), alt=plates[name].title)
@@ -86,14 +86,15 @@ def _show_methods(findings: Findings) -> None:
 
 
 def _show_repeat(findings: Findings) -> None:
-    run, upload = findings.run, workspace().upload
+    run, loaded = findings.run, workspace().loaded
     say(repeat_instructions(run))
     with speaking(report_language()):
         st.code(repeat_command(run), language=None, wrap_lines=True)
     look = {"icon": ":material/download:", "width": "content"}
     with st.container(horizontal=True):
         offer(_("The codebook"), partial(shareable_codebook, run.cohort), CODEBOOK, "text/csv", "codebook", **look)
-        if upload is not None:
+        if loaded is not None:
+            upload = loaded.upload
             label, mime = _("The cohort's file (holds patients' rows)"), "application/octet-stream"
             offer(label, lambda: upload.content, upload.filename, mime, "cohort-file", **look)
     note(_("SHA-256 of that file: {checksum}", checksum=run.cohort.source.checksum))

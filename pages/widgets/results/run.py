@@ -14,6 +14,7 @@ from cuckoo_triage.reporting.charts.predictors import importance_chart, selectio
 from cuckoo_triage.reporting.charts.search import search_exhibits
 from cuckoo_triage.reporting.tables.training import folds_table, resampling_table, settings_table
 from cuckoo_triage.reporting.text.sentences import full_run_label, resampling_sentence, settings_sentence
+from cuckoo_triage.training.catalogue import RESAMPLERS
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import bind, workspace
 from pages.widgets.shared.chart import show_chart
@@ -39,7 +40,7 @@ def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> No
 
 def show_recipe(run: Run) -> None:
     """What the search chose, and whether resampling helped or the click that finds out."""
-    sentences, resampled = [settings_sentence(run)], run.recipe.resampling != "none"
+    sentences, resampled = [settings_sentence(run)], RESAMPLERS[run.recipe.resampling].balances
     twin = unresampled_twin(run, workspace().runs) if resampled else None
     if twin is not None:
         sentences.append(of_runs("resampling", [run, twin], lambda: resampling_sentence(run, twin)))
@@ -53,8 +54,7 @@ def show_recipe(run: Run) -> None:
 def show_start_button(label: str, recipes: list[Recipe], key: str, about: str) -> None:
     """Trains these in the background, and leaves the chosen run as it is."""
     work = workspace()
-    queued = {trial.recipe for job in work.active_jobs if work.is_current(job) for trial in job.trials}
-    waiting = queued.issuperset(recipes)
+    waiting = work.jobs.queued_on(work.cohort).issuperset(recipes)
     icon = ":material/hourglass_top:" if waiting else ":material/compare_arrows:"
     if st.button(label, key, help=about, icon=icon, disabled=waiting):
         with refusals():

@@ -34,7 +34,7 @@ def show_validation(run: Run) -> None:
         _show_result(run, work.validation)
 
     def accept(table: Table) -> None:
-        work.validation = second_cohort(run.cohort, table, work.table)
+        work.validation = second_cohort(run.cohort, table, work.loaded.table if work.loaded else None)
 
     place = f"{PLACE}-{run.cohort.fingerprint[:12]}"
     ask_for_table(place, _("A second cohort") if work.validation is None else _("Another second cohort"), accept)

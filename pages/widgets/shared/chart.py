@@ -12,11 +12,13 @@ from cuckoo_triage.reporting.document.plates import Plate, plate_of
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.printer.style import DPIS, MEDIA_TYPES, VECTORS, PrintStyle
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv
+from cuckoo_triage.study.screen import Slot
 from pages.shell.session import bind, workspace
 from pages.widgets.shared.text import note, plain
 
 # No button of Plotly's may send a chart away, and its own screenshot is no journal figure.
 CONFIG = {"displayModeBar": False, "showSendToCloud": False}
+PRINT_STYLE = Slot("print style", PrintStyle)
 
 
 def show_chart(exhibit: Exhibit, key: str) -> None:
@@ -39,7 +41,7 @@ def _heading(plate: Plate, key: str) -> None:
 
 def print_style() -> PrintStyle:
     """One choice serves every figure, so that those of a paper match."""
-    return workspace().form.get("print_style", PrintStyle())
+    return workspace().screen[PRINT_STYLE]
 
 
 def show_downloads(plate: Plate, key: str) -> None:
@@ -57,7 +59,7 @@ def show_downloads(plate: Plate, key: str) -> None:
 def _choose_style(style: PrintStyle, key: str) -> None:
     def choose(label: str, field: str, names: dict[Any, str], **more: Any) -> None:
         def keep(value: Any) -> None:
-            workspace().form["print_style"] = structs.replace(print_style(), **{field: value})
+            workspace().screen[PRINT_STYLE] = structs.replace(print_style(), **{field: value})
 
         bound = bind(f"{key}-{field}", getattr(style, field), keep)
         st.segmented_control(

@@ -39,17 +39,19 @@ def of_runs(name: Hashable, runs: Sequence[Run], make: Callable[[], T]) -> T:
 
 def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> dict[str, Any]:
     """Arguments for a widget whose value survives a page switch, a reload and a change of language."""
-    form = workspace().form
-    value = form.get(key, default)
-    return bind(key, value if among is None or value in among else default, lambda new: form.update({key: new}))
+    choices = workspace().screen.choices
+    value = choices.get(key, default)
+    return bind(key, value if among is None or value in among else default, lambda new: choices.update({key: new}))
 
 
 def show_tabs(tabs: Tabs, key: str) -> None:
     """Draws the open tab only."""
-    form = workspace().form
+    choices = workspace().screen.choices
     names = {plain(label): name for name, (label, _draw) in tabs.items()}
-    chosen = form[key] if form.get(key) in tabs else next(iter(tabs))
-    panels = st.tabs(list(names), **bind(key, plain(tabs[chosen][0]), lambda label: form.update({key: names[label]})))
+    chosen = choices[key] if choices.get(key) in tabs else next(iter(tabs))
+    panels = st.tabs(
+        list(names), **bind(key, plain(tabs[chosen][0]), lambda label: choices.update({key: names[label]}))
+    )
     with panels[list(tabs).index(chosen)]:
         tabs[chosen][1]()
 

@@ -13,6 +13,7 @@ from cuckoo_triage.reading.formats.detection import EXTENSIONS
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import ReadOptions, Upload
 from cuckoo_triage.reading.table import Table
+from cuckoo_triage.study.screen import Slot
 from pages.shell.session import drop_uploads, workspace
 from pages.widgets.shared.read_options import show_read_options
 from pages.widgets.shared.text import fail
@@ -45,10 +46,10 @@ class Offered:
 
 def ask_for_table(place: str, label: str, accept: Callable[[Table], None]) -> None:
     """`accept` gets each new table, once. If it raises a Refusal, that is shown and nothing else changes."""
-    form = workspace().form
-    offered = form.setdefault(place, Offered())
+    screen, slot = workspace().screen, Slot(place, Offered)
+    offered = screen[slot]
     if (file := st.file_uploader(label, EXTENSIONS, key=f"{place}-file-{offered.serial}")) is not None:
-        offered = form[place] = Offered(Upload(file.name, file.getvalue()))
+        offered = screen[slot] = Offered(Upload(file.name, file.getvalue()))
         drop_uploads()
     if offered.upload is None:
         return
@@ -63,4 +64,4 @@ def ask_for_table(place: str, label: str, accept: Callable[[Table], None]) -> No
 
 
 def forget_file(place: str) -> None:
-    workspace().form.pop(place, None)
+    workspace().screen.reset(Slot(place, Offered))

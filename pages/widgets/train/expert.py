@@ -9,7 +9,7 @@ from msgspec import structs
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.text.wording import setting_title
 from cuckoo_triage.search.space import Dimension
-from cuckoo_triage.training.catalogue import FITNESSES, RESAMPLERS, budget_of, space_of
+from cuckoo_triage.training.catalogue import FITNESSES, RESAMPLERS, budget_of, is_tuned, space_of
 from cuckoo_triage.training.limits import RANGES, check_recipe
 from cuckoo_triage.training.recipe import Bound, Recipe
 from pages.shell.session import bind
@@ -30,7 +30,7 @@ def show_expert_settings() -> None:
             _show_search(recipe)
         with validation:
             _show_validation()
-        if recipe.optimizer != "none":
+        if is_tuned(recipe):
             _show_bounds(recipe)
 
 
@@ -73,7 +73,7 @@ def _show_search(recipe: Recipe) -> None:
         filter_mode=None,
         **field("fitness"),
     )
-    if recipe.optimizer == "none":
+    if not is_tuned(recipe):
         note(_("Choose an optimizer to set its budget and bounds."))
         return
     usual = budget_of(structs.replace(recipe, population=None, generations=None))

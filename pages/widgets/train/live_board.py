@@ -7,8 +7,7 @@ from typing import Any
 import streamlit as st
 
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.evaluation.performance.classification import confusion_of
-from cuckoo_triage.evaluation.performance.discrimination import Ranking, mean_auc
+from cuckoo_triage.evaluation.performance.classification import score_of_fold
 from cuckoo_triage.evaluation.run import Fold
 from cuckoo_triage.language import _
 from cuckoo_triage.model.triage import Policy
@@ -21,7 +20,7 @@ from cuckoo_triage.reporting.charts.search import (
 )
 from cuckoo_triage.reporting.text.wording import decimal, percent, settings_text, whole
 from cuckoo_triage.search.space import Space
-from cuckoo_triage.training.catalogue import BLEND
+from cuckoo_triage.training.catalogue import is_blend, is_tuned
 from cuckoo_triage.training.recipe import Recipe
 from pages.widgets.shared.chart import CONFIG
 from pages.widgets.shared.text import note
@@ -48,9 +47,9 @@ def show_board(cards: Sequence[Card], charts: Sequence[dict[str, str]]) -> None:
 
 
 def explain_board(cohort: Cohort, recipe: Recipe) -> None:
-    if recipe.optimizer == "none":
+    if not is_tuned(recipe):
         note(_("No optimizer was chosen, so there is no search to watch: the learner keeps its standard settings."))
-    elif recipe.learner == BLEND.learner:
+    elif is_blend(recipe):
         note(_("A blend combines several learners. The search shown is that of its support vector machine."))
     note(
         _(
@@ -68,15 +67,12 @@ def card(number: int, state: str, share: float, headline: str, details: Sequence
 
 
 def fold_card(cohort: Cohort, fold: Fold, policy: Policy) -> Card:
-    observed, outcome = cohort.observed[fold.rows], cohort.outcome
-    rankings = [Ranking(observed == concern, fold.risks[:, concern]) for concern in outcome.concerns]
-    auc = mean_auc([ranking for ranking in rankings if len(ranking.events) and len(ranking.others)])
-    matrix = confusion_of(observed, fold.triage.labels(fold.risks, policy), len(outcome.classes))
+    score = score_of_fold(cohort, fold, policy)
     details = [
-        _("Accuracy {share}", share=percent(matrix.accuracy)),
-        _("Balanced {share}", share=percent(matrix.balanced_accuracy)),
+        _("Accuracy {share}", share=percent(score.confusion.accuracy)),
+        _("Balanced {share}", share=percent(score.confusion.balanced_accuracy)),
     ]
-    return card(fold.number, "done", 1, _("AUC {auc}", auc=decimal(auc)), details)
+    return card(fold.number, "done", 1, _("AUC {auc}", auc=decimal(score.auc)), details)
 
 
 def final_card(cohort: Cohort) -> Card:

@@ -5,36 +5,39 @@ import streamlit as st
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
-from cuckoo_triage.execution.jobs import Job, Step, Trial
+from cuckoo_triage.execution.jobs import Job, PendingRun, Step
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.search import search_exhibits
 from cuckoo_triage.reporting.text.wording import decimal, interval
+from cuckoo_triage.study.screen import Slot
 from cuckoo_triage.training.catalogue import recipe_title
 from pages.shell.progress import duration, status_of, stop_button
-from pages.shell.session import bind, workspace
+from pages.shell.session import workspace
 from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import kept
 from pages.widgets.shared.text import bold, note, plain, succeed
 from pages.widgets.train import live_board
 from pages.widgets.train.live_replay import show_replay
+
+JOB_SEEN: Slot[Job | None] = Slot("job seen", lambda: None)
 
 
 def choose_view() -> str:
     """The recipe or the search. A new job, wherever it was started, turns the page to its search."""
     work = workspace()
-    newest = work.jobs[-1] if work.jobs else None
-    if newest is not work.form.get("job seen"):
-        work.form.update({"job seen": newest, "train view": "search"})
+    newest = work.jobs.latest
+    if newest is not work.screen[JOB_SEEN]:
+        work.screen[JOB_SEEN], work.screen.choices["train-view"] = newest, "search"
     if st.query_params.pop("view", None) == "recipe":
-        work.form["train view"] = "recipe"
+        work.screen.choices["train-view"] = "recipe"
     if work.run is None and _job_to_watch() is None:
         return "recipe"
     names = {"recipe": _("Choose a recipe"), "search": _("Watch the search")}
-    view = work.form.get("train view", "search")
-    bound = bind("train-view", view, lambda chosen: work.form.update({"train view": chosen}))
+    bound = kept("train-view", "search")
     st.segmented_control(
         _("View"), list(names), format_func=names.__getitem__, required=True, label_visibility="collapsed", **bound
     )
-    return view
+    return work.screen.choices.get("train-view", "search")
 
 
 def show_search() -> None:
@@ -47,46 +50,46 @@ def show_search() -> None:
 
 def _job_to_watch() -> Job | None:
     work = workspace()
-    return next((job for job in work.active_jobs if work.is_current(job) and not job.answered), None)
+    return next((job for job in work.jobs.active_on(work.cohort) if not job.answered), None)
 
 
 @st.fragment(run_every=live_board.FRAME)
 def _show_live(job: Job) -> None:
     if job.answered or not job.active:
         st.rerun()
-    trial = job.current
-    title = recipe_title(trial.recipe)
+    pending = job.current
+    title = recipe_title(pending.recipe)
     if len(job.asked) > 1:
         title = _(
-            "{number} of {count}: {recipe}", number=job.asked.index(trial) + 1, count=len(job.asked), recipe=title
+            "{number} of {count}: {recipe}", number=job.asked.index(pending) + 1, count=len(job.asked), recipe=title
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.share, f"{bold(title)} · {plain(status_of(job))}")
         stop_button(job, "live")
-    searches = {step.number: tuple(step.generations) for step in trial.steps}
-    watched = _watched(trial)
+    searches = {step.number: tuple(step.generations) for step in pending.steps}
+    watched = _watched(pending)
     live_board.show_board(
-        [_card(trial, step, step is watched) for step in trial.steps],
-        live_board.search_views(trial.cohort, trial.recipe, watched.space, searches, watched.number),
+        [_card(pending, step, step is watched) for step in pending.steps],
+        live_board.search_views(pending.cohort, pending.recipe, watched.space, searches, watched.number),
     )
-    live_board.explain_board(trial.cohort, trial.recipe)
+    live_board.explain_board(pending.cohort, pending.recipe)
 
 
-def _watched(trial: Trial) -> Step:
+def _watched(pending: PendingRun) -> Step:
     """One search is followed to its end, and then the one with the most left to show."""
-    begun = [step for step in trial.steps if step.generations]
+    begun = [step for step in pending.steps if step.generations]
     moving = [step for step in begun if step.result is None]
-    followed = [step for step in moving if (id(trial), step.number) == st.session_state.get("watched")]
-    step = (followed or sorted(moving, key=lambda step: step.share) or begun[::-1] or trial.steps)[0]
-    st.session_state["watched"] = (id(trial), step.number)
+    followed = [step for step in moving if (id(pending), step.number) == st.session_state.get("watched")]
+    step = (followed or sorted(moving, key=lambda step: step.share) or begun[::-1] or pending.steps)[0]
+    st.session_state["watched"] = (id(pending), step.number)
     return step
 
 
-def _card(trial: Trial, step: Step, watched: bool) -> live_board.Card:
+def _card(pending: PendingRun, step: Step, watched: bool) -> live_board.Card:
     if step.result is not None and not step.number:
-        return live_board.final_card(trial.cohort)
+        return live_board.final_card(pending.cohort)
     if step.result is not None:
-        return live_board.fold_card(trial.cohort, step.result, workspace().policy)
+        return live_board.fold_card(pending.cohort, step.result, workspace().policy)
     if step.started is None:
         return live_board.card(step.number, "waiting", 0, "…", [_("Waiting")])
     state = "watched" if watched else "running"

@@ -64,7 +64,7 @@ def _show_buttons(cohort: Cohort) -> None:
     if train or best:
         with refusals():
             workspace().start([recipe if train else blend], title=message("Training"))
-            workspace().form["train view"] = "search"
+            workspace().screen.choices["train-view"] = "search"
             st.rerun()
 
 

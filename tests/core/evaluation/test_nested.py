@@ -8,11 +8,11 @@ from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.nested import evaluate, plan
+from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.training import scale
 from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
-from cuckoo_triage.training.fitness import macro_auc
 from cuckoo_triage.training.recipe import Bound, Recipe
 from tests.cohorts import cohort_of, simulated_cohort
 

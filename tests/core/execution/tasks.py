@@ -5,6 +5,7 @@ import time
 
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.history import Progress
 
 
@@ -52,4 +53,4 @@ def wait_until(condition, seconds=90):
 
 
 def load(work, cohort):
-    work.set_cohort(Upload("simulated.csv", b""), None, cohort.codebook, cohort)
+    work.load(Loaded(Upload("simulated.csv", b""), None, cohort.codebook, cohort))

@@ -46,7 +46,7 @@ def stop_once_begun(worker, task):
 def job_of(owner=None, task=None, recipes=(QUICK,)):
     """With `task`, the first recipe's steps do that instead of training."""
     job = Job(message("Test"), [(simulated_cohort(), recipe) for recipe in recipes], owner=owner)
-    for step in job.trials[0].steps if task else ():
+    for step in job.queue[0].steps if task else ():
         step.task = task
     return job
 
@@ -100,7 +100,7 @@ def test_a_worker_that_dies_is_replaced_and_one_that_will_not_stop_is_killed(wor
 def test_five_users_queue_in_order_and_stopping_one_harms_no_other(pool):
     first = job_of("first", Endless())
     pool.submit(first)
-    wait_until(lambda: sum(step.started is not None for step in first.trials[0].steps) == 2)
+    wait_until(lambda: sum(step.started is not None for step in first.queue[0].steps) == 2)
     others = [job_of(owner) for owner in range(4)]
     for job in others:
         pool.submit(job)
@@ -113,16 +113,16 @@ def test_five_users_queue_in_order_and_stopping_one_harms_no_other(pool):
 def test_a_free_worker_goes_to_the_user_who_has_none(pool):
     gate = threading.Event()
     long, short = job_of("long", Endless()), job_of("short")
-    real = job_of().trials[0].steps[0].task
+    real = job_of().queue[0].steps[0].task
 
     class Held:
         def run(self, watch):
             gate.wait()
             return real.run(watch)
 
-    long.trials[0].steps[0].task = Held()
+    long.queue[0].steps[0].task = Held()
     pool.submit(long)
-    wait_until(lambda: long.trials[0].steps[1].started)
+    wait_until(lambda: long.queue[0].steps[1].started)
     pool.submit(short)
     gate.set()
     wait_until(lambda: not short.active)
@@ -138,8 +138,8 @@ def test_a_failure_ends_its_own_run_only(pool):
 
 def test_time_left_moves_from_the_estimate_to_the_pace():
     job = job_of()
-    assert job.seconds_left(2) == pytest.approx(job.trials[0].cost / 2)
+    assert job.seconds_left(2) == pytest.approx(job.queue[0].cost / 2)
     job.started = time.monotonic() - 100
-    for step in job.trials[0].steps:
+    for step in job.queue[0].steps:
         step.share = 0.5
     assert job.seconds_left(2) == pytest.approx(100, rel=0.05)

@@ -32,7 +32,7 @@ def study():
 
 def test_a_study_restores_the_whole_workspace(work):
     open_file(work, write_study(study(), PASSPHRASE), PASSPHRASE)
-    assert (work.upload, work.codebook, len(work.table)) == (study().upload, study().codebook, 90)
+    assert (work.loaded.upload, work.loaded.codebook, len(work.loaded.table)) == (study().upload, study().codebook, 90)
     assert summarise(work.run) == summarise(study().runs[1])
     assert work.model.model.policy.rule_out == 80
     assert to_plain(study_of(work))[1] == to_plain(study())[1]

@@ -11,6 +11,7 @@ from cuckoo_triage.execution.running import make_pool
 from cuckoo_triage.language import speaking
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.study.memo import Memo
 from cuckoo_triage.study.workspace import Workspace
 from cuckoo_triage.study.workspaces import Workspaces
@@ -53,8 +54,13 @@ def test_a_change_hides_the_runs_and_undoing_it_brings_them_back(work):
     load(work, COHORTS[0])
     train(work, KNN)
     for other in (*COHORTS[1:], None):
-        work.set_cohort(work.upload, None, work.codebook, other)
-        assert (work.runs, work.run, work.model, work.has_earlier_runs) == ((), None, None, True)
+        work.load(Loaded(work.loaded.upload, None, work.loaded.codebook, other))
+        assert (work.runs, work.run, work.model, any(shelf.runs for shelf in work.shelves.earlier)) == (
+            (),
+            None,
+            None,
+            True,
+        )
     load(work, COHORTS[0])
     assert work.run.recipe == KNN
 
@@ -106,7 +112,7 @@ def test_a_refused_recipe_loses_nothing(idle):
     job = idle.start([KNN])
     with pytest.raises(Refusal, match="folds"):
         idle.start([Recipe(folds=1)])
-    assert idle.active_jobs == (job,)
+    assert idle.jobs.active == (job,)
 
 
 def test_what_is_remembered_depends_on_the_language(idle):
@@ -144,7 +150,7 @@ def test_a_full_server_refuses_the_newcomer_and_keeps_what_it_has():
     for work in (first, second):
         load(work, COHORTS[0])
     with pytest.raises(Refusal, match="memory"):
-        second.set_cohort(Upload("large.csv", bytes(9000)), None, COHORTS[1].codebook, COHORTS[1])
+        second.load(Loaded(Upload("large.csv", bytes(9000)), None, COHORTS[1].codebook, COHORTS[1]))
     assert first.cohort is second.cohort is COHORTS[0]
 
 
@@ -173,5 +179,5 @@ def test_runs_count_towards_the_memory_limit_in_sight_or_not(work):
 def test_two_tabs_that_start_at_once_can_both_be_stopped(idle):
     with ThreadPoolExecutor(4) as tabs:
         jobs = list(tabs.map(lambda seed: idle.start([Recipe(seed=seed)]), range(4)))
-    idle.stop()
+    idle.jobs.stop()
     assert [job.state for job in jobs] == ["stopped"] * 4

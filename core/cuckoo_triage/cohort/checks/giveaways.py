@@ -1,5 +1,6 @@
 """Finds columns that give the outcome away. Skill runs from 0, for chance, to 1, for never wrong."""
 
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.metrics.auc import auc
 from cuckoo_triage.reading.cells.kinds import FEW
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.lexicon import names_later_event, surely_names_later_event
@@ -69,7 +71,7 @@ def _crosstab(codes: Ints, classes: Ints) -> Ints:
 
 
 def _skill(codes: Ints, observed: Ints) -> float:
-    """Of naming each row's class from the other rows with its code, every class counting equally."""
+    """Leave-one-out balanced accuracy of predicting the class from the code, scaled from 0 (chance) to 1."""
     counts = _crosstab(codes, observed)
     totals = counts.sum(axis=0)
     shares = counts / totals
@@ -113,16 +115,17 @@ def _by_missingness(values: Floats, observed: Ints) -> Giveaway | None:
 
 
 def _by_measurement(values: Floats, observed: Ints) -> Giveaway | None:
-    """By the AUC between the two classes that it tells apart least well."""
+    """Whether a number is a giveaway, by its AUC between the two classes that it tells apart least well."""
     known = ~np.isnan(values)
     totals = np.bincount(observed[known], minlength=observed.max() + 1)
     if (totals < np.maximum(SMALLEST_CLASS, np.bincount(observed) / 2)).any():
         return None
-    counts = _crosstab(np.unique(values[known], return_inverse=True)[1], observed[known])
-    auc = np.einsum("vi,vj->ij", counts, np.cumsum(counts, axis=0) - counts / 2) / np.outer(totals, totals)
-    skill = np.abs(2 * auc - 1)[np.triu_indices(len(totals), 1)]
+    pairs = (
+        (one, known & ((observed == one) | (observed == other))) for one, other in combinations(range(len(totals)), 2)
+    )
+    skill = np.array([abs(2 * auc(observed[rows] == one, values[rows]) - 1) for one, rows in pairs])
     steps = np.diff(values[known])
-    if len(counts) > 0.9 * len(values) and max((steps > 0).mean(), (steps < 0).mean()) > 0.99 and skill.max() > 0.8:
+    if known.mean() > 0.9 and max((steps > 0).mean(), (steps < 0).mean()) > 0.99 and skill.max() > 0.8:
         return Giveaway("order", bool(skill.min() >= CERTAIN_MEASUREMENT or not (steps % 1).any()))
     return _graded("value", skill.min(), CERTAIN_MEASUREMENT, STRONG_MEASUREMENT)
 

@@ -9,8 +9,8 @@ from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.checks.findings import Finding, all_or_one, leaving_out
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import message
-from cuckoo_triage.reading.cells.values import MAX_LEVELS, implausible, text_values
-from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.cells.values import implausible, text_values
+from cuckoo_triage.reading.column import MAX_LEVELS, Column
 from cuckoo_triage.reading.lexicon import possible_ranges
 from cuckoo_triage.reading.spelling import BLANK, listing, number_text
 from cuckoo_triage.reading.table import Table

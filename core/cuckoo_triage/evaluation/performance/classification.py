@@ -1,70 +1,18 @@
-"""Every figure that follows from one confusion matrix."""
+"""How well a model's labels match the outcome, overall and in each fold."""
 
 import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats, Ints
-from cuckoo_triage.evaluation.performance.discrimination import mean_auc, rankings_of
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.run import Fold
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.metrics.intervals import Estimate, proportions, ratio
+from cuckoo_triage.metrics.auc import macro_auc
+from cuckoo_triage.metrics.confusion import Confusion, confusion_of
+from cuckoo_triage.metrics.intervals import Estimate, proportions
+from cuckoo_triage.model.triage import Policy
 
 RATES = ("sensitivity", "specificity", "ppv", "npv")
-
-
-class Confusion(Struct, frozen=True):
-    """Its arrays hold one figure for each class, against the rest."""
-
-    counts: Ints  # observed x predicted
-
-    @property
-    def sensitivity(self) -> Floats:
-        return ratio(self.counts.diagonal(), self.counts.sum(axis=1))
-
-    @property
-    def specificity(self) -> Floats:
-        return ratio(self._true_negatives, self.counts.sum() - self.counts.sum(axis=1))
-
-    @property
-    def ppv(self) -> Floats:
-        return ratio(self.counts.diagonal(), self.counts.sum(axis=0))
-
-    @property
-    def npv(self) -> Floats:
-        return ratio(self._true_negatives, self.counts.sum() - self.counts.sum(axis=0))
-
-    @property
-    def f(self) -> Floats:
-        return ratio(2 * self.counts.diagonal(), self.counts.sum(axis=0) + self.counts.sum(axis=1))
-
-    @property
-    def accuracy(self) -> float:
-        return float(self.counts.trace() / self.counts.sum())
-
-    @property
-    def chance_accuracy(self) -> float:
-        """That of always naming the commonest class."""
-        return float(self.counts.sum(axis=1).max() / self.counts.sum())
-
-    @property
-    def balanced_accuracy(self) -> float:
-        """The mean sensitivity of the classes present; not defined for a single one."""
-        return float(np.nanmean(self.sensitivity)) if self._present > 1 else np.nan
-
-    @property
-    def chance_balanced_accuracy(self) -> float:
-        return 1 / self._present if self._present > 1 else np.nan
-
-    def overall(self, figure: str, concerns: tuple[int, ...]) -> float:
-        """The event's figure, or the mean over the classes, which is not defined unless each one is."""
-        return float(getattr(self, figure)[list(concerns)].mean())
-
-    @property
-    def _present(self) -> int:
-        return int(np.count_nonzero(self.counts.sum(axis=1)))
-
-    @property
-    def _true_negatives(self) -> Ints:
-        return self.counts.sum() - self.counts.sum(axis=0) - self.counts.sum(axis=1) + self.counts.diagonal()
 
 
 class ClassRates(Struct, frozen=True):
@@ -91,10 +39,6 @@ class FoldScore(Struct, frozen=True):
     confusion: Confusion
 
 
-def confusion_of(observed: Ints, predicted: Ints, classes: int) -> Confusion:
-    return Confusion(np.bincount(observed * classes + predicted, minlength=classes**2).reshape(classes, classes))
-
-
 def confusion(scored: Scored, rows: Ints | slice = slice(None)) -> Confusion:
     return confusion_of(scored.cohort.observed[rows], scored.prediction.predicted[rows], len(scored.outcome.classes))
 
@@ -115,7 +59,17 @@ def classification(scored: Scored) -> Classification:
 
 
 def fold_scores(scored: Scored) -> list[FoldScore]:
+    observed, prediction = scored.cohort.observed, scored.prediction
     return [
-        FoldScore(number, mean_auc(rankings_of(scored, rows=rows)), confusion(scored, rows))
+        _fold_score(number, observed[rows], prediction.risks[rows], prediction.predicted[rows])
         for number, rows in scored.fold_rows.items()
     ]
+
+
+def score_of_fold(cohort: Cohort, fold: Fold, policy: Policy) -> FoldScore:
+    """The figures of one finished fold, while the rest of its run may still be under way."""
+    return _fold_score(fold.number, cohort.observed[fold.rows], fold.risks, fold.triage.labels(fold.risks, policy))
+
+
+def _fold_score(number: int, observed: Ints, risks: Floats, predicted: Ints) -> FoldScore:
+    return FoldScore(number, macro_auc(observed, risks), confusion_of(observed, predicted, risks.shape[1]))

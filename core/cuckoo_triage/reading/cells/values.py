@@ -8,12 +8,10 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.reading.cells.numerals import read_numerals
-from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.column import MAX_LEVELS, Column
 from cuckoo_triage.reading.lexicon import FEMALE, MALE
 from cuckoo_triage.reading.spelling import BLANK, NO, TICKS, YES, key, natural_order, plain_code, tidy
 from cuckoo_triage.reading.table import Cells
-
-MAX_LEVELS = 50  # a model learns nothing from the rarer ones, and each costs it a column
 
 
 def read_number(text: str, mark: str | None = ".") -> float:

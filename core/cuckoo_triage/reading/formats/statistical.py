@@ -28,6 +28,8 @@ def read_statistical(content: bytes, encoding: str | None, is_spss: bool) -> Gri
         check_shape(about.number_rows or 0, about.number_columns, margin=0)
         check_size((about.number_rows or 0) * sum(about.variable_storage_width.values()))
         variables, about = read(io.BytesIO(content), row_limit=MAX_ROWS + 1, **settings)
+    except Refusal:
+        raise
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
         raise Refusal(UNREADABLE) from None
     rows = (list(map(cell_text, row)) for row in zip(*variables.values(), strict=True))

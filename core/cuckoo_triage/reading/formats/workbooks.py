@@ -26,6 +26,8 @@ def read_workbook(content: bytes, wanted: str | None) -> Grid:
             _check_archive(content)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             return _read_sheet(book, wanted, has_merges=b"opendocument" not in content[:200])
+    except Refusal:
+        raise
     except calamine.PasswordError:
         raise Refusal(LOCKED) from None
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError):

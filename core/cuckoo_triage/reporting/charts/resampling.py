@@ -10,6 +10,7 @@ from cuckoo_triage.language import _, joined
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.text.wording import percent, whole
 from cuckoo_triage.reporting.theme import class_style, new_figure, stamp, wrapped
+from cuckoo_triage.training.catalogue import RESAMPLERS
 from cuckoo_triage.training.history import Resampled
 from cuckoo_triage.training.preview import resampling_preview
 from cuckoo_triage.training.recipe import Recipe
@@ -21,7 +22,7 @@ def resampling_exhibits(cohort: Cohort, recipe: Recipe) -> tuple[Exhibit, Exhibi
     preview = resampling_preview(cohort, recipe)
     resampled, size = preview.resampled, len(cohort.outcome.classes)
     counts = np.array(resampled.before)
-    weights = counts.sum() / (size * counts) if recipe.resampling == "weights" else np.ones(size)
+    weights = counts.sum() / (size * counts) if RESAMPLERS[recipe.resampling].weighs else np.ones(size)
     # One step for both pictures, so that their densities can be compared.
     step = -(-max(len(preview.before), len(preview.after)) // MOST_POINTS)
     real = np.zeros(len(preview.before), bool)
@@ -44,7 +45,7 @@ def resampling_exhibits(cohort: Cohort, recipe: Recipe) -> tuple[Exhibit, Exhibi
         caption.append(_("The counts are those of a random sample of this large cohort."))
     return (
         Exhibit("resampling_before", _("Before"), joined(caption), before, numbers),
-        Exhibit("resampling_after", _("After"), joined(_changes(recipe, resampled, preview.synthetic)), after, numbers),
+        Exhibit("resampling_after", _("After"), joined(_changes(recipe, resampled)), after, numbers),
     )
 
 
@@ -69,20 +70,12 @@ def _picture(
     return figure
 
 
-def _changes(recipe: Recipe, resampled: Resampled, synthetic: Flags) -> list[str]:
-    changes = []
+def _changes(recipe: Recipe, resampled: Resampled) -> list[str]:
+    resampler, changes = RESAMPLERS[recipe.resampling], []
     if resampled.outliers:
         changes.append(_("Outliers removed: {count}.", count=whole(resampled.outliers)))
-    if recipe.resampling == "weights":
-        changes.append(_("No row is added or removed. A rarer class's patients count for more, shown by their size."))
-    if recipe.resampling == "knn-smote":
+    if resampler.cleans:
         changes.append(_("Cleaning removed {share} of the majority's rows.", share=percent(resampled.cleaned)))
-    if recipe.resampling == "over":
-        changes.append(_("The added rows are copies, so they lie on top of real patients."))
-    elif synthetic.any():
-        changes.append(_("Hollow points are synthetic patients, made between real neighbours."))
-    if recipe.resampling == "under":
-        changes.append(_("Rows of the larger classes are left out at random."))
-    if resampled.bags > 1:
-        changes.append(_("This is one of {count} balanced draws, each of which trains a model.", count=resampled.bags))
+    if resampler.pictured:
+        changes.append(str(resampler.pictured))
     return changes or [_("Nothing changes.")]

@@ -129,7 +129,7 @@ def landscape_figure(
         [
             ground,
             _marks(tried[-most_dots:], _("Tried"), {"size": 6 if flat else 3, "color": GREY}),
-            _marks(members, _members_name(recipe), {"size": 11, "color": "#FFFFFF", "line": rim}),
+            _marks(members, str(OPTIMIZERS[recipe.optimizer].members), {"size": 11, "color": "#FFFFFF", "line": rim}),
             _marks(best, _("Best"), {"size": 20, "symbol": "star", "color": ORANGE, "line": rim}),
         ]
     )
@@ -139,12 +139,6 @@ def landscape_figure(
 
 def _score_title(recipe: Recipe) -> str:
     return _("{fitness} on the inner folds", fitness=FITNESSES[recipe.fitness].title)
-
-
-def _members_name(recipe: Recipe) -> str:
-    if "cuckoo" in recipe.optimizer:
-        return _("Nests")
-    return {"pso": _("Particles"), "ga": _("Individuals")}.get(recipe.optimizer, _("Latest candidates"))
 
 
 def _tried(generations: Sequence[Generation]) -> tuple[Floats, Floats]:

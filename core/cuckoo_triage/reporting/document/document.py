@@ -40,7 +40,7 @@ class Code(Struct, frozen=True):
     text: str
 
 
-class Table(Struct, frozen=True):
+class NumberedTable(Struct, frozen=True):
     label: str  # "Table 2"
     sheet: Sheet
 
@@ -64,7 +64,7 @@ class Figure(Struct, frozen=True):
     plate: Plate
 
 
-Block = Heading | Paragraph | Bullets | Code | Table | Figure
+Block = Heading | Paragraph | Bullets | Code | NumberedTable | Figure
 
 
 class Document:
@@ -74,7 +74,7 @@ class Document:
         self.title, self.subtitle, self.language = title, subtitle, language_tag()
         self.blocks: list[Block] = []
         self.sections: dict[str, str] = {}  # each section's number, by its name
-        self.tables: list[Table] = []
+        self.tables: list[NumberedTable] = []
         self.figures: list[Figure] = []
         self.lookups: list[Sheet] = []  # tables too long for a document
         self._counts = [0, 0]
@@ -103,12 +103,12 @@ class Document:
             elif item.long:
                 self.lookups.append(item)
             else:
-                self.tables.append(Table(_("Table {number}", number=len(self.tables) + 1), item))
+                self.tables.append(NumberedTable(_("Table {number}", number=len(self.tables) + 1), item))
                 self.blocks.append(self.tables[-1])
 
 
-def headline(block: Table | Figure) -> str:
-    title = block.sheet.title if isinstance(block, Table) else block.plate.title
+def headline(block: NumberedTable | Figure) -> str:
+    title = block.sheet.title if isinstance(block, NumberedTable) else block.plate.title
     return _("{label}. {title}.", label=block.label, title=title)
 
 

@@ -17,8 +17,8 @@ from cuckoo_triage.reporting.document.document import (
     Document,
     Figure,
     Heading,
+    NumberedTable,
     Paragraph,
-    Table,
     column_shares,
     headline,
     legible,
@@ -79,7 +79,7 @@ def _block(block: Block, pictures: Mapping[str, bytes]) -> str:
             return f"<ul>{''.join(_tag('li', item) for item in block.items)}</ul>"
         case Code():
             return _tag("pre", block.text)
-        case Table():
+        case NumberedTable():
             title, note = _text(headline(block)), _text(block.sheet.caption)
             return f'<p class="title">{title}</p>{"".join(map(_grid, block.grids))}<p class="note">{note}</p>'
         case Figure():

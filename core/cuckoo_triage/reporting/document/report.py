@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.comparison import leaderboard
-from cuckoo_triage.evaluation.experiments import STUDIES, Experiment
+from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import reliability
@@ -204,8 +204,8 @@ def _comparisons(
         )
         document.show(*comparison)
     for experiment, items in zip(findings.experiments, experiments, strict=True):
-        document.section(f"experiment_{experiment.name}", str(STUDIES[experiment.name].title))
-        document.say(str(STUDIES[experiment.name].about), *sentences.experiment_sentences(experiment))
+        document.section(f"experiment_{experiment.name}", str(REPLICATIONS[experiment.name].title))
+        document.say(str(REPLICATIONS[experiment.name].about), *sentences.experiment_sentences(experiment))
         document.show(*items)
 
 

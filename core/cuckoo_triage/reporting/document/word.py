@@ -21,8 +21,8 @@ from cuckoo_triage.reporting.document.document import (
     Document,
     Figure,
     Heading,
+    NumberedTable,
     Paragraph,
-    Table,
     column_shares,
     headline,
     legible,
@@ -74,7 +74,7 @@ def _add(word: Any, block: Block, pictures: Mapping[str, bytes]) -> None:
                 word.add_paragraph(legible(item), "List Bullet")
         case Code():
             word.add_paragraph(legible(block.text), "Command")
-        case Table():
+        case NumberedTable():
             word.add_paragraph(legible(headline(block)), "Caption")
             for place, grid in enumerate(block.grids, 1):
                 _add_grid(word, grid)

@@ -31,7 +31,6 @@ class Plot:
         self._bars = [trace for trace in traces if trace["type"] == "bar"]
         self.cell_texts: list[Text] = []
         self._bars_drawn = 0
-        self._stacks: dict[tuple[float, bool], float] = {}
         draw = {"scatter": self._scatter, "bar": self._bar, "heatmap": self._heatmap}
         for index, trace in enumerate(traces):
             self._depth = 2 + index / len(traces)  # later traces lie on top, as on the screen
@@ -122,7 +121,7 @@ class Plot:
         upright = option(trace, "orientation", "v", "h") == "v"
         x, y = self.x.places(trace["x"]), self.y.places(trace["y"])
         centres, lengths = (x, y) if upright else (y, x)
-        centres, widths, bases = self._bar_places(trace, centres, lengths)
+        centres, widths = self._bar_places(trace, centres)
         marker = part(trace, "marker")
         colours = _each(marker.get("color", default), len(x))
         patterns = _each(marker.get("pattern.shape", ""), len(x))
@@ -131,7 +130,6 @@ class Plot:
             centres,
             lengths,
             widths,
-            bases,
             color=[self.ink.colour(css, opacity) for css in colours],
             hatch=[self.ink.pattern(pattern, css) for pattern, css in zip(patterns, colours, strict=True)] or None,
             hatchcolor="white",
@@ -139,7 +137,7 @@ class Plot:
             linewidth=marker.get("line.width", 0) * POINTS_PER_PIXEL,
             zorder=self._depth,
         )
-        tips = (centres, bases + lengths) if upright else (bases + lengths, centres)
+        tips = (centres, lengths) if upright else (lengths, centres)
         self._error_bars(trace, *tips, "#222")
         if "text" in trace and option(trace, "textposition", "outside", "none") == "outside":
             ends = ("bottom center", "top center") if upright else ("middle left", "middle right")
@@ -148,23 +146,16 @@ class Plot:
             self.axes.margins(x=None if upright else 0.25, y=0.1 if upright else None)
         return bars[0] if len(bars) else Patch(color=self.ink.colour(default))
 
-    def _bar_places(self, trace: Spec, centres: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
-        """Centres, widths and bases, once this trace's bars have made room for the others'."""
+    def _bar_places(self, trace: Spec, centres: Floats) -> tuple[Floats, Floats]:
+        """Centres and widths, once this trace's bars have made room for the others'."""
         scale, letter = (self.y, "y") if trace.get("orientation") == "h" else (self.x, "x")
         gaps = np.diff(np.unique(np.concatenate([scale.places(bar[letter]) for bar in self._bars])))
         room = (gaps.min() if len(gaps) else 1.0) * (1 - self.layout.get("bargap", 0.2))
-        mode = option(self.layout, "barmode", "group", "stack", "overlay", "relative")
-        bases = np.array(_each(trace.get("base", 0), len(centres)), float)
-        if mode == "group":
+        if option(self.layout, "barmode", "group", "overlay") == "group":
             room /= len(self._bars)
             centres = centres + room * (self._bars_drawn - (len(self._bars) - 1) / 2)
-        elif mode != "overlay" and "base" not in trace:
-            for index, (centre, length) in enumerate(zip(centres, np.nan_to_num(lengths), strict=True)):
-                stack = (centre, mode == "relative" and length < 0)
-                bases[index] = self._stacks.get(stack, 0.0)
-                self._stacks[stack] = bases[index] + length
         self._bars_drawn += 1
-        return centres, np.array(_each(trace.get("width", room), len(centres)), float), bases
+        return centres, np.array(_each(trace.get("width", room), len(centres)), float)
 
     def _heatmap(self, trace: Spec, default: str) -> None:
         z = np.array(trace["z"], float)

@@ -18,7 +18,7 @@ DRAWN = {
     "scatter": f"{_TRACE} {_ERRORS} mode fill fillcolor line.color line.width line.dash line.shape marker.color "
     "marker.size marker.symbol marker.opacity marker.line.color marker.line.width marker.colorscale marker.cmin "
     "marker.cmax marker.showscale marker.colorbar.title.text",
-    "bar": f"{_TRACE} {_ERRORS} orientation width base marker.color marker.opacity marker.pattern.shape "
+    "bar": f"{_TRACE} {_ERRORS} orientation width marker.color marker.opacity marker.pattern.shape "
     "marker.line.color marker.line.width",
     "heatmap": "type name x y z zmin zmax colorscale showscale colorbar.title.text colorbar.tickformat text "
     "texttemplate zsmooth",

@@ -8,7 +8,7 @@ from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.text.wording import decimal, distinct, percent, setting, setting_name, whole
-from cuckoo_triage.training.catalogue import members_of
+from cuckoo_triage.training.catalogue import RESAMPLERS, members_of
 from cuckoo_triage.training.history import Training
 from cuckoo_triage.training.learners.contract import Learner
 
@@ -46,7 +46,7 @@ def resampling_table(run: Run) -> Sheet:
         _("Majority cleaned"): [percent(training.resampled.cleaned) for training in run.trainings],
         _("Bags"): [whole(training.resampled.bags) for training in run.trainings],
     }
-    used = (run.recipe.outliers == "remove", run.recipe.resampling == "knn-smote", run.training.resampled.bags > 1)
+    used = (run.recipe.outliers == "remove", RESAMPLERS[run.recipe.resampling].cleans, run.training.resampled.bags > 1)
     extras = {name: cells for (name, cells), shown in zip(extras.items(), used, strict=True) if shown}
     rows = [
         [name, *_changes(training), *(cells[place] for cells in extras.values())]
@@ -57,9 +57,9 @@ def resampling_table(run: Run) -> Sheet:
 
 
 def resampling_note(run: Run) -> str:
-    if run.recipe.resampling == "none":
+    if not RESAMPLERS[run.recipe.resampling].balances:
         return _("Nothing was resampled.")
-    if run.recipe.resampling == "weights":
+    if not RESAMPLERS[run.recipe.resampling].changes_rows:
         return _("Class weights add and remove no rows: a patient of a rare class counts for more instead.")
     return _("Only training rows are resampled. Every held-out patient is real, and none is dropped.")
 

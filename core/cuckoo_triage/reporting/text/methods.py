@@ -10,10 +10,11 @@ from cuckoo_triage.metrics.intervals import repeats
 from cuckoo_triage.model.encoder import FARTHEST
 from cuckoo_triage.model.model import MOST_UNKNOWN
 from cuckoo_triage.model.triage import NEVER_RULED_OUT
+from cuckoo_triage.reading.column import MAX_LEVELS
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text.methods_learning import imbalance, learners, listed, selection, spread, tuning
 from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, whole
-from cuckoo_triage.training.steps.encoding import CONTINUOUS, FEWEST_UNKNOWN, MOST_LEVELS
+from cuckoo_triage.training.steps.encoding import CONTINUOUS, FEWEST_UNKNOWN
 from cuckoo_triage.training.steps.preparing import MOST_OUTLIERS, OUTLIER
 
 
@@ -131,7 +132,7 @@ def _preparation(run: Run) -> list[str]:
             "as missing).",
             limit=f"{FARTHEST:g}",
             distinct=CONTINUOUS,
-            levels=MOST_LEVELS,
+            levels=MAX_LEVELS,
         )
     ]
     if run.recipe.outliers == "remove":

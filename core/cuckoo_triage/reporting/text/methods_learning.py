@@ -5,53 +5,16 @@ from collections.abc import Sequence
 from babel.lists import format_list
 
 from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.language import Message, _, current_language, message
+from cuckoo_triage.language import Message, _, current_language
 from cuckoo_triage.reporting.text.wording import percent, setting, setting_name, settings_text, whole
 from cuckoo_triage.search.driver import LEAST_GAIN
 from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, RESAMPLERS, budget_of, members_of
-from cuckoo_triage.training.learners import boosting, forest, network
-from cuckoo_triage.training.steps import resampling
 from cuckoo_triage.training.steps.selection import NEGLIGIBLE
-
-# A reviewer wants more than a page's line of help. A method that is not listed gets that line.
-RESAMPLING = {
-    "none": message("Nothing was done about class imbalance in training."),
-    "weights": message("Each class was weighted inversely to its size. No rows were added or removed."),
-    "under": message("The larger classes were randomly undersampled to the size of the smallest."),
-    "over": message("The smaller classes were randomly oversampled."),
-    "smote": message(
-        "The smaller classes were expanded by SMOTE (k = {k}). "
-        "A synthetic row took the categories of its nearer parent.",
-        k=resampling.NEIGHBOURS,
-    ),
-    "knn-smote": message(
-        "The largest class was thinned by the Neighbourhood Cleaning Rule, and the others were then expanded by SMOTE "
-        "(k = {k} for both). A synthetic row took the categories of its nearer parent.",
-        k=resampling.NEIGHBOURS,
-    ),
-    "easy-ensemble": message(
-        "The learner was fitted to each of {bags} balanced random undersamples, and its scores were averaged (Easy "
-        "Ensemble).",
-        bags=resampling.BAGS,
-    ),
-}
-LEARNING = {
-    "svm": message("a support vector machine with a radial basis function kernel"),
-    "forest": message("a random forest of {trees} trees", trees=forest.TREES),
-    "extra-trees": message("{trees} extremely randomised trees", trees=forest.TREES),
-    "network": message(
-        "a neural network with one hidden tanh layer, trained by L-BFGS for at most {count} iterations",
-        count=network.ITERATIONS,
-    ),
-    "knn": message("k nearest neighbours by Euclidean distance"),
-    "logistic": message("logistic regression with a ridge penalty"),
-    "boosting": message("gradient-boosted trees with a learning rate of {rate}", rate=boosting.RATE),
-}
 
 
 def imbalance(run: Run) -> list[str]:
     recipe, resampler = run.recipe, RESAMPLERS[run.recipe.resampling]
-    sentences = [str(RESAMPLING.get(recipe.resampling, resampler.about))]
+    sentences = [str(resampler.in_methods)]
     if resampler.expands and recipe.expansion is None:
         sentences.append(_("Each grew to the size of the largest."))
     elif resampler.expands:
@@ -60,7 +23,7 @@ def imbalance(run: Run) -> list[str]:
         sentences.append(
             _("For the final model, cleaning removed {share} of the largest class.", share=percent(cleaned))
         )
-    if recipe.resampling != "none":
+    if resampler.balances:
         sentences.append(_("That distorts a learner's scores, so they were calibrated afterwards on real rows."))
     return sentences
 
@@ -142,8 +105,8 @@ def tuning(run: Run) -> list[str]:
 
 def _budget(run: Run) -> list[str]:
     recipe, budget = run.recipe, budget_of(run.recipe)
-    if recipe.optimizer == "grid":
-        return []  # it has no population; the count of candidates says it all
+    if not OPTIMIZERS[recipe.optimizer].has_population:
+        return []  # the count of candidates says it all
     made = spread([training.search.generations[-1].number for training in run.trainings])
     sentences = [_("Population: {population}; generations run: {made}.", population=budget.population, made=made)]
     if budget.patience is not None and OPTIMIZERS[recipe.optimizer].can_stall:
@@ -156,10 +119,8 @@ def _budget(run: Run) -> list[str]:
                 patience=budget.patience,
             )
         )
-    if recipe.optimizer == "cuckoo":
-        sentences.append(_("The discovery probability was {pa}.", pa=f"{recipe.pa:g}"))
-    elif "cuckoo" in recipe.optimizer:
-        sentences.append(_("The discovery probability varied around {pa} as the step shrank.", pa=f"{recipe.pa:g}"))
+    if discovery := OPTIMIZERS[recipe.optimizer].discovery:
+        sentences.append(_(discovery.template, pa=f"{recipe.pa:g}"))
     return sentences
 
 
@@ -174,4 +135,4 @@ def spread(counts: Sequence[int]) -> str:
 
 
 def _described(run: Run, learner: str) -> Message:
-    return LEARNING.get(learner, members_of(run.recipe)[learner].title)
+    return members_of(run.recipe)[learner].in_methods

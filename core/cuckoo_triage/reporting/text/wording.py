@@ -6,22 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from cuckoo_triage.cohort.cohort import Outcome
-from cuckoo_triage.language import _, message, series
+from cuckoo_triage.language import _, series
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.triage import Band, Policy
-
-# A learner's settings, by the names that files and the command line use: each in short, and as an axis's title.
-SETTINGS = {
-    "C": ("C", message("C (how closely it fits)")),
-    "gamma": ("gamma", message("Gamma (how local it is)")),
-    "breadth": (message("breadth"), message("Breadth of each split")),
-    "node size": (message("node size"), message("Smallest node to split")),
-    "rounds": (message("rounds"), message("Boosting rounds")),
-    "depth": (message("depth"), message("Tree depth")),
-    "neighbours": (message("neighbours"), message("Neighbours")),
-    "penalty": (message("penalty"), message("Weight penalty")),
-    "units": (message("units"), message("Hidden units")),
-}
+from cuckoo_triage.training.catalogue import SETTINGS
 
 
 def undefined() -> str:
@@ -57,11 +45,11 @@ def setting(value: float) -> str:
 
 
 def setting_name(name: str) -> str:
-    return str(SETTINGS[name][0]) if name in SETTINGS else name
+    return str(SETTINGS[name].short) if name in SETTINGS else name
 
 
 def setting_title(name: str) -> str:
-    return str(SETTINGS[name][1]) if name in SETTINGS else name
+    return str(SETTINGS[name].title) if name in SETTINGS else name
 
 
 def settings_text(settings: Mapping[str, float]) -> str:

@@ -10,15 +10,15 @@ from cuckoo_triage.language import message
 from cuckoo_triage.model.scorers import Trees
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
-from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Trial
+from cuckoo_triage.training.learners.contract import CandidateScorer, Context, Estimator, Learner, Setting
 from cuckoo_triage.training.learners.forest import join_trees
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.steps.resampling import TrainingSet
 
 RATE = 0.08
 ROUNDS = Dimension("rounds", 20, 160, 80, whole=True)
 
 
-def fit(sample: Sample, settings: Settings, context: Context) -> Estimator:
+def fit(sample: TrainingSet, settings: Settings, context: Context) -> Estimator:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     estimator = HistGradientBoostingClassifier(
@@ -35,7 +35,7 @@ def fit(sample: Sample, settings: Settings, context: Context) -> Estimator:
     return estimator.fit(sample.features, sample.observed, sample_weight=sample.weights if sample.weighted else None)
 
 
-def export(estimator: Estimator, sample: Sample) -> Trees:
+def export(estimator: Estimator, sample: TrainingSet) -> Trees:
     # scikit-learn has no public view of these trees; a test holds the export to its predictions.
     outputs = estimator.n_trees_per_iteration_
     trees = [predictor.nodes for predictors in estimator._predictors for predictor in predictors]
@@ -55,7 +55,7 @@ def _children(tree: np.ndarray) -> Ints:
     return np.where(tree["is_leaf"][:, None], -1, np.column_stack([tree["left"], tree["right"]]).astype(np.int64))
 
 
-def shortcut(sample: Sample, held_out: Floats, context: Context) -> Trial:
+def shortcut(sample: TrainingSet, held_out: Floats, context: Context) -> CandidateScorer:
     """The first rounds of a long fit are a shorter fit."""
 
     @cache
@@ -77,10 +77,15 @@ def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
 BOOSTING = Learner(
     message("Gradient boosting"),
     message("Small decision trees are added one by one, each correcting those before it."),
-    (ROUNDS, Dimension("depth", 1, 4, 3, step=1, whole=True)),
+    message("gradient-boosted trees with a learning rate of {rate}", rate=RATE),
+    (
+        Setting(ROUNDS, message("rounds"), message("Boosting rounds"), (1, 2000)),
+        Setting(Dimension("depth", 1, 4, 3, step=1, whole=True), message("depth"), message("Tree depth"), (1, 16)),
+    ),
     Budget(6, 4, 2),
     fit,
     export,
+    Trees,
     _cost,
     shortcut,
 )

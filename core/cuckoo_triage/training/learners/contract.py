@@ -10,13 +10,13 @@ from cuckoo_triage.arrays import Floats
 from cuckoo_triage.language import Message
 from cuckoo_triage.model.scorers import Scorer
 from cuckoo_triage.search.contract import Budget
-from cuckoo_triage.search.space import Settings, Space
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.search.space import Dimension, Settings, Space
+from cuckoo_triage.training.steps.resampling import TrainingSet
 
 Estimator = Any  # scikit-learn's
 
 # Scores held-out rows for a batch of candidates, as candidates x rows x classes.
-Trial = Callable[[list[Settings]], Floats]
+CandidateScorer = Callable[[list[Settings]], Floats]
 
 
 @dataclass(frozen=True)
@@ -26,28 +26,45 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Setting:
+    """One thing that a search may change."""
+
+    dimension: Dimension  # its name is the one in files and on the command line
+    short: Message | str
+    title: Message  # of an axis
+    widest: tuple[float, float]  # the bounds that a user may give it
+
+
+@dataclass(frozen=True)
 class Learner:
     title: Message
     about: Message
-    space: Space
+    in_methods: Message  # completes "The learner was ..."
+    settings: tuple[Setting, ...]
     budget: Budget
-    fit: Callable[[Sample, Settings, Context], Estimator]
-    export: Callable[[Estimator, Sample], Scorer]
+    fit: Callable[[TrainingSet, Settings, Context], Estimator]
+    export: Callable[[Estimator, TrainingSet], Scorer]
+    exports: type[Scorer]
     # Seconds on one core for one fit and for one candidate, from the rows, features and classes.
     cost: Callable[[float, float, int], tuple[float, float]]
-    shortcut: Callable[[Sample, Floats, Context], Trial] | None = None  # shares work between candidates
+    shortcut: Callable[[TrainingSet, Floats, Context], CandidateScorer] | None = None  # shares work between candidates
     arbitrary_scale: bool = False  # its scores are no log probabilities, and drift from one fit to the next
-    holds_rows: bool = False  # its model keeps patients' rows, so its file is locked
+    parallel_trees: bool = False  # scikit-learn grows them through joblib, so a cluster can share them out
+    resampling: str = "weights"  # its default
     when_large: Message | None = None
+
+    @property
+    def space(self) -> Space:
+        return tuple(setting.dimension for setting in self.settings)
 
     @property
     def standard(self) -> Settings:
         return {dimension.name: dimension.default for dimension in self.space}
 
-    def scorer(self, sample: Sample, settings: Settings, context: Context) -> Scorer:
+    def scorer(self, sample: TrainingSet, settings: Settings, context: Context) -> Scorer:
         return self.export(self.fit(sample, settings, context), sample)
 
-    def trial(self, sample: Sample, held_out: Floats, context: Context) -> Trial:
+    def candidate_scorer(self, sample: TrainingSet, held_out: Floats, context: Context) -> CandidateScorer:
         if self.shortcut:
             return self.shortcut(sample, held_out, context)
         return lambda batch: np.array([self.scorer(sample, settings, context).scores(held_out) for settings in batch])

@@ -10,15 +10,17 @@ from cuckoo_triage.language import message
 from cuckoo_triage.model.scorers import Trees
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
-from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Trial
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.learners.contract import CandidateScorer, Context, Estimator, Learner, Setting
+from cuckoo_triage.training.steps.resampling import TrainingSet
 
 TREES = 200
-TRIAL_TREES = 50  # enough to rank candidates
+CANDIDATE_TREES = 50  # enough to rank candidates
 MOST_ROWS = 5000  # drawn for each tree of a large cohort
 
 
-def fit(sample: Sample, settings: Settings, context: Context, trees: int = TREES, extra: bool = False) -> Estimator:
+def fit(
+    sample: TrainingSet, settings: Settings, context: Context, trees: int = TREES, extra: bool = False
+) -> Estimator:
     from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
     estimator = (ExtraTreesClassifier if extra else RandomForestClassifier)(
@@ -33,7 +35,7 @@ def fit(sample: Sample, settings: Settings, context: Context, trees: int = TREES
     return estimator.fit(sample.features, sample.observed, sample_weight=sample.weights if sample.weighted else None)
 
 
-def export(estimator: Estimator, sample: Sample) -> Trees:
+def export(estimator: Estimator, sample: TrainingSet) -> Trees:
     trees = [member.tree_ for member in estimator.estimators_]
     return join_trees(
         "forest",
@@ -54,13 +56,13 @@ def join_trees(
     return Trees(kind, roots, features.astype(np.int64), thresholds, joined.astype(np.int64), leaves, start)  # type: ignore[arg-type]
 
 
-def shortcut(sample: Sample, held_out: Floats, context: Context, extra: bool = False) -> Trial:
+def shortcut(sample: TrainingSet, held_out: Floats, context: Context, extra: bool = False) -> CandidateScorer:
     """A fully grown forest, cut back, serves every node size."""
     from msgspec import structs
 
     @cache
     def grown(breadth: float) -> tuple[Trees, Ints]:
-        forest = fit(sample, {"breadth": breadth, "node size": 2}, context, TRIAL_TREES, extra)
+        forest = fit(sample, {"breadth": breadth, "node size": 2}, context, CANDIDATE_TREES, extra)
         return export(forest, sample), np.concatenate([member.tree_.n_node_samples for member in forest.estimators_])
 
     def scores(settings: Settings) -> Floats:
@@ -73,25 +75,39 @@ def shortcut(sample: Sample, held_out: Floats, context: Context, extra: bool = F
 
 def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
     tree = 4e-4 + 2.5e-7 * min(rows, MOST_ROWS) * np.sqrt(features)
-    return TREES * tree, TRIAL_TREES * tree / 5
+    return TREES * tree, CANDIDATE_TREES * tree / 5
 
 
 FOREST = Learner(
     message("Random forest"),
     message("Many decision trees vote, each grown on its own draw of the patients."),
-    # Breadth is the number of features tried at a split, as a multiple of the square root of their number.
-    (Dimension("breadth", 0.5, 2, 1, step=1), Dimension("node size", 2, 64, 8, step=0.5, whole=True)),
+    message("a random forest of {trees} trees", trees=TREES),
+    (
+        # Breadth is the number of features tried at a split, as a multiple of the square root of their number.
+        Setting(
+            Dimension("breadth", 0.5, 2, 1, step=1), message("breadth"), message("Breadth of each split"), (0.01, 100)
+        ),
+        Setting(
+            Dimension("node size", 2, 64, 8, step=0.5, whole=True),
+            message("node size"),
+            message("Smallest node to split"),
+            (2, 10_000),
+        ),
+    ),
     Budget(6, 4, 2),
     fit,
     export,
+    Trees,
     _cost,
     shortcut,
+    parallel_trees=True,
     when_large=message("The cohort is large, so each tree was grown on at most {rows} rows.", rows=MOST_ROWS),
 )
 EXTRA_TREES = replace(
     FOREST,
     title=message("Extra trees"),
     about=message("A forest whose trees split at random values, which smooths its risks."),
+    in_methods=message("{trees} extremely randomised trees", trees=TREES),
     fit=partial(fit, extra=True),
     shortcut=partial(shortcut, extra=True),
 )

@@ -4,13 +4,13 @@ from cuckoo_triage.language import message
 from cuckoo_triage.model.scorers import Network
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
-from cuckoo_triage.training.learners.contract import Context, Estimator, Learner
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Setting
+from cuckoo_triage.training.steps.resampling import TrainingSet
 
 ITERATIONS = 50
 
 
-def fit(sample: Sample, settings: Settings, context: Context) -> Estimator:
+def fit(sample: TrainingSet, settings: Settings, context: Context) -> Estimator:
     from sklearn.neural_network import MLPClassifier
 
     estimator = MLPClassifier(
@@ -24,7 +24,7 @@ def fit(sample: Sample, settings: Settings, context: Context) -> Estimator:
     return estimator.fit(sample.features, sample.observed, sample_weight=sample.weights if sample.weighted else None)
 
 
-def export(estimator: Estimator, sample: Sample) -> Network:
+def export(estimator: Estimator, sample: TrainingSet) -> Network:
     return Network(tuple(layer.copy() for layer in estimator.coefs_), tuple(b.copy() for b in estimator.intercepts_))
 
 
@@ -36,9 +36,17 @@ def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
 NETWORK = Learner(
     message("Neural network"),
     message("A small back-propagation network with one hidden layer."),
-    (Dimension("penalty", 0.5, 64, 8, step=1), Dimension("units", 4, 16, 8, step=1, whole=True)),
+    message(
+        "a neural network with one hidden tanh layer, trained by L-BFGS for at most {count} iterations",
+        count=ITERATIONS,
+    ),
+    (
+        Setting(Dimension("penalty", 0.5, 64, 8, step=1), message("penalty"), message("Weight penalty"), (1e-6, 1e4)),
+        Setting(Dimension("units", 4, 16, 8, step=1, whole=True), message("units"), message("Hidden units"), (1, 256)),
+    ),
     Budget(5, 3, 2),
     fit,
     export,
+    Network,
     _cost,
 )

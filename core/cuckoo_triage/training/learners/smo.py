@@ -20,6 +20,7 @@ NOISE = 10  # margins that span fewer gaps than this say nothing
 STEPS_PER_ROW = 500
 REMEMBERED = 512
 BARRED = np.float32(-1e30)
+MOST_ROWS = 2**14  # a row's number rides in the lowest 14 bits of its gain
 LANES = 16  # rows are padded to whole vectors
 
 Array = np.ndarray
@@ -31,12 +32,14 @@ compiled = njit(**OPTIONS)
 compiled_bare = njit(**OPTIONS, _nrt=False)  # type: ignore[call-overload]
 
 
-class Duel:
+class PairSolver:
     """Two classes against each other, for any number of candidates."""
 
     def __init__(self, within: Floats, to_held_out: Floats, limits: Floats) -> None:
         """Takes squared distances from each training row, and each row's label (+1 or -1) times its weight."""
         rows, self.held_out = to_held_out.shape
+        if rows > MOST_ROWS:
+            raise ValueError(f"the solver takes at most {MOST_ROWS} rows")
         padded = _padded(rows)
         self.distances = np.zeros((rows, padded + _padded(self.held_out)), f32)
         self.distances[:, :rows] = within
@@ -167,9 +170,9 @@ def _partner(gradient: Array, kernel: Array, i: int, can_fall: Array) -> tuple:
         gap = gap if gap > 0 else f32(0)
         gain = gap * gap / (f32(1.000001) - kernel[i, t])
         # Positive floats sort as their bits do, and the row's number rides in the lowest bits.
-        best = max(best, i32((f32(gain).view(i32) & i32(-16384)) | i32(t)))
+        best = max(best, i32((f32(gain).view(i32) & i32(-MOST_ROWS)) | i32(t)))
         widest = max(widest, f32(gap).view(i32))
-    return np.int64(best & 16383), i32(widest).view(f32)
+    return np.int64(best & (MOST_ROWS - 1)), i32(widest).view(f32)
 
 
 @compiled

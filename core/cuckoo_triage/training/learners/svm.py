@@ -11,8 +11,8 @@ from cuckoo_triage.model.scorers import Kernel, class_pairs, narrowest_wins, rbf
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.folds import subsample
-from cuckoo_triage.training.learners.contract import Context, Estimator, Learner
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Setting
+from cuckoo_triage.training.steps.resampling import TrainingSet
 
 LANDMARKS = 400
 
@@ -27,7 +27,7 @@ class Machine:
     ridges: tuple[Estimator, ...] = ()  # and a least-squares SVM for each pair of classes
 
 
-def fit(sample: Sample, settings: Settings, context: Context) -> Machine:
+def fit(sample: TrainingSet, settings: Settings, context: Context) -> Machine:
     from sklearn.svm import SVC
 
     if context.large:
@@ -38,20 +38,20 @@ def fit(sample: Sample, settings: Settings, context: Context) -> Machine:
     return Machine(settings["gamma"], estimator.fit(kernel, sample.observed, sample_weight=sample.weights))
 
 
-def _fit_approximately(sample: Sample, settings: Settings, context: Context) -> Machine:
+def _fit_approximately(sample: TrainingSet, settings: Settings, context: Context) -> Machine:
     from sklearn.kernel_approximation import Nystroem
     from sklearn.linear_model import Ridge
 
     chosen = sample.features[subsample(sample.observed, LANDMARKS, context.seed)]
     landmarks = Nystroem(gamma=settings["gamma"], n_components=len(chosen), random_state=context.seed).fit(chosen)
     weights, ridges = sample.weights, []
-    for rows, signs in _duels(sample):
+    for rows, signs in _pair_rows(sample):
         ridge = Ridge(alpha=1 / (2 * settings["C"]), copy_X=False)
         ridges.append(ridge.fit(landmarks.transform(sample.features[rows]), signs, sample_weight=weights[rows]))
     return Machine(settings["gamma"], landmarks=landmarks, ridges=tuple(ridges))
 
 
-def export(machine: Machine, sample: Sample) -> Kernel:
+def export(machine: Machine, sample: TrainingSet) -> Kernel:
     if machine.landmarks is None:
         return _centred(_export_exact(machine.exact, machine.gamma, sample), machine.exact, sample)
     weights = machine.landmarks.normalization_.T @ np.column_stack([ridge.coef_ for ridge in machine.ridges])
@@ -59,7 +59,7 @@ def export(machine: Machine, sample: Sample) -> Kernel:
     return Kernel(machine.landmarks.components_, machine.gamma, weights, biases, sample.classes)
 
 
-def _export_exact(svc: Estimator, gamma: float, sample: Sample) -> Kernel:
+def _export_exact(svc: Estimator, gamma: float, sample: TrainingSet) -> Kernel:
     owners = sample.observed[svc.support_]
     weights = np.column_stack(
         [
@@ -71,7 +71,7 @@ def _export_exact(svc: Estimator, gamma: float, sample: Sample) -> Kernel:
     return Kernel(sample.features[svc.support_], gamma, sign * weights, sign * svc.intercept_, sample.classes)
 
 
-def _centred(kernel: Kernel, svc: Estimator, sample: Sample) -> Kernel:
+def _centred(kernel: Kernel, svc: Estimator, sample: TrainingSet) -> Kernel:
     """With every multiplier at a bound, as at a tiny C, a whole range of biases is optimal.
 
     libsvm means to take its middle, but rounding often leaves it at one end, where one class always wins.
@@ -80,7 +80,7 @@ def _centred(kernel: Kernel, svc: Estimator, sample: Sample) -> Kernel:
 
     betas, biases = np.zeros((len(sample.observed), len(kernel.biases))), kernel.biases.copy()
     betas[svc.support_] = kernel.weights
-    for pair, (rows, signs) in enumerate(_duels(sample)):
+    for pair, (rows, signs) in enumerate(_pair_rows(sample)):
         beta, bounds = betas[rows, pair], svc.C * signs * sample.weights[rows]
         if (np.abs(beta / bounds - 0.5) > 0.5 - ROUNDING).all():
             pull = kernel.margins(sample.features[rows])[:, pair] - kernel.biases[pair]
@@ -88,26 +88,26 @@ def _centred(kernel: Kernel, svc: Estimator, sample: Sample) -> Kernel:
     return structs.replace(kernel, biases=biases)
 
 
-def _duels(sample: Sample) -> list[tuple[Ints, Floats]]:
+def _pair_rows(sample: TrainingSet) -> list[tuple[Ints, Floats]]:
     """For each pair of classes, its rows and their labels: +1 for the first class and -1 for the second."""
-    duels = [(np.flatnonzero(np.isin(sample.observed, pair)), pair[0]) for pair in class_pairs(sample.classes)]
-    return [(rows, np.where(sample.observed[rows] == first, 1.0, -1.0)) for rows, first in duels]
+    pairs = [(np.flatnonzero(np.isin(sample.observed, pair)), pair[0]) for pair in class_pairs(sample.classes)]
+    return [(rows, np.where(sample.observed[rows] == first, 1.0, -1.0)) for rows, first in pairs]
 
 
-class FastTrial:
-    def __init__(self, sample: Sample, held_out: Floats, context: Context) -> None:
-        from cuckoo_triage.training.learners.smo import Duel
+class FastScorer:
+    def __init__(self, sample: TrainingSet, held_out: Floats, context: Context) -> None:
+        from cuckoo_triage.training.learners.smo import PairSolver
 
-        self.classes, self.duels = sample.classes, []
-        for rows, signs in _duels(sample):
+        self.classes, self.pairs = sample.classes, []
+        for rows, signs in _pair_rows(sample):
             own = sample.features[rows]
             limits = signs * sample.weights[rows]
-            self.duels.append(Duel(squared_distances(own, own), squared_distances(own, held_out), limits))
+            self.pairs.append(PairSolver(squared_distances(own, own), squared_distances(own, held_out), limits))
 
     def margins(self, batch: list[Settings]) -> Floats:
         candidates = np.array([(settings["C"], settings["gamma"]) for settings in batch])
         order = np.lexsort(candidates.T)
-        return np.stack([duel.margins(candidates[order]) for duel in self.duels], axis=-1)[np.argsort(order)]
+        return np.stack([solver.margins(candidates[order]) for solver in self.pairs], axis=-1)[np.argsort(order)]
 
     def __call__(self, batch: list[Settings]) -> Floats:
         return narrowest_wins(self.margins(batch), self.classes)
@@ -120,14 +120,18 @@ def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
 SVM = Learner(
     message("Support vector machine"),
     message("Draws a smooth boundary between the classes (SVM with an RBF kernel)."),
-    (Dimension("C", 2**-5, 2**8, 1.0), Dimension("gamma", 2**-13, 2**1, 2**-6)),
+    message("a support vector machine with a radial basis function kernel"),
+    (
+        Setting(Dimension("C", 2**-5, 2**8, 1.0), "C", message("C (how closely it fits)"), (1e-6, 1e6)),
+        Setting(Dimension("gamma", 2**-13, 2**1, 2**-6), "gamma", message("Gamma (how local it is)"), (1e-9, 1e3)),
+    ),
     Budget(15, 20, 5),
     fit,
     export,
+    Kernel,
     _cost,
-    FastTrial,
+    FastScorer,
     arbitrary_scale=True,
-    holds_rows=True,
     when_large=message(
         "The cohort is large, so the SVM was fitted by least squares on a kernel approximation "
         "(Nyström, {landmarks} landmarks).",

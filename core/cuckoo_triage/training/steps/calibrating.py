@@ -52,12 +52,12 @@ def fit_triage(risks: Floats, observed: Ints) -> Triage:
     classes = range(risks.shape[1])
     return Triage(
         prevalence=np.bincount(observed) / len(observed),
-        rule_out=np.array([_sparing(risks[observed == c, c], 0.0) for c in classes]),
-        rule_in=np.array([-_sparing(-risks[observed != c, c], -1.0) for c in classes]),
+        rule_out=np.array([_order_thresholds(risks[observed == c, c], 0.0) for c in classes]),
+        rule_in=np.array([-_order_thresholds(-risks[observed != c, c], -1.0) for c in classes]),
     )
 
 
-def _sparing(risks: Floats, floor: float) -> Floats:
+def _order_thresholds(risks: Floats, floor: float) -> Floats:
     """For each target in percent, the highest threshold that a new patient of this kind reaches so often.
 
     A new patient falls below the k-th lowest of n with probability k / (n + 1). With too few patients

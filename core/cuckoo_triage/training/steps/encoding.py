@@ -4,10 +4,9 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.model.encoder import FLAG, LEVEL, NUMBER, UNKNOWN, Encoder, rescale, yeo_johnson
-from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.column import MAX_LEVELS, Column
 
 POWERS = np.arange(-7, 16) / 4 + np.where(np.arange(-7, 16) % 8 == 0, 1e-3, 0)  # the formula excludes 0 and 2
-MOST_LEVELS = 40  # rarer levels count as unknown
 FEWEST_UNKNOWN = 3  # with fewer, and with under 1% of the rows, being unknown teaches nothing
 CONTINUOUS = 10  # with fewer distinct values, a number is a count or a grade and keeps its shape
 SKETCH = 128  # quantiles that stand in for a column when its power is chosen
@@ -45,7 +44,7 @@ def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feat
 
 def _levels(known: Floats) -> list[Feature]:
     counts = np.bincount(known.astype(np.int64))
-    commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LEVELS)]
+    commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MAX_LEVELS)]
     marked = commonest[1:] if len(commonest) == 2 else commonest
     return [_indicator(LEVEL, commonest[0], level) for level in marked]
 

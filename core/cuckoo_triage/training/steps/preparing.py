@@ -10,7 +10,7 @@ from cuckoo_triage.model.encoder import Encoder
 from cuckoo_triage.training.history import Resampled
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.encoding import fit_encoder
-from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, Sample
+from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, TrainingSet
 
 OUTLIER = 4.0  # standard deviations, after the power transform
 MOST_OUTLIERS = 0.05  # of any class: an extreme value is often the disease itself
@@ -19,8 +19,8 @@ MOST_OUTLIERS = 0.05  # of any class: an extreme value is often the disease itse
 @dataclass(frozen=True)
 class Prepared:
     encoder: Encoder
-    real: Sample
-    bags: list[Sample]
+    real: TrainingSet
+    bags: list[TrainingSet]
     outliers: int
 
     @property
@@ -37,8 +37,8 @@ class Prepared:
 
 
 @dataclass(frozen=True)
-class Split:
-    """An inner fold. The held-out rows are encoded, and never resampled or dropped."""
+class InnerFold:
+    """The held-out rows are encoded, and never resampled or dropped."""
 
     prepared: Prepared
     values: Floats
@@ -48,7 +48,7 @@ class Split:
     def features(self) -> Floats:
         return self.prepared.encoder.features(self.values)
 
-    def keep(self, predictors: Ints) -> "Split":
+    def keep(self, predictors: Ints) -> "InnerFold":
         return replace(self, prepared=self.prepared.keep(predictors))
 
 
@@ -60,17 +60,17 @@ def prepare(cohort: Cohort, recipe: Recipe) -> Prepared:
     return Prepared(encoder, real, bags, len(cohort) - len(real.observed))
 
 
-def split(cohort: Cohort, recipe: Recipe, held_out: Flags) -> Split:
+def inner_fold(cohort: Cohort, recipe: Recipe, held_out: Flags) -> InnerFold:
     prepared = prepare(cohort.take(np.flatnonzero(~held_out)), recipe)
-    return Split(prepared, cohort.values[held_out], cohort.observed[held_out])
+    return InnerFold(prepared, cohort.values[held_out], cohort.observed[held_out])
 
 
-def _encode(cohort: Cohort, recipe: Recipe) -> tuple[Encoder, Sample]:
+def _encode(cohort: Cohort, recipe: Recipe) -> tuple[Encoder, TrainingSet]:
     encoder = fit_encoder(cohort.predictors, cohort.values, recipe.imputation)
-    return encoder, Sample(encoder.features(cohort.values), cohort.observed)
+    return encoder, TrainingSet(encoder.features(cohort.values), cohort.observed)
 
 
-def _outliers(sample: Sample, encoder: Encoder) -> Flags:
+def _outliers(sample: TrainingSet, encoder: Encoder) -> Flags:
     extremity = np.abs(sample.features[:, ~encoder.discrete]).max(axis=1, initial=0)
     outliers = np.zeros(len(extremity), bool)
     for index, count in enumerate(sample.counts):

@@ -13,7 +13,7 @@ BAGS = 10
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingSet:
     """Encoded training rows. Real rows come first, then any that were added."""
 
     features: Floats
@@ -50,8 +50,22 @@ class Request:
 class Resampler:
     title: Message
     about: Message
-    bags: Callable[[Sample, Request], list[Sample]]  # the learner is fitted to each
-    expands: bool = False
+    in_methods: Message
+    bags: Callable[[TrainingSet, Request], list[TrainingSet]]  # the learner is fitted to each
+    pictured: Message | None = None  # what its picture on the Train page shows
+    weighs: bool = False
+    expands: bool = False  # the smaller classes
+    shrinks: bool = False  # the larger ones, to the size of the smallest
+    cleans: bool = False
+    bag_count: int = 1
+
+    @property
+    def changes_rows(self) -> bool:
+        return self.expands or self.shrinks
+
+    @property
+    def balances(self) -> bool:
+        return self.weighs or self.changes_rows
 
 
 def expanded_counts(counts: Ints, expansion: float | None) -> Ints:
@@ -61,32 +75,32 @@ def expanded_counts(counts: Ints, expansion: float | None) -> Ints:
     return np.where(np.arange(len(counts)) == counts.argmax(), counts, np.rint(counts * expansion).astype(np.int64))
 
 
-def _undersample(sample: Sample, request: Request) -> list[Sample]:
+def _undersample(sample: TrainingSet, request: Request) -> list[TrainingSet]:
     from imblearn.under_sampling import RandomUnderSampler
 
-    return [Sample(*RandomUnderSampler(random_state=request.seed).fit_resample(sample.features, sample.observed))]
+    return [TrainingSet(*RandomUnderSampler(random_state=request.seed).fit_resample(sample.features, sample.observed))]
 
 
-def _easy_ensemble(sample: Sample, request: Request) -> list[Sample]:
+def _easy_ensemble(sample: TrainingSet, request: Request) -> list[TrainingSet]:
     """Liu, Wu and Zhou (2009), with the chosen learner in each bag."""
     seeds = np.random.SeedSequence(request.seed).generate_state(BAGS)
     return [bag for seed in seeds for bag in _undersample(sample, replace(request, seed=int(seed)))]
 
 
-def _oversample(sample: Sample, request: Request) -> list[Sample]:
+def _oversample(sample: TrainingSet, request: Request) -> list[TrainingSet]:
     from imblearn.over_sampling import RandomOverSampler
 
     targets = dict(enumerate(expanded_counts(sample.counts, request.expansion).tolist()))
     sampler = RandomOverSampler(sampling_strategy=targets, random_state=request.seed)
     features, observed = sampler.fit_resample(sample.features, sample.observed)
-    return [Sample(features, observed, added=len(observed) - len(sample.observed))]
+    return [TrainingSet(features, observed, added=len(observed) - len(sample.observed))]
 
 
-def _smote(sample: Sample, request: Request) -> list[Sample]:
+def _smote(sample: TrainingSet, request: Request) -> list[TrainingSet]:
     return [_synthesise(sample, expanded_counts(sample.counts, request.expansion), request)]
 
 
-def _knn_smote(sample: Sample, request: Request) -> list[Sample]:
+def _knn_smote(sample: TrainingSet, request: Request) -> list[TrainingSet]:
     largest = int(sample.counts.argmax())
     cleaned = _clean(sample, largest)
     targets = expanded_counts(cleaned.counts if request.expansion is None else sample.counts, request.expansion)
@@ -95,7 +109,7 @@ def _knn_smote(sample: Sample, request: Request) -> list[Sample]:
     return [_synthesise(cleaned, targets, request)]
 
 
-def _clean(sample: Sample, largest: int) -> Sample:
+def _clean(sample: TrainingSet, largest: int) -> TrainingSet:
     """The Neighbourhood Cleaning Rule (Laurikkala, 2001), on the largest class only."""
     from imblearn.under_sampling import NeighbourhoodCleaningRule
 
@@ -106,10 +120,10 @@ def _clean(sample: Sample, largest: int) -> Sample:
     left = np.count_nonzero(observed == largest)
     if left < min(2, sample.counts[largest]):
         return sample  # the classes overlap so much that cleaning would leave nothing of this one
-    return Sample(features, observed, cleaned=float(1 - left / sample.counts[largest]))
+    return TrainingSet(features, observed, cleaned=float(1 - left / sample.counts[largest]))
 
 
-def _synthesise(sample: Sample, targets: Ints, request: Request) -> Sample:
+def _synthesise(sample: TrainingSet, targets: Ints, request: Request) -> TrainingSet:
     """SMOTE (Chawla et al., 2002), class by class, so that one tiny class lowers only its own k."""
     from imblearn.over_sampling import SMOTE, RandomOverSampler
 
@@ -122,36 +136,78 @@ def _synthesise(sample: Sample, targets: Ints, request: Request) -> Sample:
         least = min(least, k)
     # Rounding gives a synthetic patient all the categories of its nearer parent, so they are valid together.
     features = np.where(request.discrete, features.round(), features)
-    return Sample(features, observed, False, len(observed) - len(sample.observed), sample.cleaned, least)
+    return TrainingSet(features, observed, False, len(observed) - len(sample.observed), sample.cleaned, least)
 
+
+_SYNTHETIC = message("Hollow points are synthetic patients, made between real neighbours.")
 
 RESAMPLERS = {
     "none": Resampler(
-        message("No resampling"), message("Learns from the patients as they are."), lambda sample, request: [sample]
+        message("No resampling"),
+        message("Learns from the patients as they are."),
+        message("Nothing was done about class imbalance in training."),
+        lambda sample, request: [sample],
     ),
     "weights": Resampler(
         message("Class weights"),
         message("A mistake on a rare class counts for more. No patient is added or removed."),
+        message("Each class was weighted inversely to its size. No rows were added or removed."),
         lambda sample, request: [replace(sample, weighted=True)],
+        message("No row is added or removed. A rarer class's patients count for more, shown by their size."),
+        weighs=True,
     ),
     "under": Resampler(
-        message("Undersampling"), message("Leaves out patients of the larger classes at random."), _undersample
+        message("Undersampling"),
+        message("Leaves out patients of the larger classes at random."),
+        message("The larger classes were randomly undersampled to the size of the smallest."),
+        _undersample,
+        message("Rows of the larger classes are left out at random."),
+        shrinks=True,
     ),
     "over": Resampler(
-        message("Oversampling"), message("Repeats patients of the smaller classes at random."), _oversample, True
+        message("Oversampling"),
+        message("Repeats patients of the smaller classes at random."),
+        message("The smaller classes were randomly oversampled."),
+        _oversample,
+        message("The added rows are copies, so they lie on top of real patients."),
+        expands=True,
     ),
     "smote": Resampler(
-        message("SMOTE"), message("Adds synthetic patients between similar real ones of a smaller class."), _smote, True
+        message("SMOTE"),
+        message("Adds synthetic patients between similar real ones of a smaller class."),
+        message(
+            "The smaller classes were expanded by SMOTE (k = {k}). "
+            "A synthetic row took the categories of its nearer parent.",
+            k=NEIGHBOURS,
+        ),
+        _smote,
+        _SYNTHETIC,
+        expands=True,
     ),
     "knn-smote": Resampler(
         message("KNN-SMOTE"),
         message("Removes patients of the largest class who are easily confused with the others, then applies SMOTE."),
+        message(
+            "The largest class was thinned by the Neighbourhood Cleaning Rule, and the others were then expanded by "
+            "SMOTE (k = {k} for both). A synthetic row took the categories of its nearer parent.",
+            k=NEIGHBOURS,
+        ),
         _knn_smote,
-        True,
+        _SYNTHETIC,
+        expands=True,
+        cleans=True,
     ),
     "easy-ensemble": Resampler(
         message("Easy Ensemble"),
         message("Averages ten models, each trained on its own balanced draw of the patients."),
+        message(
+            "The learner was fitted to each of {bags} balanced random undersamples, and its scores were averaged (Easy "
+            "Ensemble).",
+            bags=BAGS,
+        ),
         _easy_ensemble,
+        message("This is one of {count} balanced draws, each of which trains a model.", count=BAGS),
+        shrinks=True,
+        bag_count=BAGS,
     ),
 }

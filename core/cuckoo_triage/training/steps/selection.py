@@ -7,7 +7,7 @@ import numpy as np
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context
-from cuckoo_triage.training.steps.preparing import Prepared, Split
+from cuckoo_triage.training.steps.preparing import InnerFold, Prepared
 
 RANKING_TREES = 30
 SHRINK = 0.7  # the share of the predictors that survives a round of elimination
@@ -37,11 +37,11 @@ def sizes_to_try(predictors: int) -> list[int]:
 
 
 def score_sizes(
-    splits: list[Split], rankings: list[Ints], sizes: list[int], fitness: Callable[[list[Split]], float]
+    parts: list[InnerFold], rankings: list[Ints], sizes: list[int], fitness: Callable[[list[InnerFold]], float]
 ) -> list[float]:
     """Each inner fold adds predictors in its own order, so that no held-out row helped to choose them."""
     return [
-        fitness([split.keep(ranking[:size]) for split, ranking in zip(splits, rankings, strict=True)]) for size in sizes
+        fitness([part.keep(ranking[:size]) for part, ranking in zip(parts, rankings, strict=True)]) for size in sizes
     ]
 
 

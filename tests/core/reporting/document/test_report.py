@@ -22,8 +22,8 @@ from cuckoo_triage.reporting.document.document import (
     Bullets,
     Document,
     Heading,
+    NumberedTable,
     Paragraph,
-    Table,
     column_shares,
 )
 from cuckoo_triage.reporting.document.plates import plate_of
@@ -34,11 +34,9 @@ from cuckoo_triage.reporting.printer.paper import lay_out
 from cuckoo_triage.reporting.printer.style import PrintStyle
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.text.methods import write_methods
-from cuckoo_triage.reporting.text.methods_learning import LEARNING, RESAMPLING
 from cuckoo_triage.reporting.text.scripts import letters
 from cuckoo_triage.reporting.text.wording import with_interval
 from cuckoo_triage.reporting.theme import wrapped
-from cuckoo_triage.training.catalogue import LEARNERS, RESAMPLERS, members_of
 from cuckoo_triage.training.recipe import Bound, Recipe
 from tests.cohorts import simulated_cohort
 from tests.core.reporting.printer.checks import faults
@@ -61,8 +59,8 @@ def findings():
     experiments = []
     for study in ("chest_pain", "copd"):
         plan = plan_experiment(study, cohort)
-        recipes = [structs.replace(trial.recipe, learner="knn", **QUICK) for trial in plan.trials]
-        experiments.append(plan.record([evaluate(t.cohort, r) for t, r in zip(plan.trials, recipes, strict=True)]))
+        recipes = [structs.replace(each.recipe, learner="knn", **QUICK) for each in plan.planned]
+        experiments.append(plan.record([evaluate(t.cohort, r) for t, r in zip(plan.planned, recipes, strict=True)]))
     validation = Validation(long_worded(simulated_cohort((40, 30, 20), seed=1)), ())
     return Findings(run, (run, *experiments[0].main_runs), tuple(experiments), validation)
 
@@ -157,11 +155,6 @@ def test_the_methods_give_the_folds_that_were_possible_and_what_was_decided():
     assert len(run.notes) >= 2 and all(str(note) in text for note in run.notes)
 
 
-def test_every_learner_and_resampler_has_its_sentence():
-    assert RESAMPLING.keys() == RESAMPLERS.keys()
-    assert LEARNING.keys() >= {member for name in LEARNERS for member in members_of(Recipe(learner=name))}
-
-
 def test_a_report_speaks_the_language_that_is_asked_for(findings):
     with language.speaking("zh_CN"):
         document = compose(Findings(findings.run))
@@ -173,7 +166,7 @@ def test_a_report_speaks_the_language_that_is_asked_for(findings):
 
 def test_a_wide_table_is_cut_and_loses_no_cell():
     frame = pd.DataFrame(np.arange(34).reshape(2, 17))
-    grids = Table("Table 1", Sheet("wide", "Wide", "", frame)).grids
+    grids = NumberedTable("Table 1", Sheet("wide", "Wide", "", frame)).grids
     assert [len(grid[0]) for grid in grids] == [7, 7, 5]
     assert [cell for grid in grids for cell in grid[2][1:]] == [str(number) for number in range(18, 34)]
     assert {grid[2][0] for grid in grids} == {"17"}
@@ -181,7 +174,9 @@ def test_a_wide_table_is_cut_and_loses_no_cell():
 
 def test_a_negative_number_cannot_be_parted_from_its_sign():
     frame = pd.DataFrame({"-1": ["-1 class"], "b": ["-0.1 (-0.3 to -0.0), 1e-05"]})
-    assert Table("", Sheet("t", "", "", frame)).grids == [[["-1", "b"], ["-1 class", "−0.1 (−0.3 to −0.0), 1e-05"]]]
+    assert NumberedTable("", Sheet("t", "", "", frame)).grids == [
+        [["-1", "b"], ["-1 class", "−0.1 (−0.3 to −0.0), 1e-05"]]
+    ]
 
 
 def test_a_short_chinese_header_gets_the_room_that_other_columns_do_not_need():

@@ -84,7 +84,7 @@ def test_in_grey_series_that_differed_only_in_colour_differ_in_dash():
     ("mode", "boxes"),
     [
         ("group", [(-0.4, 0, 0.4, 1), (0.6, 0, 0.4, 2), (0, 0, 0.4, 3), (1, 0, 0.4, 4)]),
-        ("stack", [(-0.4, 0, 0.8, 1), (0.6, 0, 0.8, 2), (-0.4, 1, 0.8, 3), (0.6, 2, 0.8, 4)]),
+        ("overlay", [(-0.4, 0, 0.8, 1), (0.6, 0, 0.8, 2), (-0.4, 0, 0.8, 3), (0.6, 0, 0.8, 4)]),
     ],
 )
 def test_bars_stand_where_plotly_puts_them(mode, boxes):

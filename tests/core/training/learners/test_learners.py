@@ -7,14 +7,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.model.scorers import LEAST_SHARE
 from cuckoo_triage.training.catalogue import BLEND, LEARNERS, members_of
-from cuckoo_triage.training.fitness import macro_auc
 from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context, Learner
-from cuckoo_triage.training.limits import WIDEST
 from cuckoo_triage.training.steps.encoding import fit_encoder
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.steps.resampling import TrainingSet
 from tests.cohorts import simulated_cohort
 
 ALL = {name: learner for name, learner in LEARNERS.items() if isinstance(learner, Learner)} | members_of(BLEND)
@@ -31,7 +30,7 @@ def one_thread():
 def rows(counts, weighted=False):
     cohort = simulated_cohort(counts, signal=1.5)
     features = fit_encoder(cohort.predictors, cohort.values, "median").features(cohort.values)
-    return Sample(features[:150], cohort.observed[:150], weighted), features[150:], cohort.observed[150:]
+    return TrainingSet(features[:150], cohort.observed[:150], weighted), features[150:], cohort.observed[150:]
 
 
 @pytest.mark.parametrize("counts", COUNTS[:2])
@@ -70,7 +69,8 @@ def test_learns_the_right_way_round_and_scores_one_row_as_it_does_many(name):
     scores = scorer.scores(held_out)
     assert macro_auc(observed, scores) > 0.8
     assert np.vstack([scorer.scores(row[None]) for row in held_out[:10]]) == pytest.approx(scores[:10], abs=1e-11)
-    assert all(WIDEST[axis.name][0] <= axis.low <= axis.default <= axis.high for axis in learner.space)
+    for axis, setting in zip(learner.space, learner.settings, strict=True):
+        assert setting.widest[0] <= axis.low <= axis.default <= axis.high <= setting.widest[1]
 
 
 @pytest.mark.parametrize("name", ["knn", "boosting"])
@@ -78,20 +78,20 @@ def test_a_shortcut_scores_candidates_as_separate_fits_would(name):
     learner, (sample, held_out, _) = ALL[name], rows(COUNTS[1], weighted=True)
     batch = [learner.standard, {axis.name: axis.low for axis in learner.space}]
     fitted = [learner.scorer(sample, settings, Context()).scores(held_out) for settings in batch]
-    assert learner.trial(sample, held_out, Context())(batch) == pytest.approx(np.array(fitted), abs=1e-10)
+    assert learner.candidate_scorer(sample, held_out, Context())(batch) == pytest.approx(np.array(fitted), abs=1e-10)
 
 
 def test_a_forest_cut_back_resembles_one_grown_to_that_node_size():
     sample, held_out, _ = rows(COUNTS[0])
-    trial = forest.FOREST.trial(sample, held_out, Context())
-    fine, coarse = np.exp(trial([{"breadth": 1, "node size": size} for size in (2, 64)]))
+    score = forest.FOREST.candidate_scorer(sample, held_out, Context())
+    fine, coarse = np.exp(score([{"breadth": 1, "node size": size} for size in (2, 64)]))
     grown = np.exp(forest.FOREST.scorer(sample, {"breadth": 1, "node size": 64}, Context()).scores(held_out))
     assert np.abs(coarse - grown).mean() < min(0.05, np.abs(fine - grown).mean() / 2)
 
 
 def test_neighbours_do_not_depend_on_the_batch_when_many_rows_tie():
     rng = np.random.default_rng(0)
-    sample = Sample(rng.integers(2, size=(300, 3)).astype(float), rng.integers(2, size=300))
+    sample = TrainingSet(rng.integers(2, size=(300, 3)).astype(float), rng.integers(2, size=300))
     scorer = ALL["knn"].scorer(sample, {"neighbours": 7}, Context())
     singly = np.vstack([scorer.scores(row[None]) for row in sample.features])
     assert np.array_equal(singly, scorer.scores(sample.features))

@@ -7,9 +7,9 @@ import pytest
 from sklearn.svm import SVC
 
 from cuckoo_triage.training.learners.contract import Context
-from cuckoo_triage.training.learners.svm import SVM, FastTrial
+from cuckoo_triage.training.learners.svm import SVM, FastScorer
 from cuckoo_triage.training.steps.encoding import fit_encoder
-from cuckoo_triage.training.steps.resampling import Sample
+from cuckoo_triage.training.steps.resampling import TrainingSet
 from tests.cohorts import simulated_cohort
 
 COST, GAMMA = SVM.space
@@ -42,10 +42,10 @@ def reference(sample, held_out, settings):
 @pytest.mark.parametrize("counts", [(170, 50), (110, 70, 40)])
 def test_margins_match_svc_across_the_search_space_in_any_order(counts, weighted, duplicates):
     features, observed, held_out = rows(counts, duplicates)
-    sample = Sample(features, observed, weighted)
-    trial = FastTrial(sample, held_out, Context())
+    sample = TrainingSet(features, observed, weighted)
+    score = FastScorer(sample, held_out, Context())
     shuffled = np.random.default_rng(0).permutation(WHOLE_SPACE).tolist()
-    ours = np.concatenate([trial.margins(shuffled[start : start + 7]) for start in range(0, len(shuffled), 7)])
+    ours = np.concatenate([score.margins(shuffled[start : start + 7]) for start in range(0, len(shuffled), 7)])
     theirs = np.array([reference(sample, held_out, settings) for settings in shuffled])
     kept = np.array([SVM.scorer(sample, settings, Context()).margins(held_out) for settings in shuffled])
     # With every multiplier at a bound, SVC's bias is any point of a range; the kept model takes its middle.
@@ -58,27 +58,27 @@ def test_margins_match_svc_across_the_search_space_in_any_order(counts, weighted
 def test_at_a_tiny_c_the_weighted_boundary_lies_between_the_classes():
     for counts in [(170, 50), (161, 53), (149, 70), (183, 41)]:
         features, observed, _ = rows(counts, False)
-        scorer = SVM.scorer(Sample(features, observed, True), {"C": 0.03, "gamma": 0.003}, Context())
+        scorer = SVM.scorer(TrainingSet(features, observed, True), {"C": 0.03, "gamma": 0.003}, Context())
         assert 0.05 < scorer.scores(features).argmax(axis=1).mean() < 0.95
 
 
 def test_warm_starts_stay_true_after_the_memory_has_wrapped_round():
     features, observed, held_out = rows((100, 40), False)
-    sample, rng = Sample(features, observed, True), np.random.default_rng(1)
-    trial = FastTrial(sample, held_out, Context())
+    sample, rng = TrainingSet(features, observed, True), np.random.default_rng(1)
+    score = FastScorer(sample, held_out, Context())
     for _ in range(30):
-        trial.margins([{"C": 2 ** rng.uniform(-5, 8), "gamma": 2 ** rng.uniform(-13, 1)} for _ in range(50)])
+        score.margins([{"C": 2 ** rng.uniform(-5, 8), "gamma": 2 ** rng.uniform(-13, 1)} for _ in range(50)])
     settings = {"C": 4.0, "gamma": 0.05}
-    assert trial.margins([settings])[0] == pytest.approx(reference(sample, held_out, settings), abs=0.01)
+    assert score.margins([settings])[0] == pytest.approx(reference(sample, held_out, settings), abs=0.01)
 
 
 def test_identical_rows_end_with_finite_margins():
-    sample = Sample(np.zeros((20, 3)), np.arange(20) % 2)
-    assert np.isfinite(FastTrial(sample, np.zeros((2, 3)), Context()).margins(WHOLE_SPACE)).all()
+    sample = TrainingSet(np.zeros((20, 3)), np.arange(20) % 2)
+    assert np.isfinite(FastScorer(sample, np.zeros((2, 3)), Context()).margins(WHOLE_SPACE)).all()
 
 
 def test_margins_that_are_only_the_solvers_error_rank_nobody():
     features, observed, held_out = rows((200, 20), False)
     faint = {"C": 2**-5, "gamma": 2**-13}
-    assert np.ptp(FastTrial(Sample(features, observed), held_out, Context()).margins([faint])) == 0
-    assert np.ptp(FastTrial(Sample(features, observed, True), held_out, Context()).margins([faint])) > 0
+    assert np.ptp(FastScorer(TrainingSet(features, observed), held_out, Context()).margins([faint])) == 0
+    assert np.ptp(FastScorer(TrainingSet(features, observed, True), held_out, Context()).margins([faint])) > 0

@@ -6,8 +6,9 @@ from scipy.special import expit
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
+from cuckoo_triage.metrics.auc import auc, macro_auc
 from cuckoo_triage.model.triage import Band, Policy, Triage
-from cuckoo_triage.training.fitness import FITNESSES, auc, macro_auc
+from cuckoo_triage.training.fitness import FITNESSES
 from cuckoo_triage.training.steps.calibrating import calibrate, fit_triage
 from tests.cohorts import simulated_cohort
 

@@ -5,7 +5,7 @@ from imblearn.under_sampling import NeighbourhoodCleaningRule
 from cuckoo_triage.model.encoder import LEVEL
 from cuckoo_triage.training.preview import resampling_preview
 from cuckoo_triage.training.recipe import Recipe
-from cuckoo_triage.training.steps.preparing import prepare, split
+from cuckoo_triage.training.steps.preparing import inner_fold, prepare
 from cuckoo_triage.training.steps.resampling import RESAMPLERS
 from tests.cohorts import cohort_of, simulated_cohort
 
@@ -50,7 +50,7 @@ def test_easy_ensemble_draws_differ():
 def test_outliers_leave_the_training_rows_only():
     values = np.random.default_rng(0).normal(size=(400, 2))
     values[[0, 399], 0] = 40
-    part = split(cohort_of(values, np.arange(400) % 2), Recipe(outliers="remove"), np.arange(400) >= 300)
+    part = inner_fold(cohort_of(values, np.arange(400) % 2), Recipe(outliers="remove"), np.arange(400) >= 300)
     assert part.prepared.outliers == 1
     assert len(part.observed) == len(part.features) == 100
 

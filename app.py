@@ -17,16 +17,29 @@ from pages.shell.session import workspace
 
 def main() -> None:
     with speaking(workspace().language), preloading.drawing_a_page():
-        bedside = opens_with_model()
-        pages = [
-            st.Page("pages/cohort.py", title=_("Cohort"), icon=":material/groups:", default=not bedside),
-            st.Page("pages/train.py", title=_("Train"), icon=":material/model_training:"),
-            st.Page("pages/results.py", title=_("Results"), icon=":material/monitoring:"),
-            st.Page("pages/compare.py", title=_("Compare"), icon=":material/leaderboard:"),
-            st.Page("pages/patient.py", title=_("Patient"), icon=":material/stethoscope:", default=bedside),
-            st.Page("pages/report.py", title=_("Report"), icon=":material/description:"),
-        ]
-        frame.show_page(pages)
+        first = "patient" if opens_with_model() else "cohort"
+        pages = {
+            name: st.Page(
+                f"pages/{name}.py",
+                title=title,
+                icon=f":material/{icon}:",
+                url_path="start" if name == first else name,
+                default=name == first,
+            )
+            for name, title, icon in (
+                ("cohort", _("Cohort"), "groups"),
+                ("train", _("Train"), "model_training"),
+                ("results", _("Results"), "monitoring"),
+                ("compare", _("Compare"), "leaderboard"),
+                ("patient", _("Patient"), "stethoscope"),
+                ("report", _("Report"), "description"),
+            )
+        }
+        # The first page is served at / alone, so its own address needs a page that leads there.
+        alias = st.Page(
+            lambda: st.switch_page(pages[first]), title=pages[first].title, url_path=first, visibility="hidden"
+        )
+        frame.show_page([*pages.values(), alias])
 
 
 app = st.App(main, middleware=server.middleware(), lifespan=server.lifespan, on_script_error=frame.show_fault)

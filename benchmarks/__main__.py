@@ -13,6 +13,7 @@ PARTS = (
     "optimizers",
     "soundness",
     "coverage",
+    "partial",
     "studies",
     "scaling",
     "reading",

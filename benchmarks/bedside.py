@@ -43,26 +43,27 @@ def main() -> None:
 
 
 def _one_patient(model: Model, patient: np.ndarray) -> float:
-    entries = entries_of(model, patient)
+    entries = entries_of(model.predictors, patient)
 
     def answer() -> None:
-        values = read_entries(model, entries).values
-        assess(model, values)
-        what_if(model, values, by_influence(model)[0])
+        read = read_entries(model, entries).patient
+        assess(model, read)
+        what_if(model, read, by_influence(model)[0])
 
     return _timed(answer)[0]
 
 
 def _long_list(file: ModelFile, values: np.ndarray) -> None:
-    """Each column is drawn by itself, so that no two rows are alike."""
+    """Each column is drawn by itself and each row has its own share of blanks, so that no two rows are alike."""
     rng = np.random.default_rng(0)
-    patients = pd.DataFrame([entries_of(file.model, patient) for patient in values])
+    patients = pd.DataFrame([entries_of(file.model.predictors, patient) for patient in values])
     frame = pd.DataFrame({name: rng.choice(column.to_numpy(), ROWS) for name, column in patients.items()})
+    frame = frame.mask(rng.random(frame.shape) < rng.random((ROWS, 1)))
     upload = Upload("list.csv", frame.to_csv(index=False).encode())
     reading, table = _timed(lambda: read_table(upload))
     scoring, batch = _timed(lambda: score_table(file, table))
     writing, _content = _timed(lambda: to_csv(batch_table(batch)))
-    print(f"{ROWS:,} rows with the Cuckoo-tuned SVM (target 5 s to score)")
+    print(f"{ROWS:,} rows with mixed blanks, by the Cuckoo-tuned SVM (target 10 s to score)")
     print(f"  scoring, with bands and notes {scoring:5.2f} s")
     print(f"  reading the CSV               {reading:5.2f} s")
     print(f"  writing the CSV               {writing:5.2f} s")

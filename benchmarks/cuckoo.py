@@ -65,7 +65,7 @@ def main() -> None:
         default, default_seconds = timed_run(pool, cohort, Recipe())
         run, seconds = timed_run(pool, cohort, RECIPE)
         cores = pool.size
-    parts = [cohort.take(np.flatnonzero(~task.held_out)) for task in plan(cohort, RECIPE)]
+    parts = [task.training_cohort for task in plan(cohort, RECIPE, run.design)]
     chosen = [training.search.chosen for training in run.trainings]
     each = Parallel(cores)(delayed(peer_seconds)(*pair) for pair in zip(parts, chosen, strict=True))
     scaled, at_optimum = np.mean(each, axis=0) * run.candidates / cores

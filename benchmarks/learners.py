@@ -63,8 +63,8 @@ def lattice(run: Run) -> dict[str, list[Any]]:
 def peer(run: Run, cores: int) -> tuple[float, float]:
     cohort, risks, started = run.cohort, np.empty_like(run.prediction.risks), time.perf_counter()
     pipeline = Pipeline([("prepare", preprocessing(cohort)), ("learner", ESTIMATORS[run.recipe.learner])])
-    for task, training in zip(plan(cohort, run.recipe), run.trainings, strict=True):
-        rows = cohort.values[~task.held_out], cohort.observed[~task.held_out]
+    for task, training in zip(plan(cohort, run.recipe, run.design), run.trainings, strict=True):
+        rows = task.training_cohort.values, task.training_cohort.observed
         search = RandomizedSearchCV(pipeline, lattice(run), n_iter=training.search.candidates, random_state=0)
         search.set_params(scoring=scoring(cohort), cv=INNER, n_jobs=cores, refit=False).fit(*rows)
         model = CalibratedClassifierCV(search.estimator, cv=INNER, ensemble=False, n_jobs=cores)
@@ -72,8 +72,8 @@ def peer(run: Run, cores: int) -> tuple[float, float]:
             {"learner__n_estimators": forest.TREES} if run.recipe.learner == "forest" else {}
         )
         model = clone(model).set_params(**{f"estimator__{name}": value for name, value in chosen.items()}).fit(*rows)
-        if task.held_out.any():
-            risks[task.held_out] = model.predict_proba(cohort.values[task.held_out])
+        if task.split:
+            risks[task.split.test] = model.predict_proba(cohort.values[task.split.test])
     return macro_auc(cohort.observed, risks), time.perf_counter() - started
 
 

@@ -12,32 +12,39 @@ from pages.shell.opening import offer_start_model, show_opening
 from pages.shell.session import workspace
 from pages.widgets.patient.answer import show_patient
 from pages.widgets.patient.batch import show_list
+from pages.widgets.patient.state import current_form, follow_choice, is_same_model, pick_run
 from pages.widgets.shared.parts import show_tabs
-from pages.widgets.shared.text import note
+from pages.widgets.shared.text import inform, note
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Patient"), width="content")
 offer_start_model()
 work = workspace()
-file = work.model
-if file is None:
+form = current_form()
+if form is None:
     with st.container(width=320):
         show_opening()
     needs_run()
     st.rerun()  # a run has landed meanwhile
+file, is_current = form.file, is_same_model(form.file, work.model)
 with heading:
     simulated_badge(file.model.simulated)
-    if work.opened is not None:
+    if work.opened is not None and is_current:
         st.badge(_("Model from a saved file"), icon=":material/folder_open:", color="gray")
         if work.run is not None:
             st.button(
-                _("Use the chosen run instead"), key="use-run", type="tertiary", on_click=work.choose, args=(work.run,)
+                _("Use the chosen run instead"), key="use-run", type="tertiary", on_click=pick_run, args=(work.run,)
             )
 note(f"{stamp(file.model.outcome, False)} · {joined(model_sentences(file))}")
 
+if not is_current:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        inform(_("The model was changed meanwhile. This patient stays with the one above until you say otherwise."))
+        if work.model is not None:
+            st.button(_("Use the new model"), "use-new-model", on_click=follow_choice)
 show_tabs(
     {
-        "one": (_("One patient"), partial(show_patient, file)),
+        "one": (_("One patient"), partial(show_patient, form)),
         "list": (_("A list of patients"), partial(show_list, file)),
     },
     "patient-tab",

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
+from cuckoo_triage.evaluation.performance.stages import stage_results
 from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.evaluation.summary import predictions_table
 from cuckoo_triage.language import _
 from pages.shell.frame import needs_run, simulated_badge
-from pages.widgets.results.headline import show_headline
+from pages.widgets.results.headline import offer_predictions, show_headline
 from pages.widgets.results.panels import performance_tabs
-from pages.widgets.results.run import run_tabs, show_leaks, show_notes, show_recipe, show_run_choice
+from pages.widgets.results.run import run_tabs, show_leaks, show_notes, show_recipe, show_run_choice, show_stages
 from pages.widgets.shared.parts import show_tabs
 
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -21,7 +23,9 @@ with heading:
 
 with st.container(gap="xsmall"):
     show_headline(result)
+    show_stages(run)
     show_leaks(run)
     show_recipe(run)
 show_tabs({**performance_tabs(result, "results"), **run_tabs(run, result)}, "results-tab")
+offer_predictions(lambda: predictions_table(result, stage_results(run)), "predictions.csv")
 show_notes(run)

@@ -243,6 +243,7 @@ def main(folder: Path = FOLDER) -> None:
     history(p)
     symptoms(p)
     examination(p)
+    p.stage = "tests"
     leak = cardiac_markers(p)
     coagulation(p)
     blood_count(p)
@@ -250,6 +251,7 @@ def main(folder: Path = FOLDER) -> None:
     lipids(p)
     blood_gas(p)
     leave_gaps(p)
+    p.stage = "afterwards"
     p.add(coded("diagnosis", "Diagnosis", DIAGNOSES, role="outcome"), p.diagnosis + 1)
     p.save("chest_pain", np.arange(p.size), None, folder)
 

@@ -77,11 +77,13 @@ def main(folder: Path = FOLDER) -> None:
     exposures(p)
     ratio = obstruction(p)
     symptoms(p, ratio)
+    p.stage = "tests"
     spirometry(p, ratio)
     p.blank("fvc fev1", 0.03 + 0.06 * (p["age"] >= 75))
     p.blank("pack_years", 0.08 * (p["smoking"] > 1))
     for name in ("bmi", "childhood_infections", "family_respiratory", "occupational_dust", "exercise"):
         p.blank(name, 0.03)
+    p.stage = "afterwards"
     ill = p.add(coded("copd", "COPD", ("no COPD", "COPD"), first=0, role="outcome"), ratio < 0.7)
     rows = np.concatenate([np.flatnonzero(ill)[:CASES], np.flatnonzero(ill == 0)[:OTHERS]])
     p.save("copd", p.random.permutation(rows), "1", folder)

@@ -19,10 +19,10 @@ from sample_data.sheet import FOLDER, coded, save, yes_no
 ZERO = ("0",)  # which no living patient measures
 PIMA = (
     Column("pregnancies", label="Pregnancies", low=0, high=25),
-    Column("glucose", label="Glucose at 2 hours", unit="mg/dL", missing_codes=ZERO, low=20, high=800),
+    Column("glucose", label="Glucose at 2 hours", unit="mg/dL", missing_codes=ZERO, low=20, high=800, stage="tests"),
     Column("diastolic", label="Diastolic pressure", unit="mmHg", missing_codes=ZERO, low=20, high=200),
     Column("skinfold", label="Triceps skinfold", unit="mm", missing_codes=ZERO, low=2, high=100),
-    Column("insulin", label="Insulin at 2 hours", unit="µU/mL", missing_codes=ZERO, low=1, high=1500),
+    Column("insulin", label="Insulin at 2 hours", unit="µU/mL", missing_codes=ZERO, low=1, high=1500, stage="tests"),
     Column("bmi", label="Body mass index", unit="kg/m²", missing_codes=ZERO, low=10, high=90),
     Column("pedigree", label="Diabetes pedigree function", low=0, high=5),
     Column("age", label="Age", unit="years", low=18, high=110),
@@ -30,11 +30,11 @@ PIMA = (
 )
 # The sources of the thyroid cohorts state no units for the hormones, so none is given.
 THYROID = (
-    Column("t3_uptake", label="T3 resin uptake", unit="%", low=0, high=250),
-    Column("t4", label="Total thyroxine (T4)", low=0),
-    Column("t3", label="Total triiodothyronine (T3)", low=0),
-    Column("tsh", label="Basal TSH", low=0),
-    Column("tsh_response", label="Change in TSH after TRH"),
+    Column("t3_uptake", label="T3 resin uptake", unit="%", low=0, high=250, stage="tests"),
+    Column("t4", label="Total thyroxine (T4)", low=0, stage="tests"),
+    Column("t3", label="Total triiodothyronine (T3)", low=0, stage="tests"),
+    Column("tsh", label="Basal TSH", low=0, stage="tests"),
+    Column("tsh_response", label="Change in TSH after TRH", stage="tests"),
     coded("thyroid", "Thyroid function", ("normal", "hyperthyroid", "hypothyroid"), role="outcome"),
 )
 FLAGS = {
@@ -62,7 +62,10 @@ HYPOTHYROID = (
     Column("age", label="Age", unit="years", low=0, high=110),
     Column("sex", kind="category", label="Sex", levels=("F", "M"), names={"F": "female", "M": "male"}),
     *(yes_no(name, label) for name, label in FLAGS.items()),
-    *(Column(name, label=label, missing_codes=ZERO if name == "t4u" else (), low=0) for name, label in ASSAYS.items()),
+    *(
+        Column(name, label=label, missing_codes=ZERO if name == "t4u" else (), low=0, stage="tests")
+        for name, label in ASSAYS.items()
+    ),
     coded("hypothyroid", "Hypothyroidism", ("not hypothyroid", "hypothyroid"), first=0, role="outcome"),
 )
 

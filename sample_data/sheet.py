@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.codebook.file import write_codebook
-from cuckoo_triage.reading.column import Column, Role
+from cuckoo_triage.reading.column import Column, Role, Stage
 
 FOLDER = Path(__file__).parent
 
@@ -36,6 +37,7 @@ class Simulation:
     def __init__(self, size: int, seed: int) -> None:
         self.size = size
         self.random = np.random.RandomState(seed)  # NumPy keeps this generator's stream the same in every release
+        self.stage: Stage = "arrival"  # of the columns that are drawn next
         self.columns: dict[str, Column] = {}
         self.values: dict[str, Floats] = {}
 
@@ -59,7 +61,7 @@ class Simulation:
         return (self.random.random_sample((self.size, 1)) * cumulative[..., -1:] > cumulative).sum(axis=1)
 
     def add(self, column: Column, values: ArrayLike) -> Floats:
-        self.columns[column.name] = column
+        self.columns[column.name] = structs.replace(column, stage=self.stage)
         self.values[column.name] = np.asarray(values, float)
         return self[column.name]
 

@@ -9,7 +9,9 @@ import pytest
 from msgspec import structs
 
 from cuckoo_triage.cohort.building import build_cohort
+from cuckoo_triage.cohort.loading import load_cohort
 from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.evaluation.nested import evaluate, repeatable
 from cuckoo_triage.model.bedside.entries import entries_of
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.reading import read_table
@@ -17,7 +19,10 @@ from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.storage import locking
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.train import train
+from tests.cohorts import correlated_cohort
 from tests.scores import quick_run
+from tests.tables import upload_of as file_of
+from tests.tables import ward
 
 PASSPHRASE = "correct horse 电池"
 
@@ -38,16 +43,6 @@ def model_file(counts=(150, 50), learner="logistic"):
     return structs.replace(file, model=train(run.cohort, Recipe(learner, optimizer="none", inner_folds=2)).model)
 
 
-class Formula:
-    """Stands in for an ensemble: the event's risk is any function of the values."""
-
-    def __init__(self, risk):
-        self.risk = risk
-
-    def risks(self, values):
-        return np.column_stack([1 - self.risk(values), self.risk(values)])
-
-
 def csv_of(records):
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(name for record in records for name in record)))
@@ -58,7 +53,7 @@ def csv_of(records):
 
 def records_of(model, values, observed=None):
     blank = dict.fromkeys((column.name for column in model.predictors), "")
-    records = [blank | entries_of(model, patient) for patient in values]
+    records = [blank | entries_of(model.predictors, patient) for patient in values]
     for record, index in zip(records, () if observed is None else observed, strict=False):
         record[model.outcome.name] = model.outcome.classes[index]
     return records
@@ -81,3 +76,21 @@ def read_back(cohort):
     columns = (Column("mrn", "patient_id", "id"), Column("site", "ignore", "category"), *cohort.codebook.columns)
     table = read_table(upload)
     return upload, table, build_cohort(table, structs.replace(cohort.codebook, columns=columns))
+
+
+@cache
+def correlated_model(learner="logistic", classes=2):
+    recipe = Recipe(learner, optimizer="none", inner_folds=3)
+    with repeatable():
+        return train(correlated_cohort(1200, classes), recipe).model
+
+
+@cache
+def ward_file():
+    """Trained on an uploaded file with no codebook."""
+    rng, frame = np.random.default_rng(1), ward(400)
+    frame.insert(5, "temp", rng.normal(37.2, 0.7, 400).round(1))
+    frame.insert(6, "Glucose", rng.normal(115 + 30 * frame["died"], 22).round())
+    frame.insert(7, "assay", rng.normal(50, 8, 400).round(1))
+    cohort = load_cohort(file_of(frame), "died")
+    return model_file_of(evaluate(cohort, Recipe("logistic", optimizer="none", folds=3, inner_folds=3)))

@@ -61,3 +61,12 @@ def real_cohort_file(name):
     if not folder:
         pytest.skip("CUCKOO_TRIAGE_COHORTS does not name a folder of real cohorts")
     return Path(folder) / name
+
+
+def correlated_cohort(size, classes=2, seed=0):
+    """Twelve numbers in three groups that go together. The first six decide the outcome, the rarer class last."""
+    rng = np.random.default_rng(seed)
+    values = 0.7 * rng.normal(size=(size, 3))[:, np.arange(12) % 3] + 0.7 * rng.normal(size=(size, 12))
+    first, second = values[:, :6] @ [1, 0.7, 0.5, 0.4, 0.3, 0.2] - 2, 1.2 * (values[:, 1] - values[:, 2]) - 1.5
+    logits = np.column_stack([np.zeros(size), first, second])[:, :classes]
+    return cohort_of(values, (logits + rng.gumbel(size=logits.shape)).argmax(axis=1))

@@ -34,12 +34,14 @@ def open_page(work, monkeypatch):
     # As under st.App, a folder named pages/ must not let a page run without app.py.
     monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
 
-    def run(name):
+    def run(name, **query):
         def page(path, **options):
             return make_page(path, **options | {"default": path == f"pages/{name}.py"})
 
         monkeypatch.setattr(st, "Page", page)
-        test = AppTest.from_file(str(Path(__file__).parents[1] / "app.py"), default_timeout=60).run()
+        test = AppTest.from_file(str(Path(__file__).parents[1] / "app.py"), default_timeout=60)
+        test.query_params.update(query)
+        test.run()
         assert not test.exception, test.exception[0].value
         return test
 

@@ -7,7 +7,9 @@ from msgspec import structs
 
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.model.model import Model, Prediction
+from cuckoo_triage.model.forecast import complete
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.partial import RUNGS
 from cuckoo_triage.model.triage import Policy, Triage
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.study.loaded import Loaded
@@ -24,10 +26,16 @@ def scored_of(observed, risks, groups=None, withheld=None, limits=(0.2, 0.6), co
         every_class = cohort_of(np.zeros((classes, 1)), np.arange(classes))
         cohort = cohort_of(np.zeros((rows, 1)), observed, groups=groups)
         cohort = structs.replace(cohort, outcome=every_class.outcome)
-    triage = Triage(np.full(classes, 1 / classes), *(np.full((classes, 101), limit) for limit in limits))
-    withheld = np.zeros(rows, bool) if withheld is None else np.asarray(withheld)
-    prediction = Prediction(risks, triage.labels(risks, Policy()), triage.bands(risks, withheld, Policy()), withheld)
-    return Scored(cohort, prediction, Model(cohort.outcome, cohort.predictors, (), np.ones(1), None, triage))
+    triage = triage_of(np.full(classes, 1 / classes), *(np.full((classes, 101), limit) for limit in limits))
+    forecast = complete(risks) if withheld is None else structs.replace(complete(risks), withheld=np.asarray(withheld))
+    model = Model(cohort.outcome, cohort.predictors, cohort.predictors, (), np.ones(1), None, None, None, None, triage)
+    return Scored(cohort, triage.decide(forecast, Policy()), model)
+
+
+def triage_of(prevalence, rule_out, rule_in):
+    """With the same thresholds however much is known."""
+    partial = (np.tile(table, (len(RUNGS) - 1, 1, 1)) for table in (rule_out, rule_in))
+    return Triage(np.asarray(prevalence), rule_out, rule_in, *partial, np.zeros(len(prevalence)))
 
 
 def calibrated(rows=400, classes=2, seed=0, spread=1.5):

@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 
 from cuckoo_triage.cohort.inspection import inspect
+from cuckoo_triage.cohort.matching import match_predictors
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import ReadOptions, Upload
 
@@ -53,3 +54,7 @@ def ward(size=300, seed=0):
             "died": died,
         }
     )
+
+
+def matched_to(table, predictors):
+    return match_predictors(table, predictors, predictors)

@@ -1,17 +1,19 @@
 """The command line: reads the arguments, and turns a Refusal into one message and exit status 2."""
 
 import argparse
+import contextlib
 import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
+from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.commands.terminal import tell, unlock_for_dashboard
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import LANGUAGES, speaking
-from cuckoo_triage.model.triage import TARGET_RANGE
-from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
+from cuckoo_triage.model.triage import RISK_RANGE, TARGET_RANGE
+from cuckoo_triage.training.limits import CHOICES
 from cuckoo_triage.training.recipe import Bound, Recipe
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -72,6 +74,15 @@ def build_parser() -> argparse.ArgumentParser:
     predict = commands.add_parser("predict", help="score a list of patients; CSV on standard output")
     predict.add_argument("saved_model", type=Path, metavar="MODEL", help="a saved model file")
     _add_table(predict)
+    predict.add_argument("--out", type=Path, metavar="FILE", help="write this .csv or .xlsx file instead")
+    predict.add_argument("--id", metavar="COLUMN", help="names each patient; default: one that looks like an ID")
+    predict.add_argument(
+        "--blanks",
+        type=str.lower,
+        choices=get_args(Blanks),
+        default="unknown",
+        help="what an empty cell means; default: unknown",
+    )
     return parser
 
 
@@ -93,16 +104,7 @@ def _add_cohort(group: Any) -> None:
 
 
 def _add_recipe(group: Any) -> None:
-    choices = {
-        "learner": LEARNERS,
-        "resampling": RESAMPLERS,
-        "optimizer": OPTIMIZERS,
-        "select": ("none", "rfe"),
-        "imputation": ("median", "mean"),
-        "outliers": ("keep", "remove"),
-        "fitness": FITNESSES,
-    }
-    for name, allowed in choices.items():
+    for name, allowed in CHOICES.items():
         usual = "default: the learner's own" if name == "resampling" else f"default: {getattr(Recipe(), name)}"
         group.add_argument(f"--{name}", type=str.lower, choices=allowed, help=usual)
     group.add_argument("--expansion", type=float, metavar="TIMES", help="of the smaller classes; default: to balance")
@@ -125,6 +127,12 @@ def _add_policy(group: Any) -> None:
         "--rule-in", type=_whole(*TARGET_RANGE), metavar="PERCENT", help="target specificity; default: 90"
     )
     group.add_argument("--decision", choices=("prevalence", "probable"), help="how to label; default: prevalence")
+    group.add_argument(
+        "--low-below", type=_risk, metavar="PERCENT", help="rule out below this risk, in place of --rule-out"
+    )
+    group.add_argument(
+        "--high-above", type=_risk, metavar="PERCENT", help="rule in above this risk, in place of --rule-in"
+    )
 
 
 def _add_output(group: Any) -> None:
@@ -142,6 +150,13 @@ def _whole(low: int, high: int) -> Any:
         return int(text)
 
     return parse
+
+
+def _risk(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if RISK_RANGE[0] <= (risk := float(text.removesuffix("%").replace(",", "."))) <= RISK_RANGE[1]:
+            return risk
+    raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from {RISK_RANGE[0]:g} to {RISK_RANGE[1]:g}")
 
 
 def _bound(text: str) -> Bound:

@@ -12,31 +12,37 @@ from cuckoo_triage.launch import spark_master
 from pages.shell.built_in_words import translate_built_in_words
 from pages.shell.progress import show_jobs
 from pages.shell.saving import show_saving
-from pages.shell.session import bind, forget_if_cleared, workspace
+from pages.shell.session import TAB, bind, forget_if_cleared, tab_screen, watch_for_expiry, workspace
 from pages.widgets.shared.text import fail, inform, note, plain, say, warn
 
 LOGO, WORDMARK, STYLE = (Path(__file__).with_name(name) for name in ("logo.svg", "wordmark.svg", "frame.css"))
+TAB_SCRIPT = Path(__file__).with_name("tab.js").read_text("utf-8")
 
 
 def show_page(pages: list["st.Page"]) -> None:
     # Our own icon comes first, or the browser would fetch the page's from Google.
     st.set_page_config(page_icon=str(LOGO), layout="wide", initial_sidebar_state=230)
     page = st.navigation(pages)
+    forget_if_cleared()
     st.set_page_config(f"{page.title} · Cuckoo Triage")
     st.logo(str(WORDMARK), size="large", icon_image=str(LOGO))
     st.html(STYLE)
     translate_built_in_words()
+    _mark_tab()
     with st.sidebar:
         _show_sidebar()
     page.run()
 
 
+def _mark_tab() -> None:
+    tab_screen()
+    mark = f'<i data-tab-token="{st.session_state[TAB]}"></i><script>{TAB_SCRIPT}</script>'
+    st.container(key="unseen-tab").html(mark, unsafe_allow_javascript=True)
+
+
 def _show_sidebar() -> None:
     with st.container(key="unseen-watch"):
-        forget_if_cleared()
-        # For screen readers, and for the right forms of Chinese characters.
-        tag = workspace().language.replace("_", "-")
-        st.html(f"<script>document.documentElement.lang = '{tag}'</script>", unsafe_allow_javascript=True)
+        watch_for_expiry()
     work = workspace()
     with st.container():
         if work.loaded is not None:

@@ -13,6 +13,7 @@ from cuckoo_triage.storage.model_file import read_model
 from cuckoo_triage.study.files import open_file
 from pages.shell.dialogs import close_dialog, dialog_button
 from pages.shell.session import workspace
+from pages.widgets.patient.state import follow_choice
 from pages.widgets.shared.text import inform, refusals, warn
 
 LANDING = {"model": "pages/patient.py", "study": "pages/results.py"}
@@ -37,6 +38,7 @@ def ask_for_file() -> None:
             return
         with st.spinner(_("Opening the file")):
             open_file(work, content, passphrase)
+            follow_choice()
             close_dialog()
         st.switch_page(LANDING[manifest.kind] if manifest.kind == "model" or work.run else "pages/cohort.py")
 

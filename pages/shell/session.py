@@ -11,11 +11,13 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from cuckoo_triage.execution.running import make_pool
 from cuckoo_triage.language import ask_language_of, current_language
 from cuckoo_triage.launch import spark_master
+from cuckoo_triage.study.screen import Screen
 from cuckoo_triage.study.workspace import Workspace
 from cuckoo_triage.study.workspaces import Workspaces
 
 COOKIE = "cuckoo_triage"
 LIFE = "workspace-life"
+TAB = "tab"  # in the address, so that a reload finds what its tab kept; the token alone opens nothing
 WORKSPACES = Workspaces(make_pool(spark=spark_master()))
 CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the cookie, outside a page's own thread
 
@@ -23,6 +25,14 @@ CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the
 def workspace() -> Workspace:
     """This browser's work. Asking for it counts as using it, which puts off its expiry."""
     return WORKSPACES.open(_token(), _browser_language())
+
+
+def tab_screen() -> Screen:
+    """What this tab keeps apart from the browser's other tabs."""
+    if TAB not in st.session_state:
+        st.session_state[TAB] = secrets.token_hex(4)
+        return workspace().screen.of_tab(st.session_state[TAB], st.query_params.get(TAB))
+    return workspace().screen.of_tab(st.session_state[TAB])
 
 
 def _visitor_language() -> str:
@@ -39,11 +49,10 @@ def forget_if_cleared() -> None:
             del st.session_state[key]
         st.session_state[LIFE] = life
         drop_uploads()
-    _watch_for_expiry()
 
 
 @st.fragment(run_every=60)
-def _watch_for_expiry() -> None:
+def watch_for_expiry() -> None:
     """Empties a page that was left open. Looking does not count as use."""
     found = WORKSPACES.find(_token())
     if found is None or found.life is not st.session_state.get(LIFE):

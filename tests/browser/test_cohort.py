@@ -21,7 +21,7 @@ def test_edits_in_the_column_review_reach_the_codebook_file(page):
     page.get_by_role("button", name="Download the codebook").wait_for()
     settle(page)
     page.locator('[class*="st-key-cohort-columns"] .dvn-scroller').click(position={"x": 30, "y": 50})
-    type_into_cell(page, ["ArrowRight"] * 3, "年龄 <b>")
+    type_into_cell(page, ["ArrowRight"] * 4, "年龄 <b>")
     expect(page.get_by_role("button", name="Undo")).to_be_enabled()
     settle(page)
     type_into_cell(page, ["ArrowRight"] * 4, "ten")

@@ -35,7 +35,7 @@ def summary_in(folder):
 def test_evaluate_writes_out_of_fold_predictions_and_a_summary_that_agrees_with_them(tmp_path, capsys):
     assert run(*PIMA, "--out", tmp_path, "--population", 5, "--generations", 12, "--seed", 3, *QUICK) == 0
     with (tmp_path / "predictions.csv").open() as file:
-        assert next(csv.reader(file)) == ["row", "fold", "observed", "predicted", "p_0", "p_1"]
+        assert next(csv.reader(file))[:7] == ["row", "fold", "observed", "predicted", "p_0", "p_1", "band"]
     rows, summary = pd.read_csv(tmp_path / "predictions.csv"), summary_in(tmp_path)
     assert rows.row.tolist() == list(range(1, 769))
     assert summary["auc"] == pytest.approx(roc_auc_score(rows.observed, rows.p_1))

@@ -30,10 +30,10 @@ def test_the_event_a_remedy_and_undo(open_page, work):
     give(page, frame)
     assert page.button("train-now").label == "Train to predict died = 1"
     widget(page.radio, "cohort-event").set_value("0").run()
-    widget(page.button, "remedy-disguised_missing").click().run()
-    assert (work.cohort.outcome.event, np.isnan(work.cohort.values).sum()) == (0, 10)
-    page.button("cohort-undo").click().run()
+    widget(page.button, "remedy-coded").click().run()
     assert (work.cohort.outcome.event, np.isnan(work.cohort.values).sum()) == (0, 0)
+    page.button("cohort-undo").click().run()
+    assert (work.cohort.outcome.event, np.isnan(work.cohort.values).sum()) == (0, 10)
 
 
 def test_merging_cutting_and_leaving_out(open_page, work):

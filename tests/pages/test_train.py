@@ -113,3 +113,8 @@ def test_a_link_to_the_recipe_opens_it_though_a_search_was_being_watched(page, w
     assert not page.pills
     page.query_params["view"] = "recipe"
     assert page.run().pills and not page.query_params
+
+
+def test_the_blend_has_one_default_resampling_however_it_is_chosen(page, work):
+    next(box for box in page.selectbox if "learner" in box.label).set_value("blend").run()
+    assert started(page, work) == BLEND

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 from cuckoo_triage.model.bedside.batch import score_table
+from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.storage.archive import VERSION
-from cuckoo_triage.study.files import open_file
+from cuckoo_triage.storage.model_file import read_model, write_model
+from cuckoo_triage.storage.plain import to_plain
+from cuckoo_triage.study.files import open_file, read_study, study_of, write_study
 from cuckoo_triage.training.catalogue import LEARNERS
 from tests.bedside import PASSPHRASE
 from tests.saved.make import FOLDER
@@ -19,9 +22,17 @@ CURRENT = FOLDER / f"version_{VERSION}"
 
 
 def assert_as_recorded(prediction, folder, name):
-    recorded = json.loads((folder / "predictions.json").read_text())[name]
-    np.testing.assert_allclose(prediction.risks, recorded["risks"], rtol=0, atol=1e-9)
-    assert (prediction.predicted.tolist(), prediction.bands.tolist()) == (recorded["predicted"], recorded["bands"])
+    """Earlier versions gave other answers for blanks and extremes, and had other limits; all else is the same."""
+    recorded = {
+        part: np.array(values) for part, values in json.loads((folder / "predictions.json").read_text())[name].items()
+    }
+    forecast = prediction.forecast
+    same = ((forecast.known == 1).all(axis=1) & ~forecast.doubtful) | (folder == CURRENT)
+    assert same.mean() >= 0.5
+    np.testing.assert_allclose(prediction.risks[same], recorded["risks"][same], rtol=0, atol=1e-9)
+    assert prediction.predicted[same].tolist() == recorded["predicted"][same].tolist()
+    if folder == CURRENT:
+        assert prediction.bands.tolist() == recorded["bands"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -44,3 +55,20 @@ def test_every_version_and_every_learner_has_its_fixture():
 def test_the_saved_records_change_only_with_a_new_version():
     advice = "A saved record has changed. Follow 'Changing the format' in docs/files.md."
     assert saved_schema() == (CURRENT / "schema.txt").read_text(), advice
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("version_1/*.ct*")), ids=lambda path: path.stem)
+def test_a_model_of_version_1_answers_for_the_partly_known_and_never_reassures_them(path, work):
+    open_file(work, path.read_bytes(), PASSPHRASE)
+    file = read_model(write_model(work.model, PASSPHRASE), PASSPHRASE)
+    batch = score_table(file, read_table(Upload("list.csv", b"age,sex\n35,male\n55,male\n80,male\n")))
+    last = batch.prediction.risks[:, -1]
+    assert last[0] < last[1] < last[2] and set(batch.prediction.bands.ravel()) <= {Band.INTERMEDIATE, Band.HIGH}
+    assert any("Train it again" in str(warning) for warning in batch.warnings)
+
+
+def test_a_study_of_version_1_is_saved_again_whole(work):
+    open_file(work, (FOLDER / "version_1" / "study.ctstudy").read_bytes(), PASSPHRASE)
+    study = study_of(work)
+    assert to_plain(read_study(write_study(study, PASSPHRASE), PASSPHRASE)) == to_plain(study)
+    assert [len(run.design.splits) for run in study.runs] == [2, 2] and len(study.experiments[0].runs) == 8

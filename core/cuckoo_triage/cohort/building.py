@@ -11,10 +11,11 @@ from cuckoo_triage.cohort.checks import leak_checks, size_checks, value_checks
 from cuckoo_triage.cohort.checks.findings import Finding
 from cuckoo_triage.cohort.checks.giveaways import Giveaway, find_giveaways, named_giveaways
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.derived import with_derived
 from cuckoo_triage.cohort.codebook.file import write_codebook
 from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.codebook.outcomes import DROPPED, UNKNOWN, has_many_values, outcome_column, read_outcome
-from cuckoo_triage.cohort.cohort import Cohort, Outcome
+from cuckoo_triage.cohort.cohort import Cohort, Limitation, Outcome
 from cuckoo_triage.cohort.grouping import copies, joined, patients
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
@@ -39,7 +40,9 @@ def build_cohort(table: Table, codebook: Codebook) -> Cohort:
 
 
 def review(table: Table, codebook: Codebook) -> Review:
-    cohort = _bare_cohort(table, fit_codebook(table, codebook))
+    codebook = fit_codebook(table, codebook)
+    table = with_derived(table, codebook.columns)
+    cohort = _bare_cohort(table, codebook)
     rows = cohort.rows - 1
     giveaways = giveaways_of(table, cohort.codebook)
     if not cohort.predictors:
@@ -64,7 +67,7 @@ def review(table: Table, codebook: Codebook) -> Review:
     used = [column.name for column in cohort.codebook.columns if column.role != "ignore"]
     handled = (finding.words for finding in findings if finding.severity == "handled")
     notes = (*_outcome_notes(cohort), *reading_notes(table, used), *handled)
-    limitations = tuple(finding.words for finding in findings if finding.severity != "handled")
+    limitations = tuple(Limitation(each.code, each.words) for each in findings if each.severity != "handled")
     return Review(structs.replace(cohort, notes=notes, limitations=limitations), tuple(findings))
 
 
@@ -73,7 +76,8 @@ def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
     codebook = _settled(table, codebook, outcome)
     rows = np.flatnonzero(observed >= 0)
     predictors = codebook.with_role("predictor")
-    others = tuple(column for column in codebook.with_role("ignore") if column.kind in ("number", "category"))
+    spare = (column for column in codebook.columns if column.role in ("site", "comparator", "ignore"))
+    others = tuple(column for column in spare if column.kind in ("number", "category"))
     source = structs.replace(
         table.source,
         without_outcome=int((observed == UNKNOWN).sum()),
@@ -114,7 +118,8 @@ def _fingerprint(source: Source, codebook: Codebook) -> str:
 
 
 def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
-    """For a fitted codebook. It looks at the columns that are left out too, so that it can say why they are."""
+    """The columns of a fitted codebook that give the outcome away. Those left out count too, so that it can say why."""
+    table = with_derived(table, codebook.columns)
     observed = read_outcome(table, codebook)[1]
     columns = tuple(
         column

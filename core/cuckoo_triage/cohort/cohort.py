@@ -1,15 +1,18 @@
 """A cohort that is ready to learn from."""
 
 import re
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct, structs
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.language import Message
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.source import Source
+
+OutcomeKind = Literal["two classes", "unordered", "ordered"]
 
 
 class Outcome(Struct, frozen=True):
@@ -17,15 +20,33 @@ class Outcome(Struct, frozen=True):
     title: str
     classes: tuple[str, ...]  # as in files and on the command line: p_<class>
     names: tuple[str, ...]  # as on screen, in the same order
-    event: int | None  # set for two classes, None for more
+    event: int | None  # of two classes, the one that must not be missed
+    urgency: tuple[int, ...] = ()  # of ordered levels: every class, the most urgent first
+
+    @property
+    def kind(self) -> OutcomeKind:
+        return "two classes" if len(self.classes) == 2 else "ordered" if self.urgency else "unordered"
 
     @property
     def concerns(self) -> tuple[int, ...]:
-        """The classes that get a ROC curve and thresholds: the event, or else all."""
-        return tuple(range(len(self.classes))) if self.event is None else (self.event,)
+        """What gets a risk, a ROC curve and bands. A concern goes by one class; `classes_of` has all of its own."""
+        if self.event is not None:
+            return (self.event,)
+        return self.urgency[:-1] if self.kind == "ordered" else tuple(range(len(self.classes)))
+
+    def classes_of(self, concern: int) -> list[int]:
+        """The class alone, or of ordered levels "this level or more urgent"."""
+        return list(self.urgency[: self.urgency.index(concern) + 1]) if self.kind == "ordered" else [concern]
+
+    def cases(self, observed: Ints, concern: int) -> Flags:
+        return np.isin(observed, self.classes_of(concern))
+
+    def risk_of(self, risks: Floats, concern: int) -> Floats:
+        """Each row's risk of the concern, from its risks of the classes."""
+        return risks[:, self.classes_of(concern)].sum(axis=1)
 
     def label(self, index: int) -> str:
-        """A class such as "1" or "≥ 7" means nothing without its column, but "no COPD" already names it."""
+        """A class's name for a sentence: "1" or "≥ 7" needs its column's title, and "no COPD" already has it."""
         name = self.names[index]
         if _words(self.title) <= _words(name):
             return name
@@ -35,6 +56,16 @@ class Outcome(Struct, frozen=True):
 def _words(text: str) -> set[str]:
     """In Chinese, which has no spaces, each character counts as one."""
     return set(re.findall(r"[\u2e80-\uffef]|[^\s\u2e80-\uffef]+", text.casefold()))
+
+
+class Limitation(Struct, frozen=True):
+    """What a check found, and is still so."""
+
+    code: str  # the same in every language and release
+    words: Message
+
+    def __str__(self) -> str:
+        return str(self.words)
 
 
 class Cohort(Struct, frozen=True):
@@ -50,7 +81,7 @@ class Cohort(Struct, frozen=True):
     other_values: Floats
     fingerprint: str  # changes with anything that a run shows or depends on
     notes: tuple[Message, ...] = ()  # what was decided for the user
-    limitations: tuple[Message, ...] = ()  # what the checks found and is still so
+    limitations: tuple[Limitation, ...] = ()
 
     def __len__(self) -> int:
         return len(self.observed)
@@ -62,6 +93,10 @@ class Cohort(Struct, frozen=True):
     @property
     def class_counts(self) -> Ints:
         return np.bincount(self.observed, minlength=len(self.outcome.classes))
+
+    @property
+    def prevalence(self) -> Floats:
+        return self.class_counts / len(self)
 
     def take(self, rows: Ints) -> "Cohort":
         """The same cohort with these rows only."""

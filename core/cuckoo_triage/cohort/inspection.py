@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cuckoo_triage.cohort.checks.value_checks import disguised_missing
+from cuckoo_triage.cohort.codebook.cleaning import disguised_missing
 from cuckoo_triage.language import _, message
 from cuckoo_triage.reading.cells.values import row_values
 from cuckoo_triage.reading.conversions import conversion_table, reading_notes, stray_words

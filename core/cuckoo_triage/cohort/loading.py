@@ -43,7 +43,7 @@ def load_cohort(
     # Excluding an ID means "do not predict from it". It still keeps each patient's rows in one fold.
     choices = choices.assigning("ignore", (name for name in excluded if choices.column(name).role == "predictor"))
     cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))
-    if event is not None and cohort.outcome.event is None:
+    if event is not None and cohort.outcome.kind != "two classes":
         note = message(
             "The outcome has more than two classes, so no single event is used: each class is judged in turn."
         )

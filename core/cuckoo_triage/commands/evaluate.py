@@ -110,12 +110,15 @@ def _progress() -> Callable[[Job], None]:
 
 def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
     from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
+    from cuckoo_triage.evaluation.performance.stages import stage_results
     from cuckoo_triage.evaluation.scored import scored
     from cuckoo_triage.evaluation.summary import predictions_table, summarise
     from cuckoo_triage.reporting.tables.spreadsheets import to_csv
     from cuckoo_triage.reporting.text.sentences import verdict
 
-    write_atomically(options.out / PREDICTIONS, for_scripts(to_csv(predictions_table(finished))))
+    write_atomically(
+        options.out / PREDICTIONS, for_scripts(to_csv(predictions_table(scored(finished), stage_results(finished))))
+    )
     write_atomically(options.out / SUMMARY, json.dumps(summarise(finished), indent=2).encode())
     if options.save_model:
         _save_model(finished, options.save_model, passphrase)

@@ -3,15 +3,28 @@
 from argparse import Namespace
 
 from cuckoo_triage.commands.terminal import for_scripts, open_model, output, tell, upload_of
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import _, message
 from cuckoo_triage.model.bedside.batch import score_table
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reporting.patient.tables import batch_table
-from cuckoo_triage.reporting.tables.spreadsheets import to_csv
+from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_xlsx
+from cuckoo_triage.storage.archive import write_atomically
 
 
 def run(options: Namespace) -> None:
-    upload = upload_of(options)
-    batch = score_table(open_model(options.saved_model)[0], read_table(upload, keep_empty_rows=True))
+    if options.out and options.out.resolve() in (options.file.resolve(), options.saved_model.resolve()):
+        raise Refusal(
+            message("Writing {path} would overwrite a file that this run needs. Choose another.", path=options.out)
+        )
+    table = read_table(upload_of(options), keep_empty_rows=True)
+    batch = score_table(open_model(options.saved_model)[0], table, options.blanks, options.id)
     for note in batch.notes:
         tell(note)
-    output(for_scripts(to_csv(batch_table(batch))))
+    results = batch_table(batch)
+    if options.out is None:
+        output(for_scripts(to_csv(results)))
+    elif options.out.suffix.lower() == ".xlsx":
+        write_atomically(options.out, to_xlsx({_("Patients"): results}))
+    else:
+        write_atomically(options.out, for_scripts(to_csv(results)))

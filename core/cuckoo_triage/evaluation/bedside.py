@@ -7,8 +7,8 @@ from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.performance.bands import band_counts
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.scored import Scored, scored, scored_by
-from cuckoo_triage.evaluation.validation import Validation
+from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.evaluation.validation import Validation, scored_validation
 from cuckoo_triage.metrics.intervals import count_patients
 from cuckoo_triage.model.file import BandRecord, ModelFile, Performance
 from cuckoo_triage.reading.column import Column
@@ -27,14 +27,15 @@ def model_file_of(run: Run, validation: Validation | None = None) -> ModelFile:
             OPTIMIZERS[recipe.optimizer].title,
         ),
         credit=run.cohort.source.credit,
-        external=_performance(scored_by(run.model, validation.cohort)) if validation else None,
+        external=_performance(scored_validation(validation, run.model)) if validation else None,
     )
 
 
 def _performance(result: Scored) -> Performance:
     auc = auc_estimate(result)
+    lower, upper = result.model.triage.thresholds(result.model.policy)
     records = tuple(
-        BandRecord(concern, int(band), count.patients, count.events)
+        BandRecord(concern, int(band), count.patients, count.events, (float(lower[concern]), float(upper[concern])))
         for concern in result.outcome.concerns
         for band, count in band_counts(result, concern).items()
     )
@@ -45,5 +46,6 @@ def _without_identifiers(cohort: Cohort) -> Codebook:
     """The levels of a column that the model does not use may be names, record numbers or notes."""
     columns = cohort.codebook.columns
     named = (Column(column.name, column.role, "id") for column in columns if column.role == "patient_id")
+    needed = {column.name: column for column in (*cohort.codebook.inputs_of(cohort.predictors), *cohort.predictors)}
     outcome = (column for column in columns if column.role == "outcome")
-    return structs.replace(cohort.codebook, columns=(*named, *cohort.predictors, *outcome))
+    return structs.replace(cohort.codebook, columns=(*named, *needed.values(), *outcome))

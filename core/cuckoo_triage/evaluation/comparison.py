@@ -64,7 +64,11 @@ def unresampled_twin(run: Run, runs: Iterable[Run]) -> Run | None:
 
 def share_folds(first: Run, second: Run) -> bool:
     same_cohort = first.cohort.fingerprint == second.cohort.fingerprint
-    return same_cohort and np.array_equal(first.fold_numbers, second.fold_numbers)
+    return (
+        same_cohort
+        and np.array_equal(first.tested.rows, second.tested.rows)
+        and np.array_equal(first.fold_numbers, second.fold_numbers)
+    )
 
 
 def auc_gap(first: Run, second: Run) -> Estimate:

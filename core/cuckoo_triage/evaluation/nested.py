@@ -1,4 +1,4 @@
-"""Nested cross-validation as independent tasks: one for each outer fold, and one for the final model."""
+"""Nested cross-validation as independent tasks: one for each split of the design, and one for the final model."""
 
 import platform
 import time
@@ -11,14 +11,15 @@ from importlib import metadata
 import numpy as np
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.design import Design, Split, check_design, cross_validation
 from cuckoo_triage.evaluation.importance import permutation_importance
-from cuckoo_triage.evaluation.run import Fold, Run
-from cuckoo_triage.language import Message, message
+from cuckoo_triage.evaluation.run import Fold, Run, View
+from cuckoo_triage.evaluation.untested import without_untested_bands
+from cuckoo_triage.model.forecast import Forecast
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.training.catalogue import members_of
-from cuckoo_triage.training.folds import assign_folds
 from cuckoo_triage.training.history import Watcher
 from cuckoo_triage.training.learners.contract import Context
 from cuckoo_triage.training.limits import check_recipe
@@ -35,57 +36,58 @@ class Task(Struct, frozen=True):
     number: int  # of the outer fold, or FINAL
     cohort: Cohort
     recipe: Recipe
-    held_out: Flags
+    split: Split | None  # None for the final model, which learns from every row
     large: bool
 
     def run(self, watch: Watcher = lambda progress: None) -> Fold | Trained:
         _load_libraries(self.recipe.learner, self.recipe.resampling)
-        with _repeatable():
-            trained = train(self.cohort.take(np.flatnonzero(~self.held_out)), self.recipe, watch, self.large)
-            return trained if self.number == FINAL else self._test(trained)
+        with repeatable():
+            trained = train(self.training_cohort, self.recipe, watch, self.large)
+            return trained if self.split is None else self._test(trained, self.split.test)
 
-    def _test(self, trained: Trained) -> Fold:
-        rows, model = np.flatnonzero(self.held_out), trained.model
-        unseen = self.cohort.take(rows)
-        prediction = model.predict(unseen.values)
+    @property
+    def training_cohort(self) -> Cohort:
+        return self.cohort if self.split is None else self.cohort.take(self.split.train)
+
+    def _test(self, trained: Trained, rows: Ints) -> Fold:
+        model, unseen = trained.model, self.cohort.take(rows)
+        forecast = model.forecast(unseen.values, not_done=True)
         return Fold(
             number=self.number,
             rows=rows,
-            risks=prediction.risks,
-            withheld=prediction.withheld,
-            own_labels=_own_labels(model, unseen.values, prediction.risks),
+            forecast=forecast,
+            views=_views(model, unseen.values, bool(np.isnan(self.cohort.values).any())),
+            own_labels=_own_labels(model, unseen.values, forecast.risks),
             triage=model.triage,
             importance=permutation_importance(model, unseen, self.recipe.seed),
             training=trained.training,
         )
 
 
-def plan(cohort: Cohort, recipe: Recipe, folds: Ints | None = None) -> tuple[Task, ...]:
-    """The outer folds depend on the cohort, their number and the seed alone, so recipes share them."""
+def plan(cohort: Cohort, recipe: Recipe, design: Design) -> tuple[Task, ...]:
+    """A task for each split, and last the final model's."""
     check_recipe(recipe)
-    if folds is None:
-        folds = assign_folds(cohort, recipe.folds, recipe.seed, fewest=min(recipe.folds, 3))
+    check_design(design, cohort)
     large = is_large(cohort, recipe)
-    numbers = (*range(1, int(folds.max()) + 2), FINAL)
-    return tuple(Task(number, cohort, recipe, folds == number - 1, large) for number in numbers)
+    tests = (Task(number, cohort, recipe, split, large) for number, split in enumerate(design.splits, 1))
+    return (*tests, Task(FINAL, cohort, recipe, None, large))
 
 
-def assemble(cohort: Cohort, recipe: Recipe, results: Sequence[Fold | Trained], seconds: float) -> Run:
+def assemble(cohort: Cohort, recipe: Recipe, design: Design, results: Sequence[Fold | Trained], seconds: float) -> Run:
     folds = tuple(result for result in results if isinstance(result, Fold))
     (final,) = (result for result in results if isinstance(result, Trained))
-    notes: list[Message] = []
-    if len(folds) < recipe.folds:
-        notes.append(message("A small class allowed only {count} outer folds.", count=len(folds)))
+    notes = list(design.notes)
     for result in results:
         notes += [note for note in result.training.notes if note not in notes]
-    return Run(cohort, recipe, folds, final.model, final.training, seconds, tuple(notes), _versions())
+    run = Run(cohort, recipe, design, folds, final.model, final.training, seconds, tuple(notes), _versions())
+    return without_untested_bands(run)
 
 
-def evaluate(cohort: Cohort, recipe: Recipe) -> Run:
-    """Runs every task in this process."""
-    started = time.perf_counter()
-    results = [task.run() for task in plan(cohort, recipe)]
-    return assemble(cohort, recipe, results, time.perf_counter() - started)
+def evaluate(cohort: Cohort, recipe: Recipe, design: Design | None = None) -> Run:
+    """The run, with every task done in this process. The design is cross-validation unless another is given."""
+    started, design = time.perf_counter(), design or cross_validation(cohort, recipe)
+    results = [task.run() for task in plan(cohort, recipe, design)]
+    return assemble(cohort, recipe, design, results, time.perf_counter() - started)
 
 
 def warm_up() -> None:
@@ -97,11 +99,21 @@ def warm_up() -> None:
 def _load_libraries(learner: str, resampling: str) -> None:
     """A dry run that imports and compiles, so that no fold's time includes that."""
     sample = TrainingSet(np.arange(16.0)[:, None], np.arange(16) // 10)
-    with _repeatable():
+    with repeatable():
         RESAMPLERS[resampling].bags(sample, Request(np.zeros(1, bool), None, 0))
         for member in members_of(Recipe(learner)).values():
             member.candidate_scorer(sample, sample.features, Context())([member.standard])
             member.fit(sample, member.standard, Context())
+
+
+def _views(model: Model, values: Floats, has_blanks: bool) -> dict[View, Forecast]:
+    views: dict[View, Forecast] = {}
+    on_arrival = np.array([column.stage == "arrival" for column in model.predictors])
+    if on_arrival.any() and not on_arrival.all():
+        views["arrival"] = model.forecast(np.where(on_arrival, values, np.nan), not_done=on_arrival)
+    if has_blanks:
+        views["blanks unknown"] = model.forecast(values)
+    return views
 
 
 def _own_labels(model: Model, values: Floats, risks: Floats) -> Ints:
@@ -112,7 +124,7 @@ def _own_labels(model: Model, values: Floats, risks: Floats) -> Ints:
 
 
 @contextmanager
-def _repeatable() -> Iterator[None]:
+def repeatable() -> Iterator[None]:
     """One thread, because sums split over several round differently. Iteration caps are deliberate, so quiet."""
     import sklearn  # before the limit is set, which reaches loaded libraries only
     from sklearn.exceptions import ConvergenceWarning

@@ -1,15 +1,21 @@
 """One recipe evaluated on one cohort."""
 
+from typing import Literal
+
 import numpy as np
 from msgspec import Struct, structs
 
-from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.design import Design
 from cuckoo_triage.language import Message
-from cuckoo_triage.model.model import Model, Prediction
-from cuckoo_triage.model.triage import Policy, Triage
+from cuckoo_triage.model.forecast import Forecast, stacked
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.triage import Policy, Prediction, Triage
 from cuckoo_triage.training.history import Training
 from cuckoo_triage.training.recipe import Recipe
+
+View = Literal["arrival", "blanks unknown"]
 
 
 class Fold(Struct, frozen=True):
@@ -17,18 +23,23 @@ class Fold(Struct, frozen=True):
 
     number: int  # counted from 1
     rows: Ints  # positions in the cohort
-    risks: Floats
-    withheld: Flags
+    forecast: Forecast  # of the rows as they were recorded
+    views: dict[View, Forecast]  # and with less known, where that makes a difference
     own_labels: Ints  # the learner's own decision, uncalibrated, as the studies judged it
     triage: Triage
     importance: Floats  # for each predictor, the AUC lost when it is shuffled among these rows
     training: Training
 
+    @property
+    def risks(self) -> Floats:
+        return self.forecast.risks
+
 
 class Run(Struct, frozen=True):
     cohort: Cohort
     recipe: Recipe
-    folds: tuple[Fold, ...]
+    design: Design
+    folds: tuple[Fold, ...]  # one for each of its splits
     model: Model  # trained on the whole cohort
     training: Training  # of that model
     seconds: float  # on the clock
@@ -36,15 +47,21 @@ class Run(Struct, frozen=True):
     versions: dict[str, str]
 
     @property
+    def tested(self) -> Cohort:
+        """The rows that have a prediction."""
+        rows = np.sort(np.concatenate([fold.rows for fold in self.folds]))
+        return self.cohort if len(rows) == len(self.cohort) else self.cohort.take(rows)
+
+    @property
     def prediction(self) -> Prediction:
-        """Out of fold and in the cohort's order, each row by its own fold's thresholds."""
-        policy = self.model.policy
-        return Prediction(
-            self._pooled([fold.risks for fold in self.folds]),
-            self._pooled([fold.triage.labels(fold.risks, policy) for fold in self.folds]),
-            self._pooled([fold.triage.bands(fold.risks, fold.withheld, policy) for fold in self.folds]),
-            self._pooled([fold.withheld for fold in self.folds]),
-        )
+        """Of the tested rows, in the cohort's order, each row by its own fold's thresholds."""
+        return self.prediction_at(None)
+
+    def prediction_at(self, view: View | None) -> Prediction:
+        forecasts = [fold.forecast if view is None else fold.views[view] for fold in self.folds]
+        parts = [fold.triage.decide(each, self.model.policy) for fold, each in zip(self.folds, forecasts, strict=True)]
+        decided = (self._pooled(list(field)) for field in zip(*(structs.astuple(p)[1:] for p in parts), strict=True))
+        return Prediction(stacked(forecasts).take(self._order), *decided)
 
     @property
     def fold_numbers(self) -> Ints:
@@ -70,4 +87,8 @@ class Run(Struct, frozen=True):
         return structs.replace(self, model=structs.replace(self.model, policy=policy))
 
     def _pooled(self, parts: list[np.ndarray]) -> np.ndarray:
-        return np.concatenate(parts)[np.argsort(np.concatenate([fold.rows for fold in self.folds]))]
+        return np.concatenate(parts)[self._order]
+
+    @property
+    def _order(self) -> Ints:
+        return np.argsort(np.concatenate([fold.rows for fold in self.folds]))

@@ -7,8 +7,10 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort, Outcome
-from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.model.model import Model, Prediction
+from cuckoo_triage.evaluation.run import Run, View
+from cuckoo_triage.language import Message
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.triage import Prediction
 
 
 class Scored(Struct, frozen=True):
@@ -16,6 +18,7 @@ class Scored(Struct, frozen=True):
     prediction: Prediction  # of rows that the predicting model never saw
     model: Model  # the finished model: its policy, and the thresholds that it carries
     folds: Ints | None = None  # each row's outer fold; None for an external cohort
+    design: Message | None = None  # what kept the rows from the models that predicted them
 
     @property
     def outcome(self) -> Outcome:
@@ -27,7 +30,7 @@ class Scored(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        """Equal for equal risks on one cohort, whatever the policy: for remembering what was computed."""
+        """A digest that is equal for equal risks on one cohort, whatever the policy."""
         return hashlib.sha256(self.cohort.fingerprint.encode() + self.prediction.risks.tobytes()).hexdigest()
 
     @property
@@ -37,12 +40,12 @@ class Scored(Struct, frozen=True):
         return {int(number): np.flatnonzero(self.folds == number) for number in np.unique(self.folds)}
 
     def against_rest(self, concern: int) -> tuple[Flags, Floats]:
-        """Who is in this class, and each row's risk of it."""
-        return self.cohort.observed == concern, self.prediction.risks[:, concern]
+        """Who is a case of this concern, and each row's risk of it."""
+        return self.outcome.cases(self.cohort.observed, concern), self.outcome.risk_of(self.prediction.risks, concern)
 
 
 def scored(run: Run) -> Scored:
-    return Scored(run.cohort, run.prediction, run.model, run.fold_numbers)
+    return Scored(run.tested, run.prediction, run.model, run.fold_numbers, run.design.title)
 
 
 def at_own_labels(run: Run) -> Scored:
@@ -50,6 +53,6 @@ def at_own_labels(run: Run) -> Scored:
     return structs.replace(scored(run), prediction=structs.replace(run.prediction, predicted=run.own_labels))
 
 
-def scored_by(model: Model, cohort: Cohort) -> Scored:
-    """A frozen model on another cohort, which has the model's predictors and classes in the model's order."""
-    return Scored(cohort, model.predict(cohort.values), model)
+def scored_at(run: Run, view: View) -> Scored:
+    """The run with less known of each tested patient."""
+    return structs.replace(scored(run), prediction=run.prediction_at(view))

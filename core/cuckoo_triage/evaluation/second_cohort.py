@@ -8,14 +8,14 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.cohort import Cohort, Limitation
 from cuckoo_triage.cohort.grouping import copies, joined, patients
-from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_ids
+from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_id_column, patient_ids
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.model.bedside.batch import absent_note, shift_notes
-from cuckoo_triage.model.profile import profile_of
+from cuckoo_triage.model.profile import checked_columns, profile_of
 from cuckoo_triage.reading.cells.values import row_values, with_levels
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.spelling import find_name, key, listing
@@ -27,9 +27,11 @@ NOT_EXTERNAL = message("These are the patients that the model learned from. Choo
 
 def second_cohort(first: Cohort, table: Table, first_table: Table | None = None) -> Validation:
     """With `first_table`, patient IDs that both files hold are reported."""
-    matched = match_predictors(table, first.predictors)
+    profiles = tuple(map(profile_of, first.predictors, first.values.T))
+    inputs = first.codebook.inputs_of(first.predictors)
+    matched = match_predictors(table, inputs, checked_columns(first.predictors, profiles))
     observed = match_outcome(table, first.outcome, first.codebook)
-    present = [column.name not in matched.absent for column in first.predictors]
+    present = [set(column.inputs).isdisjoint(matched.absent) for column in first.predictors]
     repeated = _copies_of_first(first.values[:, present], matched.values[:, present]) & (observed >= 0)
     if (repeated.any() and repeated.sum() == (observed >= 0).sum()) or _is_same_file(first, table):
         raise Refusal(NOT_EXTERNAL)
@@ -51,9 +53,10 @@ def second_cohort(first: Cohort, table: Table, first_table: Table | None = None)
         notes=(*_left_out(observed < 0, repeated), *matched.notes),
     )
     shared = set(ids[rows]) & set(() if first_table is None else _keys(first_table, first.codebook)[first.rows - 1])
-    shifts = shift_notes(first.predictors, map(profile_of, first.predictors, first.values.T), cohort.values)
-    limitations = (*shifts, *_limitations(cohort, matched.absent, len(shared - {""})))
-    return Validation(structs.replace(cohort, limitations=limitations), matched.absent)
+    shifts = shift_notes(first.predictors, profiles, cohort.values)
+    found = (*shifts, *_limitations(cohort, matched.absent, len(shared - {""})))
+    limitations = tuple(Limitation("second_cohort", words) for words in found)
+    return Validation(structs.replace(cohort, limitations=limitations), matched.absent, matched.gaps.take(rows))
 
 
 def _is_same_file(first: Cohort, table: Table) -> bool:
@@ -89,7 +92,9 @@ def _others(first: Cohort, table: Table) -> tuple[tuple[Column, ...], Floats]:
 
 
 def _keys(table: Table, codebook: Codebook) -> np.ndarray:
-    return np.array([key(text) for text in patient_ids(table, codebook) or [""] * len(table)], object)
+    return np.array(
+        [key(text) for text in patient_ids(table, patient_id_column(table, codebook)) or [""] * len(table)], object
+    )
 
 
 def _numbered(ids: np.ndarray) -> Ints:

@@ -1,5 +1,6 @@
 """A run as the command line writes it: summary.json and predictions.csv."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -11,25 +12,33 @@ from cuckoo_triage.evaluation.performance.classification import RATES, ClassRate
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability
-from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.run import Run, View
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.metrics.curves import average_precision
 from cuckoo_triage.metrics.intervals import Estimate
+from cuckoo_triage.model.bedside.columns import band_columns, limit_columns, risk_columns
 from cuckoo_triage.training.history import Training
 
 
-def predictions_table(run: Run) -> pd.DataFrame:
-    prediction, classes = run.prediction, run.cohort.outcome.classes
-    names = np.array(classes, dtype=object)
-    return pd.DataFrame(
-        {
-            "row": run.cohort.rows,
-            "fold": run.fold_numbers,
-            "observed": names[run.cohort.observed],
-            "predicted": names[prediction.predicted],
-            **{f"p_{name}": prediction.risks[:, index] for index, name in enumerate(classes)},
-        }
-    )
+def predictions_table(result: Scored, stages: Mapping[View, Scored] | None = None) -> pd.DataFrame:
+    """A line for each tested row, from which every figure of performance can be worked out again."""
+    outcome, names = result.outcome, np.array(result.outcome.classes, dtype=object)
+    columns = {"row": result.cohort.rows} | ({} if result.folds is None else {"fold": result.folds})
+    columns |= {"observed": names[result.cohort.observed], "predicted": names[result.prediction.predicted]}
+    for prefix, each in {"": result, **{f"{_key(view)}_": own for view, own in (stages or {}).items()}}.items():
+        for part in (risk_columns, band_columns, limit_columns):
+            columns |= {_named(prefix, name): values for name, values in part(outcome, each.prediction).items()}
+    return pd.DataFrame(columns)
+
+
+def _named(prefix: str, name: str) -> str:
+    """Scripts find the risks by p_, so no other column's name holds it."""
+    return f"{prefix}risk_{name[2:]}" if prefix and name.startswith("p_") else prefix + name
+
+
+def _key(view: View) -> str:
+    return view.replace(" ", "_")
 
 
 def summarise(run: Run) -> dict[str, Any]:
@@ -54,6 +63,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "notes": [str(note) for note in (*run.cohort.notes, *run.notes)],
         "limitations": [str(limitation) for limitation in run.cohort.limitations],
         "versions": run.versions,
+        "stages": {_key(view): _performance(each) for view, each in stage_results(run).items()},
     }
     # msgspec writes NaN as null.
     return msgspec.json.decode(msgspec.json.encode(summary, enc_hook=lambda numpy_value: numpy_value.tolist()))

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.evaluation.scored import Scored, scored_by
+from cuckoo_triage.cohort.gaps import Blanks, Gaps
+from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.model.model import Model
 
 
@@ -11,8 +12,11 @@ class Validation(Struct, frozen=True):
     """The second cohort, laid out as the first. It holds no prediction, so it suits every run of the first."""
 
     cohort: Cohort  # its `notes` say what was converted or left out, its `limitations` what weakens the test
-    absent: tuple[str, ...]  # predictors that the file lacks
+    absent: tuple[str, ...]  # inputs that the file lacks
+    gaps: Gaps
+    blanks: Blanks = "unknown"
 
 
 def scored_validation(validation: Validation, model: Model) -> Scored:
-    return scored_by(model, validation.cohort)
+    cohort, gaps = validation.cohort, validation.gaps
+    return Scored(cohort, model.predict(cohort.values, gaps.not_done(validation.blanks), gaps.set_aside), model)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.design import cross_validation
 from cuckoo_triage.evaluation.nested import Task, assemble, plan
 from cuckoo_triage.evaluation.run import Fold, Run
 from cuckoo_triage.language import Message, message
@@ -51,7 +52,8 @@ class PendingRun:
 
     def __init__(self, cohort: Cohort, recipe: Recipe) -> None:
         self.cohort, self.recipe = cohort, recipe
-        self.steps = tuple(Step(task) for task in plan(cohort, recipe))
+        self.design = cross_validation(cohort, recipe)
+        self.steps = tuple(Step(task) for task in plan(cohort, recipe, self.design))
         self.cost = estimate_seconds(cohort, recipe, 1)
         self.run: Run | None = None
         self.error: Message | None = None
@@ -71,7 +73,7 @@ class PendingRun:
 
     def assemble(self) -> Run:
         seconds = time.monotonic() - min(step.started for step in self.steps if step.started is not None)
-        return assemble(self.cohort, self.recipe, tuple(step.result for step in self.steps), seconds)
+        return assemble(self.cohort, self.recipe, self.design, tuple(step.result for step in self.steps), seconds)
 
 
 class Job:

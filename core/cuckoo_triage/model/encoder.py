@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 
-NUMBER, FLAG, LEVEL, UNKNOWN = range(4)
+NUMBER, FLAG, LEVEL, BLANK = range(4)
 FARTHEST = 5.0  # standard deviations; one wild value must not outweigh all the others
 
 
@@ -25,12 +25,17 @@ class Encoder(Struct, frozen=True):
     def discrete(self) -> Flags:
         return self.kinds != NUMBER
 
-    def features(self, values: Floats) -> Floats:
+    @property
+    def taught_blanks(self) -> Ints:
+        """The predictors for which the cohort showed what "not done" means."""
+        return self.sources[self.kinds == BLANK]
+
+    def features(self, values: Floats, farthest: float = FARTHEST) -> Floats:
         values, features = self._forget_unseen(values), np.empty((len(values), len(self.kinds)))
         for kind in np.unique(self.kinds):
             at = np.flatnonzero(self.kinds == kind)
             features[:, at] = self._features_of_kind(kind, at, values[:, self.sources[at]])
-        return features
+        return features.clip(-farthest, farthest, out=features)
 
     def keep(self, features: Flags) -> "Encoder":
         return Encoder(*(getattr(self, name)[features] for name in self.__struct_fields__))
@@ -47,7 +52,7 @@ class Encoder(Struct, frozen=True):
 
     def _features_of_kind(self, kind: int, at: Ints, values: Floats) -> np.ndarray:
         unknown = np.isnan(values)
-        if kind == UNKNOWN:
+        if kind == BLANK:
             return unknown
         values = np.where(unknown, self.fills[at], values)
         if kind == LEVEL:
@@ -55,7 +60,7 @@ class Encoder(Struct, frozen=True):
         scaled = rescale(values, self.centres[at], self.scales[at])
         if kind == FLAG:
             return scaled.clip(0, 1)
-        return ((yeo_johnson(scaled, self.powers[at]) - self.means[at]) / self.sds[at]).clip(-FARTHEST, FARTHEST)
+        return (yeo_johnson(scaled, self.powers[at]) - self.means[at]) / self.sds[at]
 
 
 def rescale(values: Floats, centres: Floats, scales: Floats) -> Floats:

@@ -1,11 +1,11 @@
 """The calculation of risk: encode, score, calibrate. A single learner is an ensemble of one."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Floats, are_indices
 from cuckoo_triage.errors import require
-from cuckoo_triage.model.encoder import UNKNOWN, Encoder
+from cuckoo_triage.model.encoder import BLANK, Encoder
 from cuckoo_triage.model.scorers import Scorer, log_probabilities
 
 BLOCK = 512  # rows at a time, so that a kernel matrix stays small
@@ -18,7 +18,10 @@ class Calibration(Struct, frozen=True):
     intercepts: Floats
 
     def risks(self, scores: Floats) -> Floats:
-        return np.exp(log_probabilities(scores @ self.weights + self.intercepts))
+        return np.exp(log_probabilities(self.logits(scores)))
+
+    def logits(self, scores: Floats) -> Floats:
+        return scores @ self.weights + self.intercepts
 
 
 class Fitted(Struct, frozen=True):
@@ -50,13 +53,22 @@ class Ensemble(Struct, frozen=True):
     calibration: Calibration | None  # of a blend's mixture
 
     def risks(self, values: Floats) -> Floats:
+        """Of rows as the cohort recorded them: a blank is filled in, and trips its indicator if it has one."""
         return np.vstack([self._risks(self.encoder.features(block)) for block in _blocks(values)])
+
+    def risks_of(self, features: Floats) -> Floats:
+        return np.vstack([self._risks(block) for block in _blocks(features)])
 
     def _risks(self, features: Floats) -> Floats:
         risks = [member.calibration.risks(member.fitted.scores(features)) for member in self.members]
         if self.calibration is None:
             return risks[0]
         return self.calibration.risks(mixture(risks, [member.share for member in self.members]))
+
+    def refitted(self, encoder: Encoder, fitted: dict[str, Fitted]) -> "Ensemble":
+        """The same calibration and shares, on the fits of an inner fold."""
+        members = tuple(structs.replace(member, fitted=fitted[member.learner]) for member in self.members)
+        return Ensemble(encoder, members, self.calibration)
 
     @property
     def holds_rows(self) -> bool:
@@ -67,7 +79,7 @@ class Ensemble(Struct, frozen=True):
         encoder = self.encoder
         features = encoder.kinds.size
         require(all(getattr(encoder, name).shape == (features,) for name in encoder.__struct_fields__), "encoder")
-        require(are_indices(encoder.sources, predictors) and are_indices(encoder.kinds, UNKNOWN + 1), "encoder")
+        require(are_indices(encoder.sources, predictors) and are_indices(encoder.kinds, BLANK + 1), "encoder")
         require(bool(self.members) and all(member.fitted.scorers for member in self.members), "members")
         for scorer in (scorer for member in self.members for scorer in member.fitted.scorers):
             scorer.check(features, classes)

@@ -14,6 +14,7 @@ class BandRecord(Struct, frozen=True):
     band: int
     patients: int
     events: int
+    limits: tuple[float, float]  # the final model's lower and upper one, when they were counted
 
 
 class Performance(Struct, frozen=True):
@@ -30,7 +31,7 @@ class Performance(Struct, frozen=True):
 
 class ModelFile(Struct, frozen=True):
     model: Model
-    codebook: Codebook  # the predictors, the outcome, and the name alone of the patient ID column
+    codebook: Codebook  # the inputs, the predictors, the outcome, and the name alone of the patient ID column
     performance: Performance  # cross-validated
     method: tuple[Message, ...]  # the learner, the resampling and the optimizer, in words
     credit: str = ""

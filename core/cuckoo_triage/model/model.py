@@ -1,42 +1,89 @@
 """The finished model, and the one way to get a prediction from it."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.cohort.cohort import Outcome
-from cuckoo_triage.model.ensemble import Ensemble
-from cuckoo_triage.model.profile import Profile
-from cuckoo_triage.model.triage import Policy, Triage
+from cuckoo_triage.model.ensemble import Calibration, Ensemble
+from cuckoo_triage.model.forecast import Forecast, complete, stacked
+from cuckoo_triage.model.handover import Handover
+from cuckoo_triage.model.partial import Ladder, partial_scores
+from cuckoo_triage.model.profile import Profile, extreme_values, unseen_levels
+from cuckoo_triage.model.projection import Projection
+from cuckoo_triage.model.triage import Policy, Prediction, Triage
 from cuckoo_triage.reading.column import Column
 
-MOST_UNKNOWN = 0.4  # of the predictors' influence; with more unknown, no band is given
-
-
-class Prediction(Struct, frozen=True):
-    risks: Floats  # rows x classes, calibrated
-    predicted: Ints
-    bands: Ints  # rows x classes, of `Band`
-    withheld: Flags  # too much of what matters is unknown
+CELLS_AT_ONCE = 2_000_000  # rows x features
 
 
 class Model(Struct, frozen=True):
     outcome: Outcome
-    predictors: tuple[Column, ...]
+    inputs: tuple[Column, ...]  # what a file or the form holds
+    predictors: tuple[Column, ...]  # the inputs, and what is derived from them
     profiles: tuple[Profile, ...]
     influence: Floats  # how far each predictor moves the risk; sums to 1, and is 0 for one not used
     ensemble: Ensemble
+    projection: Projection
+    additive: Calibration  # of the projection's scores
+    ladder: Ladder
     triage: Triage
     policy: Policy = Policy()
     simulated: bool = False
+    provisional: bool = False  # what it knows of partly known patients was worked out without the cohort
 
-    def predict(self, values: Floats) -> Prediction:
-        """`values` is laid out as `Cohort.values`."""
-        risks = self.ensemble.risks(values)
-        withheld = self.unknown_share(values) > MOST_UNKNOWN
-        bands = self.triage.bands(risks, withheld, self.policy)
-        return Prediction(risks, self.triage.labels(risks, self.policy), bands, withheld)
+    @property
+    def holds_rows(self) -> bool:
+        return self.ensemble.holds_rows
 
-    def unknown_share(self, values: Floats) -> Floats:
-        """For each row, the share of the influence that lies with its unknown values."""
-        return np.isnan(values) @ self.influence
+    @property
+    def taught_blanks(self) -> Flags:
+        """For each predictor, whether the cohort showed what "not done" means."""
+        return np.isin(np.arange(len(self.predictors)), self.ensemble.encoder.taught_blanks)
+
+    def predict(self, values: Floats, not_done: Flags | bool = False, suspect: Flags | bool = False) -> Prediction:
+        """`values` is laid out as `Cohort.values`. A blank is unknown, except where `not_done` marks it.
+
+        `suspect` marks the blanks that were values, set aside as implausible.
+        """
+        return self.triage.decide(self.forecast(values, not_done, suspect), self.policy)
+
+    def forecast(self, values: Floats, not_done: Flags | bool = False, suspect: Flags | bool = False) -> Forecast:
+        used = self.influence > 0
+        unseen = unseen_levels(self.profiles, values)
+        unknown = (np.isnan(values) & ~(not_done & self.taught_blanks) | unseen) & used
+        values, extreme = np.where(unseen, np.nan, values), extreme_values(self.profiles, values) & used
+        forecast = self._in_blocks(values, unknown)
+        if self.outcome.event is not None and extreme.any():
+            self._keep_alarms(forecast, values, unknown, extreme)
+        doubts = extreme | suspect & used | unknown & self.provisional
+        return structs.replace(forecast, doubtful=forecast.beyond | doubts.any(axis=1))
+
+    def _keep_alarms(self, forecast: Forecast, values: Floats, unknown: Flags, extreme: Flags) -> None:
+        """An extreme value may be a slip, so the risk is no lower than the other values give without it."""
+        rows = np.flatnonzero(extreme.any(axis=1))
+        hidden = extreme[rows]
+        rest = self._in_blocks(np.where(hidden, np.nan, values[rows]), unknown[rows] | hidden)
+        higher = rest.risks[:, self.outcome.event] > forecast.risks[rows, self.outcome.event]
+        forecast.risks[rows[higher]], forecast.known[rows] = rest.risks[higher], rest.known
+
+    def _in_blocks(self, values: Floats, unknown: Flags) -> Forecast:
+        step = max(CELLS_AT_ONCE // len(self.projection.means), 1)
+        blocks = (slice(at, at + step) for at in range(0, max(len(values), 1), step))
+        return stacked([self._forecast(values[rows], unknown[rows]) for rows in blocks])
+
+    def _forecast(self, values: Floats, unknown: Flags) -> Forecast:
+        forecast = complete(np.empty((len(values), len(self.outcome.classes))))
+        features, partly = np.empty((len(values), len(self.projection.means))), unknown.any(axis=1)
+        if not partly.all():
+            features[~partly] = self.ensemble.encoder.features(values[~partly])
+            forecast.risks[~partly] = self.ensemble.risks_of(features[~partly])
+        if partly.any():
+            scores, features[partly] = partial_scores(
+                self.ensemble, self.projection, self.influence, values[partly], unknown[partly]
+            )
+            forecast.risks[partly], forecast.known[partly] = self.ladder.risks(scores), scores.class_shares
+        handover = Handover(self.ensemble, self.projection, self.additive, self.outcome.event)
+        if (far := handover.weights(features) > 0).any():
+            forecast.risks[far] = handover.risks(forecast.risks[far], features[far], values[far])
+        return structs.replace(forecast, beyond=far, withheld=np.isnan(values[:, self.influence > 0]).all(axis=1))

@@ -1,20 +1,22 @@
 """A predictor's distribution in the training rows: all that a model remembers of them."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Floats
+from cuckoo_triage.arrays import Flags, Floats
+from cuckoo_triage.cohort.codebook.plausible import with_plausible_range
 from cuckoo_triage.reading.column import Column
 
 PERCENTILES = np.linspace(0, 100, 21)
+SLACK = 0.1  # of the cohort's range: a value that passes it by less is not extreme
 
 
 class Profile(Struct, frozen=True):
     missing: float  # the share unknown
     typical: float | None  # the median, or the commonest level; None if never known
     percentiles: tuple[float, ...] = ()  # numbers: the least, every fifth percentile, the greatest
-    mean: float = 0.0
-    sd: float = 0.0
     shares: tuple[float, ...] = ()  # categories: each level's share of the known values
 
 
@@ -28,5 +30,25 @@ def profile_of(column: Column, values: Floats) -> Profile:
         return Profile(missing, float(shares.argmax()), shares=tuple(shares.tolist()))
     # The nearest value, not an interpolated one, so that a count or a flag stays whole.
     percentiles = known[np.rint(PERCENTILES / 100 * (len(known) - 1)).astype(np.int64)].tolist()
-    known = known.clip(-1e100, 1e100)  # or their squares overflow
-    return Profile(missing, percentiles[10], tuple(percentiles), float(known.mean()), float(known.std()))
+    return Profile(missing, percentiles[10], tuple(percentiles))
+
+
+def extreme_values(profiles: Sequence[Profile], values: Floats) -> Flags:
+    """Rows x predictors: a number clearly outside the cohort's range."""
+    low, high = np.array([profile.percentiles[:: len(PERCENTILES) - 1] or (np.nan, np.nan) for profile in profiles]).T
+    slack = SLACK * high - SLACK * low
+    return (values < low - slack) | (values > high + slack)
+
+
+def unseen_levels(profiles: Sequence[Profile], values: Floats) -> Flags:
+    """Rows x predictors: a category that nobody in the cohort had."""
+    unseen = np.zeros(values.shape, bool)
+    for index, profile in enumerate(profiles):
+        if not all(profile.shares):
+            unseen[:, index] = np.isin(values[:, index], np.flatnonzero(np.equal(profile.shares, 0)))
+    return unseen
+
+
+def checked_columns(predictors: Sequence[Column], profiles: Iterable[Profile]) -> tuple[Column, ...]:
+    """The predictors as new patients are read by them, each number with a plausible range."""
+    return tuple(with_plausible_range(c, profile.percentiles) for c, profile in zip(predictors, profiles, strict=True))

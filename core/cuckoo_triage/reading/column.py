@@ -4,9 +4,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-Role = Literal["predictor", "outcome", "patient_id", "ignore"]
+Role = Literal["predictor", "outcome", "patient_id", "site", "date", "comparator", "ignore"]
+Stage = Literal["arrival", "tests", "afterwards"]  # when a value is known; the last is never a predictor
 Kind = Literal["number", "category", "id", "date", "text"]
 MAX_LEVELS = 50  # a model learns nothing from the rarer ones, and each costs it a column
+
+
+class Derivation(Struct, frozen=True):
+    """How a predictor is worked out from a file's columns. It names a rule, and holds no code."""
+
+    rule: str
+    inputs: tuple[str, ...]
 
 
 class Column(Struct, frozen=True):
@@ -20,10 +28,17 @@ class Column(Struct, frozen=True):
     missing_codes: tuple[str, ...] = ()
     low: float | None = None  # the plausible range
     high: float | None = None
+    stage: Stage = "arrival"
+    derivation: Derivation | None = None
 
     @property
     def title(self) -> str:
         return self.label or self.name
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns of a file, or fields of the form, that give its value."""
+        return self.derivation.inputs if self.derivation else (self.name,)
 
     @property
     def level_names(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The one reader: for the Cohort page, batch scoring, external validation and the command line."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +15,14 @@ from cuckoo_triage.reading.cells.numerals import Numerals, decimal_marks, matche
 from cuckoo_triage.reading.cells.values import unrecorded, with_levels
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.formats.detection import read_grid
-from cuckoo_triage.reading.formats.grid import Grid
+from cuckoo_triage.reading.formats.grid import Grid, cell_text
 from cuckoo_triage.reading.layout.layout import Layout, find_layout
 from cuckoo_triage.reading.source import Source, Upload
 from cuckoo_triage.reading.spelling import NO, key, means_missing, tidy
 from cuckoo_triage.reading.table import Cells, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read_table(upload: Upload, keep_empty_rows: bool = False) -> Table:
@@ -43,6 +47,17 @@ def read_table(upload: Upload, keep_empty_rows: bool = False) -> Table:
         grid.separator,
         (*grid.notes, *layout.notes),
     )
+
+
+def table_of_frame(frame: "pd.DataFrame") -> Table:
+    """A DataFrame's cells, read as a file's are. Every row is a patient."""
+    cells = {}
+    for name, column in frame.items():
+        if str(name) in cells:
+            raise Refusal(message("Two columns are called “{name}”. Rename one.", name=name))
+        texts = [cell_text(cell).strip() for cell in column.astype(object).where(column.notna(), None).tolist()]
+        cells[str(name)] = _read_cells(pa.array(texts, pa.string()), Column(str(name)), ".", "")
+    return Table(Source("", rows=len(frame)), cells)
 
 
 def _usual_mark(grid: Grid, layout: Layout) -> str | None:

@@ -15,6 +15,7 @@ _MISSING = re.compile(
     r"|not(available|recorded|measured|known)|缺失|缺|不详|未知|未查|未测|未检|未记录"
     r"|#[^\d]{2,12}[!?]|#div/0!|#n/?[adv]|#{2,}|err:\d+"  # a spreadsheet's errors, in any language
 )
+_NOT_DONE = re.compile(r"not(done|measured|tested|performed)|未(做|查|测|检)")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _CODE = re.compile(r"(-?)0*(\d+)(?:\.(\d*?)0*)?", re.ASCII)
 YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "present", "+", "是", "有", "阳性"})
@@ -42,6 +43,10 @@ def key(text: str) -> str:
     return plain_code(folded.rstrip(".。") or folded)
 
 
+def says_not_done(text: str) -> bool:
+    return _NOT_DONE.fullmatch(key(text)) is not None
+
+
 def means_missing(text: str) -> bool:
     return _MISSING.fullmatch(key(text)) is not None
 
@@ -58,12 +63,12 @@ def number_text(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
-def first_few(names: Iterable[str], most: int) -> list[str]:
+def first_few(names: Iterable[object], most: int) -> list[object]:
     shown = list(names)
     return [*shown[:most], f"… (+{len(shown) - most})"] if len(shown) > most else shown
 
 
-def listing(names: Iterable[str], most: int = 8) -> Message:
+def listing(names: Iterable[object], most: int = 8) -> Message:
     return series(first_few(names, most))
 
 

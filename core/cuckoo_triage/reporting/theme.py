@@ -27,7 +27,7 @@ def colour(index: int) -> str:
 
 def class_colour(outcome: Outcome, index: int) -> str:
     """Of two classes, the event is always the warm one."""
-    return colour(index if outcome.event is None else int(index == outcome.event))
+    return colour(index if outcome.kind != "two classes" else int(index == outcome.event))
 
 
 def faded(solid: str, opacity: float) -> str:
@@ -54,7 +54,7 @@ def class_bar_style(outcome: Outcome, index: int) -> dict[str, Any]:
 
 def _class_place(outcome: Outcome, index: int) -> int:
     """Of two classes, the event gets the solid line and the solid bar."""
-    return index if outcome.event is None else int(index != outcome.event)
+    return index if outcome.kind != "two classes" else int(index != outcome.event)
 
 
 def bar_style(index: int, solid: str | None = None) -> dict[str, Any]:

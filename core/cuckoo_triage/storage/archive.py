@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,10 +16,11 @@ import msgspec
 from cuckoo_triage.errors import Refusal, reading, writing
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.storage.locking import Lock, check_passphrase, new_lock, seal, unseal
+from cuckoo_triage.storage.migrations import migrated
 from cuckoo_triage.storage.plain import Record, from_plain, to_plain
 
 FORMAT = "cuckoo-triage"
-VERSION = 1
+VERSION = 2
 MEGABYTE = 2**20
 LARGEST_FILE = 1024 * MEGABYTE
 MANIFEST, RECORD, ARRAYS, LOCKED = "manifest.json", "record.json", "arrays.bin", "locked.bin"
@@ -61,10 +63,11 @@ def unpack(
     manifest = manifest_of(content)
     if manifest.kind != kind:
         raise Refusal(OTHER_KIND[manifest.kind])
+    upgrade = partial(migrated, kind=kind, version=manifest.version) if manifest.version < VERSION else None
     with _refusing_damage():
         if manifest.lock:
             content = unseal(_member(content, LOCKED), manifest.lock, passphrase, _member(content, MANIFEST))
-        record = from_plain(_member(content, RECORD), _member(content, ARRAYS), record_type)
+        record = from_plain(_member(content, RECORD), _member(content, ARRAYS), record_type, upgrade)
         check(record)
     return record
 
@@ -153,6 +156,7 @@ def _refusing_damage(reason: Message = DAMAGED) -> Iterator[None]:
         zipfile.BadZipFile,
         zlib.error,
         msgspec.DecodeError,
+        AttributeError,
         EOFError,
         LookupError,
         MemoryError,

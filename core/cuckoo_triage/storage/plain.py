@@ -5,6 +5,7 @@ What JSON cannot hold stands in it as {"$": [kind, ...]}; docs/files.md has the 
 
 import hashlib
 import math
+from collections.abc import Callable
 from typing import Any, TypeVar, get_args
 
 import msgspec
@@ -22,14 +23,20 @@ def to_plain(record: msgspec.Struct) -> tuple[bytes, bytes]:
     return msgspec.json.encode(_marked(tree, block)), bytes(block.content)
 
 
-def from_plain(structure: bytes, arrays: bytes, kind: type[Record]) -> Record:
-    """Raises ValueError unless every field has the type that `kind` declares."""
-    block = _Reader(arrays)
+def from_plain(
+    structure: bytes, arrays: bytes, kind: type[Record], upgrade: Callable[[Any], Any] | None = None
+) -> Record:
+    """Raises ValueError unless every field has the type that `kind` declares, after any upgrade."""
     try:
-        tree = block.resolve(msgspec.json.decode(structure))
-        return msgspec.convert(tree, kind, builtin_types=(bytes,), dec_hook=_declared_array)
+        tree = _Reader(arrays).resolve(msgspec.json.decode(structure))
+        return record_of(upgrade(tree) if upgrade else tree, kind)
     except (msgspec.DecodeError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise ValueError(error) from error
+
+
+def record_of(tree: Any, kind: type[Record]) -> Record:
+    """From dictionaries and lists, with any arrays and finished records in their places."""
+    return msgspec.convert(tree, kind, builtin_types=(bytes,), dec_hook=_declared_array)
 
 
 def _declared_dtype(annotation: Any) -> np.dtype:

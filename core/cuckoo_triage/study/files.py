@@ -11,8 +11,8 @@ from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.storage.archive import manifest_of, pack, unpack
-from cuckoo_triage.storage.consistency import check_cohort, check_experiment, check_run
 from cuckoo_triage.storage.model_file import read_model
+from cuckoo_triage.storage.run_checks import check_cohort, check_experiment, check_run, check_validation
 from cuckoo_triage.study.loaded import reviewed
 from cuckoo_triage.study.workspace import NO_COHORT, Workspace
 
@@ -74,4 +74,4 @@ def _check(study: StudyFile) -> None:
     for experiment in study.experiments:
         check_experiment(experiment, cohort)
     if study.validation:
-        check_cohort(study.validation.cohort, like=cohort)
+        check_validation(study.validation, cohort)

@@ -21,6 +21,7 @@ class Shelf:
     def __init__(self) -> None:
         self.runs: tuple[Run, ...] = ()
         self.chosen: Recipe | None = None
+        self.picks = 0  # how often the user has chosen a run
         self.experiments: tuple[Experiment, ...] = ()
         self.validation: Validation | None = None
         self.policy = Policy()

@@ -109,7 +109,7 @@ class Workspace:
         run, validation = self.run, self.validation
         if self.opened is not None or run is None:
             return self.opened
-        second = validation and validation.cohort.fingerprint
+        second = validation and (validation.cohort.fingerprint, validation.blanks)
         key = ("model", run.cohort.fingerprint, run.recipe, run.model.policy, second)
         return self.remember(key, lambda: model_file_of(run, validation))
 
@@ -127,6 +127,7 @@ class Workspace:
 
     def choose(self, run: Run) -> None:
         self.shelves.present.chosen, self.opened = run.recipe, None
+        self.shelves.present.picks += 1
 
     def set_policy(self, policy: Policy) -> None:
         with self._lock:
@@ -187,7 +188,8 @@ class Workspace:
         conclude: Callable[[tuple[Run, ...]], None] = lambda runs: None,
     ) -> Job:
         """The runs of `shown` on the whole cohort go on its leaderboard, with the baseline if that is missing."""
-        cohort, shelf, opened = pairs[0][0], self.shelves.present, self.opened
+        cohort, shelf = pairs[0][0], self.shelves.present
+        picks, opened = shelf.picks, self.opened
         if begun := self.jobs.working_on(cohort, [recipe for _cohort, recipe in pairs]):
             return begun
         if len({run.recipe for run in self.runs} | set(shown)) > MOST_RUNS:
@@ -204,8 +206,9 @@ class Workspace:
         def land(run: Run) -> None:
             with self._lock:
                 if run.cohort.fingerprint == cohort.fingerprint and run.recipe in (*shown, *baselines):
-                    shelf.add(run, choose=run.recipe == choice or (shelf.run is None and run.recipe == shown[0]))
-                    if run.recipe == choice and self.opened is opened:
+                    is_wanted = run.recipe == choice and shelf.picks == picks  # a later pick of the user's stands
+                    shelf.add(run, choose=is_wanted or (shelf.run is None and run.recipe == shown[0]))
+                    if is_wanted and self.opened is opened:
                         self.opened = None
                     self.used, self.revision = time.monotonic(), self.revision + 1
 

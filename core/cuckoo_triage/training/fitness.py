@@ -13,7 +13,7 @@ from cuckoo_triage.metrics.confusion import Confusion, confusion_of
 from cuckoo_triage.model.triage import Policy, labels
 
 # For each inner fold: its outcomes, and its scores as candidates x rows x classes.
-HeldOut = list[tuple[Ints, Floats]]
+FoldScores = list[tuple[Ints, Floats]]
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,14 @@ class Fitness:
     title: Message
     about: Message
     # Also takes the outcome and the cohort's prevalence, which a subsample does not have. One value a candidate.
-    measure: Callable[[HeldOut, Outcome, Floats], Floats]
+    measure: Callable[[FoldScores, Outcome, Floats], Floats]
 
 
-def _mean_auc(held_out: HeldOut, outcome: Outcome, prevalence: Floats) -> Floats:
+def _mean_auc(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
     return np.nanmean([macro_aucs(observed, scores) for observed, scores in held_out], axis=0)
 
 
-def _confusions(held_out: HeldOut, prevalence: Floats, policy: Policy) -> list[Confusion]:
+def _confusions(held_out: FoldScores, prevalence: Floats, policy: Policy) -> list[Confusion]:
     """Each candidate's confusion matrix at the cohort's prevalence, labelled from calibrated risks as a Model does."""
     from cuckoo_triage.training.steps.calibrating import calibrate
 
@@ -42,15 +42,15 @@ def _confusions(held_out: HeldOut, prevalence: Floats, policy: Policy) -> list[C
     return confusions
 
 
-def _accuracy(held_out: HeldOut, outcome: Outcome, prevalence: Floats) -> Floats:
+def _accuracy(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
     return np.array([matrix.accuracy for matrix in _confusions(held_out, prevalence, Policy(decision="probable"))])
 
 
-def _balanced_accuracy(held_out: HeldOut, outcome: Outcome, prevalence: Floats) -> Floats:
+def _balanced_accuracy(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
     return np.array([matrix.balanced_accuracy for matrix in _confusions(held_out, prevalence, Policy())])
 
 
-def _f1(held_out: HeldOut, outcome: Outcome, prevalence: Floats) -> Floats:
+def _f1(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
     return np.array([matrix.overall("f", outcome.concerns) for matrix in _confusions(held_out, prevalence, Policy())])
 
 

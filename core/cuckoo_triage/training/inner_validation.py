@@ -70,7 +70,7 @@ class InnerValidation:
         scorers = [
             [learner.candidate_scorer(bag, part.features, self.context) for bag in part.prepared.bags] for part in parts
         ]
-        prevalence = self.cohort.class_counts / len(self.cohort)
+        prevalence = self.cohort.prevalence
 
         def objective(batch: list) -> Floats:
             self.fits += len(batch) * sum(map(len, scorers))

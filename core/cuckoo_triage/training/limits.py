@@ -1,11 +1,21 @@
 """Refuses a recipe that cannot be run, before any work is spent on it."""
 
+from collections.abc import Collection
+
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, tuned_learner
 from cuckoo_triage.training.recipe import Bound, Recipe
 
-CHOICES = {"learner": LEARNERS, "resampling": RESAMPLERS, "optimizer": OPTIMIZERS, "fitness": FITNESSES}
+CHOICES: dict[str, Collection[str]] = {
+    "learner": LEARNERS,
+    "resampling": RESAMPLERS,
+    "optimizer": OPTIMIZERS,
+    "fitness": FITNESSES,
+    "select": ("none", "rfe"),
+    "imputation": ("median", "mean"),
+    "outliers": ("keep", "remove"),
+}
 RANGES: dict[str, tuple[float, float]] = {
     "expansion": (1, 10),
     "population": (2, 200),
@@ -19,13 +29,13 @@ RANGES: dict[str, tuple[float, float]] = {
 
 def check_recipe(recipe: Recipe) -> None:
     for name, choices in CHOICES.items():
-        _check_choice(name, getattr(recipe, name), list(choices))  # type: ignore[call-overload]
+        check_choice(name, getattr(recipe, name), choices)
     for name, (low, high) in RANGES.items():
         if (value := getattr(recipe, name)) is not None:
             _check_range(name.replace("_", " "), value, low, high)
     for bound in recipe.bounds:
         widest = {setting.dimension.name: setting.widest for setting in tuned_learner(recipe).settings}
-        _check_choice("bound", bound.name, list(widest))
+        check_choice("bound", bound.name, list(widest))
         _check_bound(bound, widest[bound.name])
 
 
@@ -36,7 +46,7 @@ def _check_bound(bound: Bound, widest: tuple[float, float]) -> None:
         raise Refusal(message("The lower bound of {name} is above its upper bound. Swap them.", name=bound.name))
 
 
-def _check_choice(name: str, value: str, choices: list[str]) -> None:
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise Refusal(
             message(

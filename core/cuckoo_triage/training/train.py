@@ -8,7 +8,8 @@ from msgspec import Struct
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import Message, message
-from cuckoo_triage.model.ensemble import Fitted
+from cuckoo_triage.model.encoder import Encoder
+from cuckoo_triage.model.ensemble import Ensemble, Fitted
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.profile import profile_of
 from cuckoo_triage.search.history import Generation, Search
@@ -22,8 +23,10 @@ from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.scale import expected_generations, model_seconds
 from cuckoo_triage.training.steps.blending import combine
 from cuckoo_triage.training.steps.calibrating import fit_triage
+from cuckoo_triage.training.steps.hiding import HeldOut, learn_by_hiding
 from cuckoo_triage.training.steps.influence import influence_of
 from cuckoo_triage.training.steps.preparing import Prepared
+from cuckoo_triage.training.steps.projecting import fit_projection
 from cuckoo_triage.training.steps.resampling import NEIGHBOURS
 
 SCALING_ROWS = 2000
@@ -41,16 +44,23 @@ def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None
     selection = inner.select() if recipe.select == "rfe" else None
     searches = _searches(recipe, inner.tune(pace.searching))
     fitter = _Fitter(recipe, searches, Context(recipe.seed, large))
-    scores = _out_of_fold_scores(inner, fitter, pace)
+    scores, inner_fits = _fit_inner_folds(inner, fitter, pace)
     whole = inner.whole()
     ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed)
+    influence = influence_of(ensemble, cohort, recipe.seed)
+    held_out = [_held_out(inner, fold, ensemble.refitted(*fit), risks) for fold, fit in enumerate(inner_fits)]
+    lessons = learn_by_hiding(held_out, influence, recipe.seed)
     model = Model(
         outcome=cohort.outcome,
+        inputs=cohort.codebook.inputs_of(cohort.predictors),
         predictors=cohort.predictors,
         profiles=tuple(map(profile_of, cohort.predictors, cohort.values.T)),
-        influence=influence_of(ensemble, cohort, recipe.seed),
+        influence=influence,
         ensemble=ensemble,
-        triage=fit_triage(risks, cohort.observed),
+        projection=fit_projection(ensemble, cohort.values, cohort.prevalence, recipe.seed),
+        additive=lessons.additive,
+        ladder=lessons.ladder,
+        triage=fit_triage(risks, cohort.observed, lessons.rule_out, lessons.rule_in),
         simulated=cohort.simulated,
     )
     training = Training(
@@ -99,17 +109,27 @@ class _Fitter:
         return Fitted(scorers, scores.mean(axis=0), spread if spread > 1e-9 else 1.0)
 
 
-def _out_of_fold_scores(inner: InnerValidation, fitter: _Fitter, pace: "_Pace") -> dict[str, Floats]:
+def _fit_inner_folds(
+    inner: InnerValidation, fitter: _Fitter, pace: "_Pace"
+) -> tuple[dict[str, Floats], list[tuple[Encoder, dict[str, Fitted]]]]:
+    """Each learner's out-of-fold scores, and what was fitted in each fold."""
     shape = len(inner.cohort), len(inner.cohort.outcome.classes)
-    scores = {name: np.empty(shape) for name in fitter.learners}
+    scores, fits = {name: np.empty(shape) for name in fitter.learners}, []
     for fold in range(inner.count):
         pace.fitting(fold / (inner.count + 2))
         part = inner.full_fold(fold)
         features = part.features
-        for name, fitted in fitter.fit(part.prepared).items():
+        fits.append((part.prepared.encoder, fitter.fit(part.prepared)))
+        for name, fitted in fits[-1][1].items():
             scores[name][inner.folds == fold] = fitted.scores(features)
     pace.fitting(inner.count / (inner.count + 2))
-    return scores
+    return scores, fits
+
+
+def _held_out(inner: InnerValidation, fold: int, ensemble: Ensemble, risks: Floats) -> HeldOut:
+    cohort, rows = inner.cohort, inner.folds == fold
+    projection = fit_projection(ensemble, cohort.values[~rows], cohort.prevalence, inner.recipe.seed)
+    return HeldOut(ensemble, projection, cohort.values[rows], cohort.observed[rows], risks[rows])
 
 
 def _decisions(inner: InnerValidation, fitter: _Fitter) -> tuple[Message, ...]:

@@ -61,11 +61,11 @@ def _show_finding(finding: Finding, key: str) -> None:
             st.markdown(f":{colour}-badge[:material/{icon}: {plain(title)}] {plain(finding.words)}")
         shown = finding.remedies[: 1 if len(finding.columns) > 1 else MOST_BUTTONS]
         for number, remedy in enumerate(shown):
-            _show_remedy(remedy, f"remedy-{finding.check}-{key}-{number}")
+            _show_remedy(remedy, f"remedy-{finding.code}-{key}-{number}")
         if others := finding.remedies[len(shown) :]:
             with st.popover(_("One by one"), type="tertiary"):
                 for number, remedy in enumerate(others, len(shown)):
-                    _show_remedy(remedy, f"remedy-{finding.check}-{key}-{number}")
+                    _show_remedy(remedy, f"remedy-{finding.code}-{key}-{number}")
 
 
 def _show_remedy(remedy: Remedy, key: str) -> None:

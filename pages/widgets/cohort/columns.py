@@ -13,6 +13,7 @@ from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.inspection import KINDS
 from cuckoo_triage.language import _, current_language, message
 from cuckoo_triage.reading.table import Table
+from cuckoo_triage.reporting.text.wording import STAGES
 from cuckoo_triage.study.loaded import Loaded
 from pages.shell.session import drop_uploads
 from pages.widgets.cohort.state import change, loaded, show_mistake
@@ -23,6 +24,9 @@ ROLES = {
     "predictor": message("Predictor"),
     "outcome": message("Outcome"),
     "patient_id": message("Patient ID"),
+    "site": message("Site"),
+    "date": message("Date"),
+    "comparator": message("Existing score"),
     "ignore": message("Left out"),
 }
 
@@ -39,8 +43,11 @@ def show_columns(state: Loaded) -> None:
     st.data_editor(
         pd.DataFrame(map(column_cells, state.codebook.columns)),
         hide_index=True,
+        column_order=[
+            name for name in _headings() if name != "from" or any(c.derivation for c in state.codebook.columns)
+        ],
         column_config=_headings(),
-        disabled=["column"],
+        disabled=["column", "from"],
         height=min(460, 38 + 35 * len(state.codebook.columns)),
         key=key,
         on_change=_apply,
@@ -52,7 +59,7 @@ def show_columns(state: Loaded) -> None:
 
 def _headings() -> dict[str, Any]:
     text, choice = st.column_config.TextColumn, st.column_config.SelectboxColumn
-    roles, kinds = ({name: str(title) for name, title in titles.items()} for titles in (ROLES, KINDS))
+    roles, kinds, stages = ({name: str(title) for name, title in titles.items()} for titles in (ROLES, KINDS, STAGES))
     bounds = _("A value outside the plausible range counts as missing, and the patient form refuses it.")
     return {
         "column": text(_("Column"), pinned=True),
@@ -64,12 +71,20 @@ def _headings() -> dict[str, Any]:
             required=True,
             help=_("Codes with no order, such as the site of a pain, are a category and no number."),
         ),
+        "stage": choice(
+            _("Known"),
+            options=list(stages),
+            format_func=lambda stage: stages[str(stage)],
+            required=True,
+            help=_("Results are given for each stage. What is known only afterwards is never a predictor."),
+        ),
         "label": text(_("Label")),
         "unit": text(_("Unit")),
         "levels": text(_("Names for codes"), width=230, help=_("For example: 1=tearing; 2=crushing")),
         "missing": text(_("Missing codes"), help=_("Values that mean “not measured”. For example: 0; 999")),
         "low": text(_("Lowest"), help=bounds),
         "high": text(_("Highest"), help=bounds),
+        "from": text(_("Worked out from")),
     }
 
 

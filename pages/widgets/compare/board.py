@@ -14,6 +14,7 @@ from cuckoo_triage.reporting.text.sentences import comparison_sentences
 from cuckoo_triage.training.catalogue import BLEND, is_blend
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import workspace
+from pages.widgets.patient.state import pick_run
 from pages.widgets.results.run import show_run_choice, show_start_button
 from pages.widgets.shared.parts import kept, of_runs, show_answer, show_sheet, show_side_by_side
 from pages.widgets.shared.text import inform, note
@@ -87,4 +88,4 @@ def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
             st.switch_page("pages/train.py", query_params={"view": "recipe"})
     if workspace().opened is not None:
         note(_("The Patient page is using a model file that you opened."))
-        st.button(_("Use this run there instead"), "use-run", on_click=workspace().choose, args=(run,))
+        st.button(_("Use this run there instead"), "use-run", on_click=pick_run, args=(run,))

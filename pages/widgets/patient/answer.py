@@ -1,78 +1,79 @@
 """One patient: the answer beside the form, and the reasons under both."""
 
+import json
 from datetime import datetime
+from functools import partial
+from html import escape
+from pathlib import Path
 
 import streamlit as st
 
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.model.bedside.advice import by_influence, what_if
+from cuckoo_triage.model.bedside.arrangement import always_shown
 from cuckoo_triage.model.bedside.assessment import Answer, Assessment, assess
 from cuckoo_triage.model.bedside.entries import Reading, read_entries
-from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting.patient import wording as words
-from cuckoo_triage.reporting.patient.card import STYLE, answer_card, refusal_card
+from cuckoo_triage.reporting.patient.card import STYLE, answer_card, answer_line, paragraph, refusal_card
 from cuckoo_triage.reporting.patient.charts import contribution_chart, what_if_chart
 from cuckoo_triage.reporting.patient.summary import patient_summary
-from pages.widgets.patient.form import GRID, current_form, show_form
+from pages.widgets.patient.form import show_form
+from pages.widgets.patient.state import Form
 from pages.widgets.shared.chart import offer, show_chart
 from pages.widgets.shared.parts import STACK_WHEN_NARROW, kept
 from pages.widgets.shared.text import note, say, warn
 
 MOST_LISTED = 12
-# The answer stays in sight while a long form scrolls past it.
-STICKY = """
-@media (min-width: 641px) {
-    [data-testid="stLayoutWrapper"]:has(> .st-key-patient-answer) {position: sticky; top: 4rem}
-}
-"""
+CSS, SCRIPT = (Path(__file__).with_name(f"patient.{kind}").read_text("utf-8") for kind in ("css", "js"))
 
 
-def show_patient(file: ModelFile) -> None:
-    model = file.model
-    form = current_form(model)
-    reading = read_entries(model, form.entries)
-    assessment = None if reading.refused else assess(model, reading.values)
-    st.html(f"<style>{STYLE}{STICKY}{GRID}</style>")
+def show_patient(form: Form) -> None:
+    file, model = form.file, form.file.model
+    reading = read_entries(model, form.entries, form.confirmed)
+    assessment = None if reading.refused else assess(model, reading.patient)
+    titles = {column.name: column.title for column in (*model.inputs, *model.predictors)}
+    st.html(f"<style>{STYLE}{CSS}</style>")
     left, right = st.columns(2, gap="medium")
     with left, st.container(key="patient-answer"):
+        waiting = paragraph(_("No answer for these values yet. If this lasts, check the connection."), "answer-stale")
         if assessment is None:
-            st.html(refusal_card([model.predictors[index].title for index in reading.refused]))
+            st.html(waiting + refusal_card([titles[name] for name in reading.refused]))
         else:
-            st.html(answer_card(file, assessment))
-            _show_honesty(file, assessment, _cautions(model, reading, form.is_example))
+            line = answer_line(model.outcome, assessment.answer) if assessment.answer else ""
+            st.html(waiting + answer_card(file, assessment) + line)
+            _show_honesty(form, assessment, _cautions(titles, reading, form.is_example))
     with right:
-        show_form(model, form, reading)
+        shown = show_form(form, reading)
     if assessment and assessment.answer:
-        _show_reasons(model, assessment, assessment.answer)
+        _show_reasons(model, assessment, assessment.answer, form.serial)
+    # Last, so that the browser has all the rest when it learns which values that was for.
+    with st.container(key="unseen-answer"):
+        st.html(f'<i data-answer-for="{escape(json.dumps(shown))}"></i>')
+        st.html(f"<script>(() => {{{SCRIPT}}})()</script>", unsafe_allow_javascript=True)
 
 
-def _cautions(model: Model, reading: Reading, is_example: bool) -> list[str]:
+def _cautions(titles: dict[str, str], reading: Reading, is_example: bool) -> list[str]:
     cautions = [
-        _("{title}: {caution}", title=model.predictors[index].title, caution=caution)
-        for index, caution in reading.cautions.items()
+        _("{title}: {caution}", title=titles[name], caution=field.caution)
+        for name, field in reading.fields.items()
+        if field.caution
     ]
     example = _("This form began as a made-up example. Choose New patient before you enter a real one.")
     return [example, *cautions] if is_example else cautions
 
 
-def _show_honesty(file: ModelFile, assessment: Assessment, cautions: list[str]) -> None:
-    model, answer = file.model, assessment.answer
-    if cautions:
-        warn(joined(cautions))
-    if answer and answer.measure_next:
-        say(words.measuring_sentence(model, answer.measure_next))
-    if 0 < len(assessment.unknown) < len(model.predictors):
-        titles = [model.predictors[index].title for index in assessment.unknown]
-        if len(titles) <= MOST_LISTED:
-            note(_("Unknown: {fields}.", fields=words.listed(titles)))
-        else:
-            with st.expander(_("Unknown values"), type="compact"):
-                note(words.listed(titles))
-    if answer:
+def _show_honesty(form: Form, assessment: Assessment, cautions: list[str]) -> None:
+    with st.container(key="patient-notes"):
+        if cautions:
+            warn(joined(cautions))
+        if assessment.answer:
+            _show_unknown(form, assessment, assessment.answer)
+    if assessment.answer:
+        summary = partial(patient_summary, form.file, assessment, cautions)
         offer(
             _("Printable summary"),
-            lambda: patient_summary(file, assessment, cautions, datetime.now()),
+            lambda: summary(datetime.now()),
             "triage_summary.html",
             "text/html",
             "patient-summary",
@@ -80,7 +81,28 @@ def _show_honesty(file: ModelFile, assessment: Assessment, cautions: list[str]) 
     note(words.disclaimer())
 
 
-def _show_reasons(model: Model, assessment: Assessment, answer: Answer) -> None:
+def _show_unknown(form: Form, assessment: Assessment, answer: Answer) -> None:
+    model = form.file.model
+    if answer.measure_next:
+        say(words.measuring_sentence(model, answer.measure_next))
+        needed = set(model.predictors[answer.measure_next.predictor].inputs)
+        if needed - always_shown(model) - form.opened:
+            st.button(
+                _("Show its field"),
+                "show-next",
+                on_click=setattr,
+                args=(form, "opened", form.opened | needed),
+                size="small",
+            )
+    titles = [model.predictors[index].title for index in assessment.unknown]
+    if len(titles) > MOST_LISTED:
+        with st.expander(_("Unknown values"), type="compact"):
+            note(words.listed(titles))
+    elif titles:
+        note(_("Unknown: {fields}.", fields=words.listed(titles)))
+
+
+def _show_reasons(model: Model, assessment: Assessment, answer: Answer, serial: str) -> None:
     st.html(STACK_WHEN_NARROW)
     why, what = st.container(key="pair-patient").columns(2, gap="medium")
     with why:
@@ -94,7 +116,7 @@ def _show_reasons(model: Model, assessment: Assessment, answer: Answer) -> None:
                 index=None,
                 format_func=names.__getitem__,
                 placeholder=_("The most probable"),
-                **kept("patient-why", None, choices),
+                **kept(f"patient-why-{serial}", None, choices),
             )
             concern = concern if chosen is None else chosen
         with chart:

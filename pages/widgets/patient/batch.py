@@ -1,8 +1,12 @@
 """A list of patients: upload it, read it by urgency, and take it back with risks, bands and notes."""
 
+from collections.abc import Hashable
+
 import pandas as pd
 import streamlit as st
 
+from cuckoo_triage.cohort.gaps import Blanks
+from cuckoo_triage.cohort.matching import patient_id_column
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.model.bedside.batch import URGENCY, Batch, score_table
 from cuckoo_triage.model.file import ModelFile
@@ -14,6 +18,7 @@ from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_xlsx
 from cuckoo_triage.reporting.text.wording import band_name, class_phrase, whole
 from cuckoo_triage.study.screen import Slot
 from pages.shell.session import workspace
+from pages.widgets.shared.blanks import choose_blanks
 from pages.widgets.shared.chart import offer
 from pages.widgets.shared.parts import kept, show_folded
 from pages.widgets.shared.second_file import ask_for_table, forget_file
@@ -22,20 +27,20 @@ from pages.widgets.shared.text import note, plain, refusals, say, warn
 PLACE = "patient-list"
 MOST_SHOWN = 1000
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-SCORED: Slot[tuple[Batch, Table] | None] = Slot("scored list", lambda: None)
+LIST: Slot[Table | None] = Slot("list", lambda: None)
+SCORED: Slot[dict[Hashable, Batch]] = Slot("scored list", dict)  # the latest only, under all that it depends on
 
 
 def show_list(file: ModelFile) -> None:
     screen = workspace().screen
 
     def accept(table: Table) -> None:
-        screen[SCORED] = score_table(file, table), table
+        _scored(file, table, "unknown", None)  # a list that cannot be scored leaves the earlier one in place
+        screen[LIST] = table
 
-    if scored := screen[SCORED]:
+    if (table := screen[LIST]) is not None:
         with refusals():
-            if scored[0].model is not file.model:
-                scored = screen[SCORED] = score_table(file, scored[1]), scored[1]
-            _show_batch(*scored)
+            _show_batch(_scored(file, table, *_ask_how_to_read(file, table)), table)
         ask_for_table(PLACE, _("Another list"), accept)
         st.button(_("Remove this list"), key="list-remove", icon=":material/close:", on_click=_remove)
     else:
@@ -45,13 +50,39 @@ def show_list(file: ModelFile) -> None:
             offer(_("Empty list to fill in"), lambda: _template(file), "patients.csv", "text/csv", "list-template")
 
 
+def _scored(file: ModelFile, table: Table, blanks: Blanks, id_column: str | None) -> Batch:
+    screen, key = workspace().screen, (id(file.model), table, blanks, id_column)
+    if key not in screen[SCORED]:
+        latest: dict[Hashable, Batch] = {key: score_table(file, table, blanks, id_column)}
+        screen[SCORED] = latest
+    return screen[SCORED][key]
+
+
+def _ask_how_to_read(file: ModelFile, table: Table) -> tuple[Blanks, str | None]:
+    """Each file starts from the defaults: what a blank meant in the last one says nothing of this."""
+    own, names = table.source.checksum[:8], list(table.names)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        guess = patient_id_column(table, file.codebook)
+        choice = kept(f"list-id-{own}", guess, names)
+        chosen = st.selectbox(_("Name each patient by"), names, None, placeholder=_("Row"), width=260, **choice)
+        blanks = choose_blanks(kept(f"list-blanks-{own}", "unknown")) if file.model.taught_blanks.any() else "unknown"
+    return blanks, None if chosen == guess else chosen
+
+
 def _remove() -> None:
+    workspace().screen.reset(LIST)
     workspace().screen.reset(SCORED)
     forget_file(PLACE)
 
 
 def _template(file: ModelFile) -> bytes:
-    return to_csv(pd.DataFrame(columns=[column.name for column in file.codebook.columns if column.role != "outcome"]))
+    return to_csv(
+        pd.DataFrame(
+            columns=[
+                column.name for column in file.codebook.columns if column.role != "outcome" and not column.derivation
+            ]
+        )
+    )
 
 
 def _show_batch(batch: Batch, table: Table) -> None:

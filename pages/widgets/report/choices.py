@@ -27,7 +27,13 @@ def identity(findings: Findings) -> Hashable:
     run, external = findings.run, findings.validation.cohort if findings.validation else None
     runs = (run, *findings.runs, *(each for experiment in findings.experiments for each in experiment.runs))
     files = [(each.fingerprint, each.source) for each in (run.cohort, external) if each is not None]
-    return *files, run.model.policy, *((each.recipe, each.seconds) for each in runs), report_language()
+    return (
+        *files,
+        findings.validation and findings.validation.blanks,
+        run.model.policy,
+        *((each.recipe, each.seconds) for each in runs),
+        report_language(),
+    )
 
 
 def remembered(name: Hashable, findings: Findings, compute: Callable[[], T]) -> T:

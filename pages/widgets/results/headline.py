@@ -1,5 +1,8 @@
 """The answer at the top of a page of results."""
 
+from collections.abc import Callable
+
+import pandas as pd
 import streamlit as st
 
 from cuckoo_triage.evaluation.performance.classification import classification
@@ -7,8 +10,10 @@ from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.metrics.intervals import Estimate, count_patients, repeats
+from cuckoo_triage.reporting.tables.spreadsheets import to_csv
 from cuckoo_triage.reporting.text.sentences import absent_classes, verdict
 from cuckoo_triage.reporting.text.wording import class_phrase, decimal, interval, percent, whole
+from pages.widgets.shared.chart import offer
 from pages.widgets.shared.parts import of_scored
 from pages.widgets.shared.text import note, plain, say, warn
 
@@ -67,10 +72,9 @@ def _basis(scored: Scored) -> str:
         basis = _("The finished model, unchanged, on {count} patients of the second cohort.", count=patients)
     else:
         basis = _(
-            "Each of {count} patients was predicted by a model that had never seen them ({folds}-fold "
-            "cross-validation).",
+            "Each of {count} patients was predicted by a model that had never seen them ({design}).",
             count=patients,
-            folds=scored.folds.max(),
+            design=scored.design,
         )
     sentences = [basis]
     if repeats(scored.cohort.groups):
@@ -84,3 +88,16 @@ def _basis(scored: Scored) -> str:
         cases, event = whole(scored.cohort.class_counts[outcome.event]), class_phrase(outcome, outcome.event)
         sentences.append(_("The cases are the {count} with {event}.", count=cases, event=event))
     return joined(sentences)
+
+
+def offer_predictions(make: Callable[[], pd.DataFrame], filename: str) -> None:
+    about = _("Each patient's row number, outcome, risk, band and limits, from which every figure can be checked.")
+    look = {"type": "tertiary", "icon": ":material/download:", "width": "content", "help": about}
+    offer(
+        _("Results for each patient (CSV)"),
+        lambda: to_csv(make()),
+        filename,
+        "text/csv",
+        filename.replace(".", "-"),
+        **look,
+    )

@@ -1,33 +1,23 @@
 """The tabs of performance, the same for cross-validation and for an external cohort."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
-from msgspec import structs
 
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import reliability
 from cuckoo_triage.evaluation.performance.subgroups import grouping_columns
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
-from cuckoo_triage.model.triage import TARGET_RANGE
 from cuckoo_triage.reporting.charts.curves import precision_chart, roc_chart
 from cuckoo_triage.reporting.charts.folds import confusion_chart
 from cuckoo_triage.reporting.charts.predictors import subgroups_chart
 from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart, decision_chart, distribution_chart
 from cuckoo_triage.reporting.sheet import Sheet
-from cuckoo_triage.reporting.tables.performance import (
-    bands_table,
-    calibration_table,
-    overall_table,
-    prevalence_table,
-    rates_table,
-    subgroups_table,
-    thresholds_table,
-)
+from cuckoo_triage.reporting.tables.bands import bands_table, prevalence_table, thresholds_table
+from cuckoo_triage.reporting.tables.performance import calibration_table, overall_table, rates_table, subgroups_table
 from cuckoo_triage.reporting.text.sentences import band_sentences, calibration_sentence, usefulness_sentence
-from pages.shell.session import bind, workspace
+from pages.widgets.results.policy import policy_field, show_targets
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, kept, of_scored, show_answer, show_sheet, show_side_by_side
 from pages.widgets.shared.text import note, say
@@ -57,7 +47,7 @@ def _show_overview(scored: Scored, key: str) -> None:
         )
         label = _("How a risk becomes a label")
         st.radio(
-            label, rules, format_func=rules.__getitem__, horizontal=True, help=about, **_policy(scored, "decision")
+            label, rules, format_func=rules.__getitem__, horizontal=True, help=about, **policy_field(scored, "decision")
         )
     _show_wide_if_several([of_scored(rates_table, scored), of_scored(overall_table, scored)], scored, key)
     note(joined(of_scored(interval_methods, scored)))
@@ -66,7 +56,7 @@ def _show_overview(scored: Scored, key: str) -> None:
 def _show_thresholds(scored: Scored, key: str) -> None:
     concern = _choose_class(scored, key)
     if scored.folds is not None:
-        _show_targets(scored)
+        show_targets(scored)
     show_answer(of_scored(band_sentences, scored, concern, targets=True))
     show_sheet(of_scored(bands_table, scored, concern, targets=True), key)
     show_side_by_side(
@@ -79,24 +69,6 @@ def _show_thresholds(scored: Scored, key: str) -> None:
         show_sheet(of_scored(prevalence_table, scored, concern, share, targets=True), key)
     with st.expander(_("Table of all thresholds")):
         show_sheet(of_scored(thresholds_table, scored, concern), key)
-
-
-def _show_targets(scored: Scored) -> None:
-    left, right = st.columns(2, gap="large")
-    left.slider(
-        _("To rule out: cases that must be found (sensitivity)"),
-        *TARGET_RANGE,
-        format="%d%%",
-        help=_("Higher is safer, and rules out fewer patients. The Patient page uses it at once, with no retraining."),
-        **_policy(scored, "rule_out"),
-    )
-    right.slider(
-        _("To rule in: others that must be spared (specificity)"),
-        *TARGET_RANGE,
-        format="%d%%",
-        help=_("Higher gives fewer false alarms, and rules in fewer patients."),
-        **_policy(scored, "rule_in"),
-    )
 
 
 def _show_calibration(scored: Scored, key: str) -> None:
@@ -128,7 +100,7 @@ def _show_subgroups(scored: Scored, key: str) -> None:
 
 def _show_wide_if_several(sheets: list[Sheet], scored: Scored, key: str) -> None:
     """A column for each class does not fit in half the page."""
-    if scored.outcome.event is not None:
+    if scored.outcome.kind == "two classes":
         show_side_by_side(sheets, key)
         return
     for sheet in sheets:
@@ -150,13 +122,3 @@ def _choose(scored: Scored, key: str, options: dict[int, str]) -> int:
         return scored.outcome.event
     choice = kept(key, next(iter(options)), list(options))
     return st.selectbox(_("Class"), list(options), format_func=options.__getitem__, width=320, **choice)
-
-
-def _policy(scored: Scored, field: str) -> dict[str, Any]:
-    """Arguments for a widget that shows and sets one field of the workspace's policy."""
-
-    def change(value: object) -> None:
-        if (run := workspace().run) is not None:
-            workspace().set_policy(structs.replace(run.model.policy, **{field: value}))
-
-    return bind(f"policy-{field}", getattr(scored.model.policy, field), change)

@@ -12,11 +12,13 @@ from cuckoo_triage.language import _, joined, message
 from cuckoo_triage.reporting.charts.folds import fold_accuracy_chart, resampling_chart
 from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits
 from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.tables.stages import stages_sentence, stages_tables
 from cuckoo_triage.reporting.tables.training import folds_table, resampling_table, settings_table
 from cuckoo_triage.reporting.text.sentences import full_run_label, resampling_sentence, settings_sentence
 from cuckoo_triage.training.catalogue import RESAMPLERS
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import bind, workspace
+from pages.widgets.patient.state import pick_run
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
 from pages.widgets.shared.text import note, refusals, warn
@@ -34,7 +36,7 @@ def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> No
         format_func=labels.__getitem__,
         label_visibility="visible" if labelled else "collapsed",
         width=560,
-        **bind(key, place, lambda chosen: work.choose(runs[chosen])),
+        **bind(key, place, lambda chosen: pick_run(runs[chosen])),
     )
 
 
@@ -63,11 +65,27 @@ def show_start_button(label: str, recipes: list[Recipe], key: str, about: str) -
 
 
 def run_tabs(run: Run, scored: Scored) -> Tabs:
+    stages = {"stages": (_("With less known"), partial(_show_stages, run))} if _stages_sentence(run) else {}
     return {
+        **stages,
         "predictors": (_("Predictors"), partial(_show_predictors, run)),
         "training": (_("Folds and settings"), partial(_show_training, run, scored)),
         "validation": (_("External validation"), partial(_show_validation, run)),
     }
+
+
+def show_stages(run: Run) -> None:
+    if "arrival" in run.folds[0].views:
+        note(_stages_sentence(run))
+
+
+def _stages_sentence(run: Run) -> str:
+    return of_runs("stages", [run], lambda: stages_sentence(run))
+
+
+def _show_stages(run: Run) -> None:
+    for sheet in of_runs(("stages", run.model.policy), [run], lambda: stages_tables(run)):
+        show_sheet(sheet, "results")
 
 
 def _show_predictors(run: Run) -> None:

@@ -1,18 +1,23 @@
 """External validation: the chosen run's model, frozen, on a second cohort."""
 
+from functools import partial
+
 import streamlit as st
 from msgspec import structs
 
+from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.evaluation.summary import predictions_table
 from cuckoo_triage.evaluation.validation import Validation, scored_validation
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.reporting.charts.validation import population_chart, population_sheet, validation_sentences
-from pages.shell.session import workspace
-from pages.widgets.results.headline import show_headline
+from pages.shell.session import bind, workspace
+from pages.widgets.results.headline import offer_predictions, show_headline
 from pages.widgets.results.panels import performance_tabs
+from pages.widgets.shared.blanks import choose_blanks
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import show_answer, show_folded, show_sheet, show_tabs
 from pages.widgets.shared.second_file import ask_for_table, forget_file
@@ -47,9 +52,15 @@ def _remove(place: str) -> None:
     forget_file(place)
 
 
+def _set_blanks(validation: Validation, blanks: Blanks) -> None:
+    workspace().validation = structs.replace(validation, blanks=blanks)
+
+
 def _show_result(run: Run, validation: Validation) -> None:
     work, second = workspace(), validation.cohort
-    identity = (second.fingerprint, run.recipe, run.model.policy)
+    if (validation.gaps.empty & run.model.taught_blanks).any():
+        choose_blanks(bind("validation-blanks", validation.blanks, partial(_set_blanks, validation)))
+    identity = (second.fingerprint, validation.blanks, run.recipe, run.model.policy)
     result = work.remember(("external", identity), lambda: scored_validation(validation, run.model))
     show_answer(work.remember(("external-words", identity), lambda: validation_sentences(scored(run), result)))
     if second.limitations:
@@ -66,5 +77,6 @@ def _show_result(run: Run, validation: Validation) -> None:
 
     with st.container(border=True):
         show_headline(result)
+        offer_predictions(lambda: predictions_table(result), "external_predictions.csv")
         populations = {"populations": (_("The two populations"), show_populations)}
         show_tabs({**performance_tabs(result, "external"), **populations}, "external-tab")

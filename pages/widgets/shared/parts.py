@@ -8,7 +8,7 @@ import streamlit as st
 
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.language import Message, _, joined
+from cuckoo_triage.language import _, joined
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv
@@ -61,7 +61,7 @@ def show_answer(sentences: Sequence[str]) -> None:
     st.markdown(f"**{plain(sentences[0])}** {plain(joined(sentences[1:]))}")
 
 
-def show_folded(title: str, notes: Iterable[Message]) -> None:
+def show_folded(title: str, notes: Iterable[object]) -> None:
     if sentences := list(dict.fromkeys(map(str, notes))):
         with st.expander(_("{title} ({count})", title=title, count=len(sentences))):
             for sentence in sentences:

@@ -6,10 +6,9 @@ import pytest
 from cuckoo_triage.cohort.building import build_cohort
 from cuckoo_triage.cohort.codebook.file import write_codebook
 from cuckoo_triage.cohort.loading import load_cohort
-from cuckoo_triage.cohort.matching import match_predictors
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.reading.reading import read_table
-from tests.tables import table_of, upload_of, ward
+from tests.tables import matched_to, table_of, upload_of, ward
 
 WARD = ward(100)
 DIED = WARD.died.to_numpy() == 1
@@ -44,9 +43,7 @@ def test_an_unticked_box_is_a_no(tick):
     again = load_cohort(upload, "died", codebook=write_codebook(cohort.codebook))
     assert again.fingerprint == cohort.fingerprint == build_cohort(read_table(upload), cohort.codebook).fingerprint
     new = table_of("age,smoker\n50,0\n50,no\n50,\n50,1\n50,yes\n50,NA\nNA,\n")
-    np.testing.assert_array_equal(
-        match_predictors(new, cohort.predictors).values[:, -1], [0, 0, 0, 1, 1, *[np.nan] * 2]
-    )
+    np.testing.assert_array_equal(matched_to(new, cohort.predictors).values[:, -1], [0, 0, 0, 1, 1, *[np.nan] * 2])
 
 
 def test_an_empty_outcome_is_a_no_only_if_the_codebook_says_so():
@@ -64,7 +61,7 @@ def test_a_dash_beside_positive_is_negative():
 
 def test_other_spellings_of_sex():
     predictors = load_cohort(upload_of(WARD), "died").predictors
-    assert match_predictors(table_of("age,sex\n50,M\n60,f\n70,男\n"), predictors).values[:, 3].tolist() == [1, 0, 1]
+    assert matched_to(table_of("age,sex\n50,M\n60,f\n70,男\n"), predictors).values[:, 3].tolist() == [1, 0, 1]
 
 
 def test_a_block_of_columns_is_left_out_by_its_ends():

@@ -6,10 +6,10 @@ import pytest
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.cohort.loading import load_cohort
-from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_ids
+from cuckoo_triage.cohort.matching import match_outcome, patient_id_column, patient_ids
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.reading.column import Column
-from tests.tables import table_of, upload_of, ward
+from tests.tables import matched_to, table_of, upload_of, ward
 
 NAN = np.nan
 PAIN = Column("pain", kind="category", levels=("1", "2", "3"), names={"1": "tearing", "2": "dull", "3": "sharp"})
@@ -19,7 +19,7 @@ PREDICTORS = (PAIN, WEIGHT, SMOKER)
 
 
 def values_of(text, predictors=PREDICTORS):
-    return match_predictors(table_of(text), predictors).values
+    return matched_to(table_of(text), predictors).values
 
 
 def test_the_training_file_gives_the_training_values_whole_or_row_by_row():
@@ -38,7 +38,7 @@ def test_names_labels_codes_and_synonyms(name):
 
 
 def test_what_cannot_be_used_is_unknown_and_noted_on_its_row():
-    matched = match_predictors(table_of("pain,weight\nburning,70\n1,7000\n2,heavy\n3,\n"), PREDICTORS)
+    matched = matched_to(table_of("pain,weight\nburning,70\n1,7000\n2,heavy\n3,\n"), PREDICTORS)
     np.testing.assert_array_equal(matched.values[:, :2], [[NAN, 70], [0, NAN], [1, NAN], [2, NAN]])
     notes = [" ".join(map(str, row)) for row in matched.row_notes]
     assert ["“burning”" in notes[0], "(1 – 400)" in notes[1], "not a number" in notes[2], notes[3]] == [True] * 3 + [""]
@@ -62,7 +62,7 @@ def test_an_spss_file_s_own_labels_decide(tmp_path):
     path = tmp_path / "new.sav"
     labels = {"pain": {1: "sharp", 2: "tearing"}}
     pyreadstat.write_sav(pd.DataFrame({"pain": [1, 2]}), path, variable_value_labels=labels)
-    assert match_predictors(table_of(path.read_bytes(), path.name), (PAIN,)).values.tolist() == [[2], [0]]
+    assert matched_to(table_of(path.read_bytes(), path.name), (PAIN,)).values.tolist() == [[2], [0]]
 
 
 def test_a_file_with_none_of_the_columns():
@@ -84,6 +84,9 @@ def test_the_outcome_is_merged_dropped_and_cut_as_in_training():
 
 def test_patient_ids_are_spelled_as_in_the_file():
     codebook = Codebook((Column("bracelet", "patient_id", "id"), PAIN))
-    assert patient_ids(table_of("Bracelet,pain\n007,1\n,2\n"), codebook) == ("007", "")
-    assert patient_ids(table_of("MRN,pain\n007,1\n"), codebook) == ("007",)
-    assert patient_ids(table_of("pain,x\n1,2\n"), codebook) is None
+    for text, expected in {
+        "Bracelet,pain\n007,1\n,2\n": ("007", ""),
+        "MRN,pain\n007,1\n": ("007",),
+        "pain,x\n1,2\n": None,
+    }.items():
+        assert patient_ids(table_of(text), patient_id_column(table_of(text), codebook)) == expected

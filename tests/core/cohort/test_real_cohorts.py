@@ -28,7 +28,7 @@ def reviewed(name, outcome):
 
 
 def flagged(found, check):
-    return {name for finding in found.findings if finding.check == check for name in finding.columns}
+    return {name for finding in found.findings if finding.code == check for name in finding.columns}
 
 
 @pytest.mark.parametrize(
@@ -118,6 +118,7 @@ def test_tidy_cohorts_load_whole_and_as_pandas_reads_them(name):
         str
     ).tolist()
     assert [column.name for column in cohort.predictors] == frame.columns.tolist()
+    frame = frame.replace({"trestbps": {0: np.nan}})  # one resting pressure in the heart cohort
     np.testing.assert_array_equal(np.isnan(cohort.values), frame.isna())
     numbers = [column.kind == "number" for column in cohort.predictors]
     np.testing.assert_allclose(cohort.values[:, numbers], frame.loc[:, numbers], rtol=1e-12)

@@ -12,6 +12,7 @@ from cuckoo_triage.evaluation.comparison import (
 )
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.metrics.intervals import bootstrap
+from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.training.recipe import Recipe
 from tests.scores import calibrated, quick_run, scored_of
 
@@ -42,7 +43,7 @@ def test_the_best_of_many_useless_models_is_corrected_back_to_chance():
 
 def test_a_leaderboard_ranks_the_runs_on_the_same_folds_only():
     good, reseeded = quick_run(), quick_run(seed=1)
-    folds = tuple(structs.replace(fold, risks=fold.risks[:, ::-1]) for fold in good.folds)
+    folds = tuple(structs.replace(fold, forecast=complete(fold.risks[:, ::-1])) for fold in good.folds)
     board = leaderboard([structs.replace(good, folds=folds), reseeded, good, good], good)
     assert [(standing.number, standing.within_chance) for standing in board.standings] == [
         (3, True),
@@ -56,7 +57,9 @@ def test_a_leaderboard_ranks_the_runs_on_the_same_folds_only():
 
 def test_a_perfect_winners_corrected_interval_keeps_a_width():
     run = quick_run()
-    folds = tuple(structs.replace(fold, risks=np.eye(2)[run.cohort.observed[fold.rows]]) for fold in run.folds)
+    folds = tuple(
+        structs.replace(fold, forecast=complete(np.eye(2)[run.cohort.observed[fold.rows]])) for fold in run.folds
+    )
     corrected = leaderboard([run, structs.replace(run, folds=folds)], run).corrected
     assert corrected.low < corrected.value == 1
 

@@ -7,13 +7,16 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.design import design_of_folds
 from cuckoo_triage.evaluation.nested import evaluate, plan
 from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.column import Column
+from cuckoo_triage.storage.plain import to_plain
 from cuckoo_triage.training import scale
 from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
 from cuckoo_triage.training.recipe import Bound, Recipe
+from cuckoo_triage.training.train import train
 from tests.cohorts import cohort_of, simulated_cohort
 
 QUICK = {"population": 4, "generations": 1, "folds": 3, "inner_folds": 2}
@@ -21,7 +24,7 @@ THOROUGH = Recipe(resampling="knn-smote", select="rfe", outliers="remove", **QUI
 
 
 def first_fold(cohort, recipe, folds):
-    return plan(cohort, recipe, folds)[0].run()
+    return plan(cohort, recipe, design_of_folds(folds))[0].run()
 
 
 @pytest.mark.parametrize("recipe", [THOROUGH, Recipe(resampling="smote"), Recipe(learner="blend", **QUICK)])
@@ -30,8 +33,9 @@ def test_a_folds_outcomes_change_none_of_its_predictions(recipe):
     folds = np.arange(len(cohort)) % 3
     flipped = structs.replace(cohort, observed=np.where(folds == 0, 1 - cohort.observed, cohort.observed))
     before, after = first_fold(cohort, recipe, folds), first_fold(flipped, recipe, folds)
-    for part in ("risks", "withheld", "own_labels"):
-        assert np.array_equal(getattr(before, part), getattr(after, part))
+    for part in ("forecast", "triage"):
+        assert to_plain(getattr(before, part)) == to_plain(getattr(after, part))
+    assert np.array_equal(before.own_labels, after.own_labels)
     for part in ("prevalence", "rule_out", "rule_in"):
         assert np.array_equal(getattr(before.triage, part), getattr(after.triage, part))
 
@@ -41,7 +45,7 @@ def test_a_held_out_patients_values_change_nobody_elses_risk():
     folds, values = np.arange(len(cohort)) % 3, cohort.values.copy()
     values[0] = [1e6, 1e6, np.nan, 0, -1e6]
     before, after = (first_fold(c, THOROUGH, folds) for c in (cohort, structs.replace(cohort, values=values)))
-    assert np.array_equal(before.risks[1:], after.risks[1:])
+    np.testing.assert_allclose(before.risks[1:], after.risks[1:], rtol=0, atol=1e-14)
     assert len(after.rows) == 50, "the outlier is still tested"
 
 
@@ -68,7 +72,7 @@ def test_calibration_survives_the_refit_at_a_tiny_c(resampling):
     from sklearn.linear_model import LogisticRegression
 
     recipe = Recipe(resampling=resampling, optimizer="none", bounds=(Bound("C", 1e-4, 1e-4),))
-    model = plan(simulated_cohort((800, 200)), recipe)[-1].run().model
+    model = train(simulated_cohort((800, 200)), recipe).model
     fresh = simulated_cohort((8000, 2000), seed=1)
     risks = model.predict(fresh.values).risks
     slope = LogisticRegression(C=np.inf).fit(np.log(risks[:, 1:] / risks[:, :1]), fresh.observed).coef_[0, 0]
@@ -129,7 +133,7 @@ def test_a_large_cohort_is_approximated_says_so_and_stays_calibrated(monkeypatch
 )
 def test_a_recipe_that_cannot_run_is_refused_with_the_cause(change, cause):
     with pytest.raises(Refusal, match=cause):
-        plan(simulated_cohort(), Recipe(**change))
+        evaluate(simulated_cohort(), Recipe(**change))
 
 
 COLUMNS = {

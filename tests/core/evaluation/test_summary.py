@@ -5,7 +5,9 @@ import pytest
 from msgspec import structs
 from sklearn import metrics
 
+from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.evaluation.summary import predictions_table, summarise
+from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Policy
 from tests.scores import quick_run
 
@@ -13,9 +15,9 @@ from tests.scores import quick_run
 @pytest.mark.parametrize("counts", [(150, 50), (90, 60, 30)])
 def test_the_summary_can_be_recomputed_from_the_predictions(counts):
     run = quick_run(counts)
-    summary, table = json.loads(json.dumps(summarise(run), allow_nan=False)), predictions_table(run)
+    summary, table = json.loads(json.dumps(summarise(run), allow_nan=False)), predictions_table(scored(run))
     risks = [f"p_{name}" for name in run.cohort.outcome.classes]
-    assert list(table) == ["row", "fold", "observed", "predicted", *risks]
+    assert list(table)[: 4 + len(risks)] == ["row", "fold", "observed", "predicted", *risks]
     assert table["row"].tolist() == list(range(1, sum(counts) + 1))
     scores = table["p_1"] if len(counts) == 2 else table[risks]
     assert summary["auc"] == pytest.approx(metrics.roc_auc_score(table["observed"], scores, multi_class="ovr"))
@@ -28,7 +30,9 @@ def test_the_summary_can_be_recomputed_from_the_predictions(counts):
 
 def test_an_undefined_figure_is_null():
     run = quick_run().with_policy(Policy(decision="probable"))
-    folds = tuple(structs.replace(fold, risks=np.tile([0.75, 0.25], (len(fold.rows), 1))) for fold in run.folds)
+    folds = tuple(
+        structs.replace(fold, forecast=complete(np.tile([0.75, 0.25], (len(fold.rows), 1)))) for fold in run.folds
+    )
     summary = summarise(structs.replace(run, folds=folds))
     event = summary["by_class"]["1"]
     assert [summary["ppv"], event["ppv_interval"], event["calibration_slope"]] == [None] * 3

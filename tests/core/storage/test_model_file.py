@@ -16,6 +16,7 @@ from cuckoo_triage.model.bedside.batch import score_table
 from cuckoo_triage.model.bedside.entries import read_entries
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.storage import archive
+from cuckoo_triage.storage.archive import VERSION
 from cuckoo_triage.storage.model_file import read_model, write_model
 from cuckoo_triage.storage.plain import from_plain, to_plain
 from cuckoo_triage.training.catalogue import LEARNERS
@@ -50,7 +51,7 @@ def test_the_form_the_batch_and_a_reopened_file_give_the_same_risk(learner):
     content = write_model(file, PASSPHRASE)
     assert ("locked.bin" in members(content)) == (learner in ("svm", "knn", "blend"))
     for each in (file, read_model(content, PASSPHRASE)):
-        typed = [each.model.predict(read_entries(each.model, record).values[None]).risks[0] for record in records]
+        typed = [read_entries(each.model, record).patient.predicted_by(each.model).risks[0] for record in records]
         np.testing.assert_allclose(typed, expected, rtol=0, atol=1e-9)
         np.testing.assert_allclose(score_table(each, table_of(records)).prediction.risks, expected, rtol=0, atol=1e-9)
 
@@ -104,7 +105,9 @@ def test_each_kind_of_bad_file_gets_its_own_message(monkeypatch):
     manifest = json.loads(members(content)["manifest.json"])
     for foreign in (b"", b"age,sex\n1,2\n", content[:-30], rezipped(content, {}, zipfile.ZIP_BZIP2)):
         assert "not a Cuckoo Triage" in refusal(foreign)
-    assert "newer" in refusal(rezipped(content, {"manifest.json": json.dumps(manifest | {"version": 2, "kind": 7})}))
+    assert "newer" in refusal(
+        rezipped(content, {"manifest.json": json.dumps(manifest | {"version": VERSION + 1, "kind": 7})})
+    )
     assert "study file" in refusal(rezipped(content, {"manifest.json": json.dumps(manifest | {"kind": "study"})}))
     half_a_character = members(content)["record.json"].replace(b'"Age"', rb'"\ud800"')
     assert "damaged" in refusal(rezipped(content, {"record.json": half_a_character}))

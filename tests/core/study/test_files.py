@@ -10,6 +10,7 @@ from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.second_cohort import second_cohort
 from cuckoo_triage.evaluation.summary import summarise
 from cuckoo_triage.language import message
+from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.storage.plain import to_plain
@@ -68,7 +69,7 @@ def with_first_fold(**changes):
         lambda: {"cohort": structs.replace(study().cohort, observed=study().cohort.observed + 1)},
         lambda: {"cohort": structs.replace(study().cohort, values=study().cohort.values + 0.5)},
         lambda: with_first_fold(rows=study().runs[0].folds[0].rows * 0),
-        lambda: with_first_fold(risks=study().runs[0].folds[0].risks * np.nan),
+        lambda: with_first_fold(forecast=complete(study().runs[0].folds[0].risks * np.nan)),
     ],
 )
 def test_a_study_that_disagrees_with_itself_is_refused_and_nothing_is_lost(work, damage):

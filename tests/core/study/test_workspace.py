@@ -181,3 +181,14 @@ def test_two_tabs_that_start_at_once_can_both_be_stopped(idle):
         jobs = list(tabs.map(lambda seed: idle.start([Recipe(seed=seed)]), range(4)))
     idle.jobs.stop()
     assert [job.state for job in jobs] == ["stopped"] * 4
+
+
+def test_a_run_picked_during_training_stays_picked(work):
+    load(work, COHORTS[0])
+    train(work, KNN)
+    work.jobs.pool, pool = Pool([]), work.pool
+    job = work.start([SVM])
+    work.choose(work.runs[1])
+    pool.submit(job)
+    wait_until(lambda: not job.active)
+    assert len(work.runs) == 3 and is_baseline(work.run.recipe)

@@ -19,7 +19,7 @@ class Remedy(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    check: str  # the same in every language
+    code: str  # the same in every language and release
     severity: Severity  # "handled" was dealt with for the user, and its remedy undoes that
     words: Message  # quotes no patient's value: it goes into the report
     columns: tuple[str, ...] = ()

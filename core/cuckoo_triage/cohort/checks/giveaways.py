@@ -11,7 +11,7 @@ from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.metrics.auc import auc
 from cuckoo_triage.reading.cells.kinds import FEW
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reading.lexicon import names_later_event, surely_names_later_event
+from cuckoo_triage.reading.lexicon.names import names_later_event, surely_names_later_event
 
 Way = Literal["value", "missingness", "order", "recoding", "pair", "one_sided", "name"]
 

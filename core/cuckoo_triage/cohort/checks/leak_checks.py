@@ -10,10 +10,11 @@ from cuckoo_triage.cohort.checks.findings import Finding, Remedy, Severity, leav
 from cuckoo_triage.cohort.checks.giveaways import Giveaway
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import Message, message
-from cuckoo_triage.reading.lexicon import names_later_event
+from cuckoo_triage.reading.lexicon.names import names_later_event
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reading.table import Table
 
+LEAKS = ("giveaway", "afterwards", "id", "repeated_ids")  # codes of findings
 FEWEST_COLUMNS = 12  # in a narrower file, a column's place says little
 _REASONS = {
     "value": message("This gives the outcome away almost perfectly."),
@@ -44,8 +45,7 @@ _REPEATED = message(
 
 def possible_leaks(cohort: Cohort) -> list[Message]:
     """The limitations that may inflate every figure, and so belong beside the AUC."""
-    templates = {words.template for words in (_KEPT, _LATER, _TRAILING, _IDENTIFIERS, _REPEATED)}
-    return [limitation for limitation in cohort.limitations if limitation.template in templates]
+    return [limitation.words for limitation in cohort.limitations if limitation.code in LEAKS]
 
 
 def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterator[Finding]:

@@ -1,70 +1,24 @@
 """Checks of the predictors' values: missing values in disguise, impossible ones, and columns with nothing to say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec import structs
 
-from cuckoo_triage.arrays import Floats
-from cuckoo_triage.cohort.checks.findings import Finding, all_or_one, leaving_out
+from cuckoo_triage.arrays import Ints
+from cuckoo_triage.cohort.checks.findings import Finding, Remedy, all_or_one, leaving_out
+from cuckoo_triage.cohort.codebook.cleaning import disguised_missing, with_limits
+from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.language import message
+from cuckoo_triage.language import Message, message, series
 from cuckoo_triage.reading.cells.values import implausible, text_values
-from cuckoo_triage.reading.column import MAX_LEVELS, Column
-from cuckoo_triage.reading.lexicon import possible_ranges
-from cuckoo_triage.reading.spelling import BLANK, listing, number_text
+from cuckoo_triage.reading.column import MAX_LEVELS
+from cuckoo_triage.reading.spelling import BLANK, listing
 from cuckoo_triage.reading.table import Table
 
 AS_MISSING = message("Treat as missing")
 NEARLY_EMPTY = 0.9
-HIGH_CODES = (99, 99.9, 888, 999, 999.9, 8888, 9999, 99999, 999999)
-LOW_CODES = (-1, -9, -88, -99, -999, -9999)
-
-
-def disguised_missing(values: Floats) -> dict[str, int]:
-    """Zeros and 999s that stand apart from all the real values, with their counts."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    real = distinct[~np.isin(distinct, (*HIGH_CODES, *LOW_CODES))]
-    if len(real) < 2:
-        return {}
-    suspects = [code for code in LOW_CODES if real[0] >= 0 and (code < -1 or len(real) > 2)]
-    suspects += [code for code in distinct[np.isin(distinct, HIGH_CODES)] if _stands_out(code, values, real[-1])]
-    if len(real) in (3, 4, 5, 6) and real[-1] == 9 and real[-2] <= 5 and not (real % 1).any():
-        suspects.append(9)
-    # A count runs on from zero in its usual steps; a blood pressure starts far above it.
-    if real[0] == 0 and len(real) > 12 and _starts_far_from_zero(real[1:]) and _is_thin(values, real[1]):
-        suspects.append(0)
-    return {number_text(code): int(counts[distinct == code][0]) for code in suspects if code in distinct}
-
-
-def _stands_out(code: float, values: Floats, largest: float) -> bool:
-    """Far above every real value, or far commoner than its neighbours."""
-    count, nearby = (values == code).sum(), (np.abs(values - code) < 0.1 * code).sum()
-    return bool(code > (1.2 if count > 2 else 2) * largest or (code > 900 and count >= max(5, nearby / 2)))
-
-
-def _starts_far_from_zero(positive: Floats) -> bool:
-    steps = np.diff(positive[:12])
-    return bool(positive[0] >= max(5 * np.median(steps), 2 * steps[0], 0.05 * np.median(positive)))
-
-
-def _is_thin(values: Floats, lowest: float) -> bool:
-    """A measurement's lowest value is rare; a score's lowest step above zero is not."""
-    return bool((values == lowest).sum() <= max(3, 0.03 * (values > 0).sum()))
-
-
-def _possible_range(column: Column, values: Floats) -> tuple[float, float | None] | None:
-    """A range that nearly all the values keep to and a few do not."""
-    known = values[~np.isnan(values)]
-    if not len(known) or column.low is not None or column.high is not None:
-        return None
-    for low, high in possible_ranges(column.name):
-        if 0 < ((known < low) | (known > high)).mean() <= 0.05:
-            return low, high
-    negative = known[known < 0]
-    if 0 < len(negative) <= 0.01 * len(known) and known[known >= 0].min() > known[known >= 0].std():
-        return 0, None
-    return None
+MOST_ROWS_NAMED = 5
 
 
 def value_findings(cohort: Cohort) -> Iterator[Finding]:
@@ -75,8 +29,7 @@ def value_findings(cohort: Cohort) -> Iterator[Finding]:
         if suspects := disguised_missing(values):
             zeros[column.name] = suspects
             values = np.where(np.isin(values, list(map(float, suspects))), np.nan, values)
-        if possible := _possible_range(column, values):
-            ranged = structs.replace(column, low=possible[0], high=possible[1])
+        if ranged := with_limits(column, values):
             ranges[column.name] = ranged, int(implausible(values, ranged).sum())
     if zeros:
         counts = (f"{name} = {code} (n = {count:,})" for name, found in zeros.items() for code, count in found.items())
@@ -151,7 +104,7 @@ def idle_findings(cohort: Cohort) -> Iterator[Finding]:
 
 def unused_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
     """Cells that hold something and still count as unknown, because of what the codebook says."""
-    found: dict[str, dict[str, int]] = {"coded": {}, "range": {}, "words": {}, "rare": {}}
+    found: dict[str, dict[str, Ints]] = {"coded": {}, "range": {}, "words": {}, "rare": {}}
     for column in cohort.predictors:
         cells = table.cells[column.name]
         values, unusable = text_values(cells, column)
@@ -162,7 +115,7 @@ def unused_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
         reasons["words"] = unusable & wordy & ~told & (column.kind == "number")
         for reason, texts in reasons.items():
             if texts.any():
-                found[reason][column.name] = int(cells.counts[texts].sum())
+                found[reason][column.name] = np.flatnonzero(texts[cells.places]) + 1
     sentences = {
         "coded": message("Missing codes were read as missing: {counts}."),
         "range": message("Values outside their plausible range were read as missing: {counts}."),
@@ -171,6 +124,29 @@ def unused_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
     }
     for reason, counts in found.items():
         if counts:
-            listed = listing((f"{name} (n = {count:,})" for name, count in counts.items()), 12)
+            listed = listing((_cells_named(name, rows) for name, rows in counts.items()), 12)
             words = message(sentences[reason].template, counts=listed, most=MAX_LEVELS)
-            yield Finding(reason, "serious" if reason == "words" else "handled", words, tuple(counts))
+            yield Finding(
+                reason,
+                "serious" if reason == "words" else "handled",
+                words,
+                tuple(counts),
+                _restoring(table, cohort.codebook, reason, counts),
+            )
+
+
+def _cells_named(name: str, rows: Ints) -> Message:
+    if len(rows) > MOST_ROWS_NAMED:
+        return message("{name} (n = {count})", name=name, count=f"{len(rows):,}")
+    return message("{name} (row {rows})", name=name, rows=series(rows.tolist()))
+
+
+def _restoring(table: Table, codebook: Codebook, reason: str, names: Iterable[str]) -> tuple[Remedy, ...]:
+    columns = [codebook.column(name) for name in names]
+    if reason == "coded":
+        changed = [structs.replace(c, missing_codes=table.cells[c.name].column.missing_codes) for c in columns]
+    elif reason == "range":
+        changed = [structs.replace(column, low=None, high=None) for column in columns]
+    else:
+        return ()
+    return all_or_one(message("Use as they stand"), codebook, changed)

@@ -21,6 +21,11 @@ class Codebook(Struct, frozen=True):
     def outcome(self) -> Column | None:
         return next(iter(self.with_role("outcome")), None)
 
+    def inputs_of(self, predictors: Iterable[Column]) -> tuple[Column, ...]:
+        """What a file or the form must hold for these predictors to be worked out, in the file's order."""
+        needed = {name for column in predictors for name in column.inputs}
+        return tuple(column for column in self.columns if column.name in needed)
+
     def with_role(self, role: Role) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.role == role)
 
@@ -34,8 +39,14 @@ class Codebook(Struct, frozen=True):
 
     def assigning(self, role: Role, names: Iterable[str]) -> "Codebook":
         chosen = set(names)
-        return self.replacing(*(structs.replace(c, role=role) for c in self.columns if c.name in chosen))
+        return self.replacing(*(_in_role(c, role) for c in self.columns if c.name in chosen))
 
     def with_patient_id(self, name: str | None) -> "Codebook":
         freed = self.assigning("ignore", (column.name for column in self.with_role("patient_id")))
         return freed.assigning("patient_id", [name] if name else [])
+
+
+def _in_role(column: Column, role: Role) -> Column:
+    """To make a column a predictor is to say that it is known in time."""
+    stage = "tests" if role == "predictor" and column.stage == "afterwards" else column.stage
+    return structs.replace(column, role=role, stage=stage)

@@ -13,7 +13,7 @@ from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.cells.formulas import guard, unguard
 from cuckoo_triage.reading.cells.values import read_number
-from cuckoo_triage.reading.column import Column, Kind, Role
+from cuckoo_triage.reading.column import Column, Derivation, Kind, Role, Stage
 from cuckoo_triage.reading.formats.detection import read_grid
 from cuckoo_triage.reading.limits import MARGIN, MAX_COLUMNS
 from cuckoo_triage.reading.source import Upload
@@ -21,17 +21,20 @@ from cuckoo_triage.reading.spelling import NO, YES, key, listing, name_key, numb
 
 HEADINGS = ("column", "role", "kind", "label", "unit", "levels", "missing", "low", "high")
 OUTCOME_HEADINGS = ("event", "merge", "drop", "cut", "simulated")
+LATER_HEADINGS = ("stage", "from")
+STAGE_WORDS = {"": "arrival", "onarrival": "arrival", "aftertests": "tests"}  # as the page words them
 MAX_BYTES = 20 * 2**20
 
 
 def write_codebook(codebook: Codebook) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow((*HEADINGS, *OUTCOME_HEADINGS))
+    writer.writerow((*HEADINGS, *OUTCOME_HEADINGS, *LATER_HEADINGS))
     carrier = codebook.outcome or codebook.columns[0]
     for column in codebook.columns:
         choices = _outcome_cells(codebook) if column is carrier else [""] * len(OUTCOME_HEADINGS)
-        writer.writerow(map(guard, (*column_cells(column).values(), *choices)))
+        cells = list(column_cells(column).values())
+        writer.writerow(map(guard, (*cells[: len(HEADINGS)], *choices, *cells[len(HEADINGS) :])))
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -42,7 +45,9 @@ def column_cells(column: Column) -> dict[str, str]:
     missing = _joined((code, "") for code in column.missing_codes)
     limits = _optional(column.low), _optional(column.high)
     cells = (column.name, column.role, column.kind, column.label, column.unit, levels, missing, *limits)
-    return dict(zip(HEADINGS, cells, strict=True))
+    derivation = column.derivation
+    formula = f"{derivation.rule}: " + _joined((name, "") for name in derivation.inputs) if derivation else ""
+    return dict(zip((*HEADINGS, *LATER_HEADINGS), (*cells, column.stage, formula), strict=True))
 
 
 def _outcome_cells(codebook: Codebook) -> list[str]:
@@ -128,7 +133,7 @@ def _only_value(rows: list[dict[str, str]], heading: str) -> str:
 
 
 def column_from_cells(row: dict[str, str]) -> Column:
-    cells = {heading: tidy(row.get(heading, "")) for heading in HEADINGS}
+    cells = {heading: tidy(row.get(heading, "")) for heading in (*HEADINGS, *LATER_HEADINGS)}
     name, levels = cells["column"], _pairs(cells["levels"])
     if not name:
         raise Refusal(message("A row of the codebook names no column. Fill in the name, or remove the row."))
@@ -147,7 +152,14 @@ def column_from_cells(row: dict[str, str]) -> Column:
         missing_codes=_codes(cells["missing"]),
         low=low,
         high=high,
+        stage=_choice(STAGE_WORDS.get(name_key(cells["stage"]), cells["stage"]), get_args(Stage), name),
+        derivation=_derivation(cells["from"]),
     )
+
+
+def _derivation(text: str) -> Derivation | None:
+    rule, _colon, inputs = text.replace("：", ":", 1).partition(":")
+    return Derivation(key(rule), tuple(_pairs(inputs))) if text else None
 
 
 def _choice(text: str, options: tuple[str, ...], name: str) -> Any:

@@ -1,13 +1,16 @@
 """Fits a codebook to a table: the same columns in the same order, each with a kind that a model can use."""
 
+from typing import get_args
+
 from msgspec import structs
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.derived import check_derivation
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.reading.cells.kinds import is_numeric
 from cuckoo_triage.reading.cells.values import with_levels
-from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.column import Column, Stage
 from cuckoo_triage.reading.spelling import column_named, find_name, listing
 from cuckoo_triage.reading.table import Cells, Table
 
@@ -16,7 +19,8 @@ def fit_codebook(table: Table, codebook: Codebook) -> Codebook:
     """A column that the codebook does not list is left out: deleting its row must not let it into the model."""
     listed: dict[str, Column] = {}
     spare = list(table.cells.keys() - {column.name for column in codebook.columns})
-    for column in codebook.columns:
+    derived = [column for column in codebook.columns if column.derivation]
+    for column in (column for column in codebook.columns if not column.derivation):
         name = column.name if column.name in table.cells else find_name(column.name, spare)
         if name is not None and name not in listed:
             listed[name] = structs.replace(column, name=name)
@@ -25,8 +29,10 @@ def fit_codebook(table: Table, codebook: Codebook) -> Codebook:
     columns = tuple(
         fit_column(cells, listed.get(name) or structs.replace(cells.column, role="ignore"))
         for name, cells in table.cells.items()
+        if not cells.column.derivation
     )
-    fitted = structs.replace(codebook, columns=columns)
+    by_name = {column.name: column for column in columns}
+    fitted = structs.replace(codebook, columns=(*columns, *(_fit_derived(column, by_name) for column in derived)))
     if len(outcomes := fitted.with_role("outcome")) > 1:
         raise Refusal(message("Only one column can be the outcome, not: {names}.", names=_names(outcomes)))
     if len(identifiers := fitted.with_role("patient_id")) > 1:
@@ -47,11 +53,42 @@ def _not_in_file(name: str, table: Table) -> Refusal:
     return Refusal(message("The codebook's row “{name}” does not fit this file. {reason}", name=name, reason=reason))
 
 
+def _fit_derived(column: Column, in_file: dict[str, Column]) -> Column:
+    """With its inputs spelled as the file spells them, and known when the last of them is."""
+    assert column.derivation is not None
+    check_derivation(column.name, column.derivation)
+    inputs = [in_file[column_named(name, list(in_file))] for name in column.inputs]
+    if column.name in in_file or column.role not in ("predictor", "ignore"):
+        raise Refusal(
+            message(
+                "“{name}” is worked out from other columns, so it needs a name of its own and can only be a predictor.",
+                name=column.name,
+            )
+        )
+    if unfit := [each.name for each in inputs if each.kind != "number"]:
+        raise Refusal(
+            message("“{name}” cannot be worked out: “{other}” is not a number.", name=column.name, other=unfit[0])
+        )
+    stages = ("afterwards" if each.role == "outcome" else each.stage for each in (column, *inputs))
+    derivation = structs.replace(column.derivation, inputs=tuple(each.name for each in inputs))
+    stage = max(stages, key=get_args(Stage).index)
+    return _in_time(structs.replace(column, kind="number", levels=(), stage=stage, derivation=derivation))
+
+
+def _in_time(column: Column) -> Column:
+    return (
+        structs.replace(column, role="ignore") if (column.role, column.stage) == ("predictor", "afterwards") else column
+    )
+
+
 def fit_column(cells: Cells, column: Column) -> Column:
+    column = _in_time(column)
     kind = column.kind
     if column.role == "patient_id":
         kind = "id"  # so that no ID is ever listed as a level
-    elif column.role != "ignore" and kind not in ("number", "category"):
+    elif column.role == "site":
+        kind = "category"  # a hospital's number is no measurement
+    elif column.role not in ("ignore", "date") and kind not in ("number", "category"):
         kind = "number" if is_numeric(cells) else "category"
     if kind != "category":
         return structs.replace(column, kind=kind, levels=(), names=column.names if kind == "number" else {})

@@ -5,7 +5,7 @@ import numpy as np
 from cuckoo_triage.cohort.grouping import patients
 from cuckoo_triage.reading.cells.kinds import FEW
 from cuckoo_triage.reading.cells.values import identities
-from cuckoo_triage.reading.lexicon import names_age, names_patient_id, names_person, names_sex
+from cuckoo_triage.reading.lexicon.names import names_age, names_patient_id, names_person, names_sex
 from cuckoo_triage.reading.table import Cells, Table
 
 LEADING = 5  # an ID that passes for a number or a category is looked for in the first columns only

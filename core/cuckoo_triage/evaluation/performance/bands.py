@@ -26,12 +26,12 @@ class Achievement(Struct, frozen=True):
 
 
 def band_counts(scored: Scored, concern: int) -> dict[Band, BandCount]:
-    is_event, bands = scored.cohort.observed == concern, scored.prediction.bands[:, concern]
+    is_event, bands = scored.against_rest(concern)[0], scored.prediction.bands[:, concern]
     return {band: BandCount(int((bands == band).sum()), int(is_event[bands == band].sum())) for band in BANDS}
 
 
 def achievement(scored: Scored, concern: int) -> Achievement:
-    is_event, bands = scored.cohort.observed == concern, scored.prediction.bands[:, concern]
+    is_event, bands = scored.against_rest(concern)[0], scored.prediction.bands[:, concern]
     events, others = is_event & (bands != Band.WITHHELD), ~is_event & (bands != Band.WITHHELD)
     low, high = bands == Band.LOW, bands == Band.HIGH
     questions = [(~low, events), (low, others), (high, events), (~high, others)]

@@ -47,7 +47,7 @@ def classification(scored: Scored) -> Classification:
     observed, predicted = scored.cohort.observed, scored.prediction.predicted
     questions = [(observed == predicted, np.ones(len(observed), bool))]
     for concern in scored.outcome.concerns:
-        has, called = observed == concern, predicted == concern
+        has, called = (scored.outcome.cases(classes, concern) for classes in (observed, predicted))
         questions += [(called, has), (~called, ~has), (has, called), (~has, ~called)]
     answers = iter(proportions(questions, scored.cohort.groups))
     matrix, accuracy = confusion(scored), next(answers)
@@ -68,7 +68,9 @@ def fold_scores(scored: Scored) -> list[FoldScore]:
 
 def score_of_fold(cohort: Cohort, fold: Fold, policy: Policy) -> FoldScore:
     """The figures of one finished fold, while the rest of its run may still be under way."""
-    return _fold_score(fold.number, cohort.observed[fold.rows], fold.risks, fold.triage.labels(fold.risks, policy))
+    return _fold_score(
+        fold.number, cohort.observed[fold.rows], fold.risks, fold.triage.decide(fold.forecast, policy).predicted
+    )
 
 
 def _fold_score(number: int, observed: Ints, risks: Floats, predicted: Ints) -> FoldScore:

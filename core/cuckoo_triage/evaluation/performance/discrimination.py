@@ -21,10 +21,9 @@ class Discrimination(Struct, frozen=True):
 
 
 def rankings_of(scored: Scored, concern: int | None = None, rows: Ints | slice = slice(None)) -> list[Ranking]:
-    """Of one class or else of every concern, leaving out a class that has no AUC among these rows."""
+    """The ranking of one concern or else of each, leaving out any that has no AUC among these rows."""
     concerns = scored.outcome.concerns if concern is None else (concern,)
-    observed, risks = scored.cohort.observed[rows], scored.prediction.risks[rows]
-    rankings = [Ranking(observed == index, risks[:, index]) for index in concerns]
+    rankings = [Ranking(cases[rows], risks[rows]) for cases, risks in map(scored.against_rest, concerns)]
     return [ranking for ranking in rankings if not math.isnan(ranking.auc)]
 
 

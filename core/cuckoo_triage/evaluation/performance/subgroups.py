@@ -47,7 +47,7 @@ def usual_columns(cohort: Cohort) -> list[str]:
 
 
 def _is_usual(column: Column) -> bool:
-    return any(USUAL.fullmatch(text.strip()) for text in (column.name, column.label))
+    return column.role == "site" or any(USUAL.fullmatch(text.strip()) for text in (column.name, column.label))
 
 
 def subgroups(scored: Scored, name: str, concern: int) -> list[Subgroup]:
@@ -60,10 +60,12 @@ def _subgroup(scored: Scored, concern: int, label: Message, members: Flags) -> S
     groups = scored.cohort.groups[rows]
     if count_patients(groups) < FEWEST_SHOWN:
         return Subgroup(label, len(rows), small=True)
-    has, called = scored.cohort.observed[rows] == concern, scored.prediction.predicted[rows] == concern
+    has, called = (
+        scored.outcome.cases(each[rows], concern) for each in (scored.cohort.observed, scored.prediction.predicted)
+    )
     small = min(count_patients(groups[has]), count_patients(groups[~has])) < FEW
     sensitivity, specificity = proportions([(called, has), (~called, ~has)], groups)
-    auc, mean_risk = discrimination(scored, concern, rows).auc, float(scored.prediction.risks[rows, concern].mean())
+    auc, mean_risk = discrimination(scored, concern, rows).auc, float(scored.against_rest(concern)[1][rows].mean())
     return Subgroup(label, len(rows), small, int(has.sum()), auc, sensitivity, specificity, mean_risk)
 
 

@@ -4,8 +4,9 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.model.bedside.reference import likely_values
-from cuckoo_triage.model.model import MOST_UNKNOWN, Model
+from cuckoo_triage.model.bedside.patient import Patient
+from cuckoo_triage.model.made_up import likely_values
+from cuckoo_triage.model.model import Model
 
 CURVE_POINTS = 61
 MOST_TRIED = 25  # unknown predictors, the most influential
@@ -16,6 +17,8 @@ class WhatIf(Struct, frozen=True):
     predictor: int
     values: Floats
     risks: Floats  # values x classes
+    lower: Floats  # for each class, the limits of the bands with this predictor known
+    upper: Floats
 
 
 def by_influence(model: Model) -> list[int]:
@@ -23,18 +26,13 @@ def by_influence(model: Model) -> list[int]:
     return np.argsort(-model.influence, kind="stable").tolist()
 
 
-def unknown_predictors(model: Model, patient: Floats) -> list[int]:
-    return [index for index in by_influence(model) if np.isnan(patient[index])]
+def unknown_predictors(model: Model, patient: Patient) -> list[int]:
+    """Those that the model uses, the one that matters most first."""
+    wanted = patient.unknown & (model.influence > 0)
+    return [index for index in by_influence(model) if wanted[index]]
 
 
-def needed_for_a_band(model: Model, patient: Floats) -> list[int]:
-    """The fewest unknown predictors that would let the model give a band."""
-    unknown = unknown_predictors(model, patient)
-    still_unknown = np.cumsum(model.influence[unknown][::-1])[::-1]
-    return unknown[: np.count_nonzero(still_unknown > MOST_UNKNOWN)]
-
-
-def what_if(model: Model, patient: Floats, predictor: int) -> WhatIf:
+def what_if(model: Model, patient: Patient, predictor: int) -> WhatIf:
     """The risks over all that the cohort showed of one predictor, with the patient's other values held."""
     profile = model.profiles[predictor]
     if profile.percentiles:
@@ -44,34 +42,30 @@ def what_if(model: Model, patient: Floats, predictor: int) -> WhatIf:
         values = np.append(values, profile.percentiles)  # a skewed laboratory value needs points where patients are
     else:
         values = likely_values(profile)[0]
-    values = np.unique(np.append(values, patient[predictor]))
+    values = np.unique(np.append(values, patient.values[predictor]))
     values = values[~np.isnan(values)]
-    return WhatIf(predictor, values, model.ensemble.risks(_varied(patient, predictor, values)))
+    prediction = model.predict(_varied(patient, predictor, values), patient.not_done)
+    return WhatIf(predictor, values, prediction.risks, prediction.lower.max(axis=0), prediction.upper.max(axis=0))
 
 
-def worth_measuring(model: Model, patient: Floats) -> WhatIf | None:
-    """The unknown predictor whose likely values would move this patient's risk most, with those values."""
-    tried = [
-        (index, *likely_values(model.profiles[index]))
-        for index in unknown_predictors(model, patient)[:MOST_TRIED]
-        if model.influence[index] > 0 and model.profiles[index].typical is not None
-    ]
+def worth_measuring(model: Model, patient: Patient) -> WhatIf | None:
+    """The unknown predictor whose likely values would move this patient's risk most, if enough to matter."""
+    unknown = [index for index in unknown_predictors(model, patient) if model.profiles[index].typical is not None]
+    tried = [(index, *likely_values(model.profiles[index])) for index in unknown[:MOST_TRIED]]
     if not tried:
         return None
-    scored = model.ensemble.risks(np.concatenate([_varied(patient, index, values) for index, values, _ in tried]))
-    risks = np.split(scored, np.cumsum([len(values) for _, values, _ in tried])[:-1])
-    spreads = [(shares @ np.abs(part - shares @ part)).sum() for part, (*_, shares) in zip(risks, tried, strict=True)]
-    best = next((place for place in np.argsort(spreads)[::-1] if _matters(model, risks[place])), None)
-    return None if best is None else WhatIf(tried[best][0], tried[best][1], risks[best])
+    rows = np.concatenate([_varied(patient, index, values) for index, values, _shares in tried])
+    prediction, options = model.predict(rows, patient.not_done), []
+    places = np.split(np.arange(len(rows)), np.cumsum([len(values) for _index, values, _shares in tried])[:-1])
+    for (index, values, shares), at in zip(tried, places, strict=True):
+        risks, bands = prediction.risks[at], prediction.bands[at][:, list(model.outcome.concerns)]
+        if np.ptp(bands, axis=0).any() or np.ptp(risks, axis=0).max() >= LEAST_MOVE:
+            option = WhatIf(index, values, risks, prediction.lower[at].max(axis=0), prediction.upper[at].max(axis=0))
+            options.append((float((shares @ np.abs(risks - shares @ risks)).sum()), option))
+    return max(options, key=lambda pair: pair[0])[1] if options else None
 
 
-def _matters(model: Model, risks: Floats) -> bool:
-    """The result could change a band, or move a risk far enough for a doctor to care."""
-    bands = model.triage.bands(risks, np.zeros(len(risks), bool), model.policy)[:, list(model.outcome.concerns)]
-    return bool(np.ptp(bands, axis=0).any() or np.ptp(risks, axis=0).max() >= LEAST_MOVE)
-
-
-def _varied(patient: Floats, predictor: int, values: Floats) -> Floats:
-    rows = np.tile(patient, (len(values), 1))
+def _varied(patient: Patient, predictor: int, values: Floats) -> Floats:
+    rows = np.tile(patient.values, (len(values), 1))
     rows[:, predictor] = values
     return rows

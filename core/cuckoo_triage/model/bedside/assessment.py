@@ -3,37 +3,51 @@
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.model.bedside.advice import WhatIf, needed_for_a_band, unknown_predictors, worth_measuring
+from cuckoo_triage.model.bedside.advice import WhatIf, unknown_predictors, worth_measuring
 from cuckoo_triage.model.bedside.explain import Explanation, explain
+from cuckoo_triage.model.bedside.patient import Patient
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.triage import Band
 
 
 class Answer(Struct, frozen=True):
-    risks: Floats  # of each class
+    """Each array has an entry for each class."""
+
+    risks: Floats
     predicted: int
-    bands: tuple[Band, ...]  # of each class
+    bands: tuple[Band, ...]
+    lower: Floats
+    upper: Floats
+    known: Floats  # the share known of what the model goes by
+    reach: Floats | None  # classes x 2: where knowing the rest would probably leave the risk; None if all is known
+    doubtful: bool
+    beyond: bool
     explanation: Explanation
     measure_next: WhatIf | None
 
 
 class Assessment(Struct, frozen=True):
-    patient: Floats
-    answer: Answer | None  # None when too much is unknown, so that no risk can be shown by mistake
+    patient: Patient
+    answer: Answer | None  # None when nothing is known, so that no risk can be shown by mistake
     unknown: tuple[int, ...]  # predictors, the one that matters most first
-    needed: tuple[int, ...]  # the fewest of them that would give an answer
 
 
-def assess(model: Model, patient: Floats) -> Assessment:
-    prediction = model.predict(patient[None, :])
-    unknown = tuple(unknown_predictors(model, patient))
+def assess(model: Model, patient: Patient) -> Assessment:
+    prediction, unknown = patient.predicted_by(model), tuple(unknown_predictors(model, patient))
     if prediction.withheld[0]:
-        return Assessment(patient, None, unknown, tuple(needed_for_a_band(model, patient)) or unknown[:1])
+        return Assessment(patient, None, unknown)
+    forecast = prediction.forecast
     answer = Answer(
-        prediction.risks[0],
-        int(prediction.predicted[0]),
-        tuple(map(Band, prediction.bands[0])),
-        explain(model, patient),
-        worth_measuring(model, patient),
+        risks=forecast.risks[0],
+        predicted=int(prediction.predicted[0]),
+        bands=tuple(map(Band, prediction.bands[0])),
+        lower=prediction.lower[0],
+        upper=prediction.upper[0],
+        known=forecast.known[0],
+        reach=model.ladder.reach(forecast.risks[0], forecast.known[0]) if unknown else None,
+        doubtful=bool(forecast.doubtful[0]),
+        beyond=bool(forecast.beyond[0]),
+        explanation=explain(model, patient),
+        measure_next=worth_measuring(model, patient),
     )
-    return Assessment(patient, answer, unknown, ())
+    return Assessment(patient, answer, unknown)

@@ -5,23 +5,30 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.cohort.matching import Matched, match_predictors, patient_id_column, patient_ids
 from cuckoo_triage.language import Message, message
-from cuckoo_triage.model.bedside.entries import unlike_cohort
+from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.file import ModelFile
-from cuckoo_triage.model.model import Model, Prediction
-from cuckoo_triage.model.profile import Profile
-from cuckoo_triage.model.triage import Band
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.profile import Profile, checked_columns, extreme_values, unseen_levels
+from cuckoo_triage.model.triage import Band, Prediction
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reading.spelling import first_few, listing
+from cuckoo_triage.reading.spelling import column_named, listing
 from cuckoo_triage.reading.table import Table
 
 # A patient with no band needs someone to look, and so comes before those whose risk is known to be lower.
 URGENCY = (Band.HIGH, Band.WITHHELD, Band.INTERMEDIATE, Band.LOW)
 MOST_NAMED = 5
 MANY_OUTSIDE = 0.2  # of a column's values, and at least three
-WITHHELD = message("No band: too much of what matters is unknown. This does not mean that the risk is low.")
+WITHHELD = message("No band: nothing that the model uses is known. This does not mean that the risk is low.")
+BEYOND = message("Far from every patient of the cohort, so a simpler, additive model has a say in the risk.")
+DOUBTFUL = message("Nothing is ruled out while a value is extreme or suspect.")
+PROVISIONAL = message(
+    "This model was saved by an earlier release. For a partly known patient its risks are approximate, and it rules "
+    "nothing out. Train it again to mend that."
+)
 
 
 class Batch(Struct, frozen=True):
@@ -44,16 +51,19 @@ class Batch(Struct, frozen=True):
         return np.lexsort((-risks, (bands[:, None] == URGENCY).argmax(axis=1)))
 
 
-def score_table(file: ModelFile, table: Table) -> Batch:
+def score_table(file: ModelFile, table: Table, blanks: Blanks = "unknown", id_column: str | None = None) -> Batch:
+    """`id_column` names the patients; by default a column that looks like an ID does."""
     model = file.model
-    matched = match_predictors(table, model.predictors)
-    prediction = model.predict(matched.values)
+    matched = match_predictors(table, model.inputs, checked_columns(model.predictors, model.profiles))
+    not_done = matched.gaps.not_done(blanks) & model.taught_blanks
+    prediction = model.predict(matched.values, not_done, matched.gaps.set_aside)
+    id_column = patient_id_column(table, file.codebook) if id_column is None else column_named(id_column, table.names)
     return Batch(
         model,
         prediction,
-        patient_id_column(table, file.codebook),
-        patient_ids(table, file.codebook),
-        _row_notes(model, matched, prediction),
+        id_column,
+        patient_ids(table, id_column),
+        _row_notes(model, matched, not_done, prediction),
         _warnings(model, matched, prediction),
         matched.notes,
     )
@@ -89,27 +99,44 @@ def _warnings(model: Model, matched: Matched, prediction: Prediction) -> tuple[M
             message("Rows with a value that could not be used (see their notes): {count}.", count=f"{count:,}")
         )
     if count := int(prediction.withheld.sum()):
-        warnings.append(message("Rows with no band, because too much is unknown: {count}.", count=f"{count:,}"))
+        warnings.append(message("Rows with no band, because nothing is known: {count}.", count=f"{count:,}"))
+    if model.provisional and (prediction.forecast.known < 1).any():
+        warnings.append(PROVISIONAL)
     if model.simulated:
         warnings.append(message("This model learned from simulated data. It says nothing about a real patient."))
     return tuple(warnings)
 
 
-def _row_notes(model: Model, matched: Matched, prediction: Prediction) -> tuple[tuple[Message, ...], ...]:
-    order = np.argsort(-model.influence, kind="stable")
-    titles = np.array([column.title for column in model.predictors], object)[order]
-    unlike = _naming(unlike_cohort(model, matched.values)[:, order], titles, message("Outside the cohort's range"))
-    unknown = _naming(np.isnan(matched.values)[:, order], titles, message("Unknown"))
-    withheld = ((WITHHELD,) if flag else () for flag in prediction.withheld.tolist())
-    return tuple(a + b + c + d for a, b, c, d in zip(withheld, matched.row_notes, unlike, unknown, strict=True))
+def _row_notes(
+    model: Model, matched: Matched, not_done: Flags, prediction: Prediction
+) -> tuple[tuple[Message, ...], ...]:
+    order = [index for index in by_influence(model) if model.influence[index] > 0]
+    titles, forecast = [model.predictors[index].title for index in order], prediction.forecast
+    marks = (
+        (extreme_values(model.profiles, matched.values), message("Outside the cohort's range")),
+        (np.isnan(matched.values) & ~not_done | unseen_levels(model.profiles, matched.values), message("Unknown")),
+        (not_done, message("Not done")),
+    )
+    could_be_low = (prediction.bands[:, list(model.outcome.concerns)] == Band.INTERMEDIATE).any(axis=1)
+    could_be_low &= (forecast.known == 1).all(axis=1) | (not model.provisional)  # that has its own warning
+    flags = ((forecast.withheld, WITHHELD), (forecast.beyond, BEYOND), (forecast.doubtful & could_be_low, DOUBTFUL))
+    parts = [
+        *([(note,) if flag else () for flag in rows.tolist()] for rows, note in flags),
+        matched.row_notes,
+        *(_naming(marked[:, order], titles, what) for marked, what in marks),
+    ]
+    return tuple(sum(notes, ()) for notes in zip(*parts, strict=True))
 
 
-def _naming(marked: np.ndarray, titles: np.ndarray, what: Message) -> list[tuple[Message, ...]]:
-    """For each row, a note that names its marked predictors. Rows with one pattern share one note."""
-    notes: dict[bytes, tuple[Message, ...]] = {}
-    patterns = [row.tobytes() for row in np.packbits(marked, axis=1)]
-    for row, pattern in enumerate(patterns):
-        if pattern not in notes:
-            names = ", ".join(first_few(titles[marked[row]], MOST_NAMED))  # plain text: there can be one for each row
-            notes[pattern] = (message("{what}: {names}.", what=what, names=names),) if any(pattern) else ()
-    return [notes[pattern] for pattern in patterns]
+def _naming(marked: Flags, titles: list[str], what: Message) -> list[tuple[Message, ...]]:
+    """For each row, a note that names its first few marked predictors. Rows that would read alike share one note."""
+    counts, firsts = marked.sum(axis=1), np.argsort(~marked, axis=1, kind="stable")[:, :MOST_NAMED]
+    notes: dict[tuple[int, ...], tuple[Message, ...]] = {}
+    keys = list(map(tuple, np.column_stack([counts, firsts]).tolist()))
+    for count, *first in set(keys):
+        more = [f"… (+{count - MOST_NAMED})"] if count > MOST_NAMED else []
+        names = ", ".join(
+            [titles[index] for index in first[:count]] + more
+        )  # plain text: there can be one for each row
+        notes[count, *first] = (message("{what}: {names}.", what=what, names=names),) if count else ()
+    return [notes[key] for key in keys]

@@ -1,94 +1,134 @@
 """From what was typed into the form to a patient's values, read as a file's cells are."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Flags, Floats
-from cuckoo_triage.errors import Refusal
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.codebook.derived import derive
+from cuckoo_triage.cohort.codebook.plausible import is_same_unit, measured_in
 from cuckoo_triage.language import Message, message
+from cuckoo_triage.model.bedside.patient import Patient
+from cuckoo_triage.model.bedside.units import Conversion, conversion_for
+from cuckoo_triage.model.made_up import made_up_patients
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.model.profile import Profile
-from cuckoo_triage.reading.cells.numerals import Numerals, read_numerals
+from cuckoo_triage.model.profile import checked_columns, extreme_values, unseen_levels
+from cuckoo_triage.reading.cells.numerals import read_numerals
 from cuckoo_triage.reading.cells.values import implausible, read_number
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reading.spelling import key, means_missing, number_text, tidy
+from cuckoo_triage.reading.spelling import key, means_missing, number_text, says_not_done, tidy
 
-Entries = Mapping[str, str]  # a predictor's name -> the text typed, or the level chosen
+NOT_DONE = "\0not done"  # no level can be spelled so
+Entries = Mapping[str, str]  # an input's name -> the text typed, the level chosen, or NOT_DONE
+
+
+class Field(Struct, frozen=True):
+    """One entry as it was read."""
+
+    value: float = np.nan
+    not_done: bool = False
+    refusal: Message | None = None
+    caution: Message | None = None
+    confirmable: bool = False  # it is refused only until the clinician says that it is right
+    conversion: Conversion | None = None
 
 
 class Reading(Struct, frozen=True):
-    values: Floats  # not to be scored while anything is refused
-    refused: dict[int, Message]  # by predictor, as below
-    cautions: dict[int, Message]
+    patient: Patient  # not to be scored while anything is refused
+    fields: dict[str, Field]  # by the name of an input, or of a derived predictor
+
+    @property
+    def refused(self) -> list[str]:
+        return [name for name, field in self.fields.items() if field.refusal]
 
 
-def read_entries(model: Model, entries: Entries) -> Reading:
-    values = np.full(len(model.predictors), np.nan)
-    refused: dict[int, Message] = {}
-    cautions: dict[int, Message] = {}
-    for index, column in enumerate(model.predictors):
-        try:
-            values[index], caution = _read(entries.get(column.name, ""), column)
-        except Refusal as refusal:
-            refused[index] = refusal.reason
-        else:
-            cautions |= {index: caution} if caution else {}
-    for index in np.flatnonzero(unlike_cohort(model, values[None, :])[0]).tolist():
-        cautions[index] = unlike_note(model.profiles[index])
-    return Reading(values, refused, cautions)
+def read_entries(model: Model, entries: Entries, confirmed: Collection[tuple[str, float]] = ()) -> Reading:
+    """`confirmed` are the names and values that the clinician has vouched for, though they are implausible."""
+    checked = {column.name: column for column in checked_columns(model.predictors, model.profiles)}
+    spreads = {column.name: own.percentiles for column, own in zip(model.predictors, model.profiles, strict=True)}
+    fields = {}
+    for given in model.inputs:
+        column, spread = checked.get(given.name, given), spreads.get(given.name, ())
+        fields[given.name] = _judged(_read(entries.get(given.name, ""), column, spread), column, spread, confirmed)
+    inputs = {name: np.array([field.value]) for name, field in fields.items()}
+    for column in (column for column in checked.values() if column.derivation):
+        field = Field(float(derive(column, inputs)[0]), any(fields[name].not_done for name in column.inputs))
+        fields[column.name] = _judged(field, column, spreads[column.name], confirmed)
+    own = [fields[column.name] for column in model.predictors]
+    values = np.array([field.value for field in own])
+    patient = Patient(values, np.array([field.not_done for field in own]) & model.taught_blanks)
+    return Reading(patient, fields | _unlike_cohort(model, values, fields))
 
 
-def entries_of(model: Model, patient: Floats) -> dict[str, str]:
+def entries_of(columns: Sequence[Column], values: Floats) -> dict[str, str]:
     return {
         column.name: column.levels[int(value)] if column.kind == "category" else number_text(value)
-        for column, value in zip(model.predictors, patient, strict=True)
+        for column, value in zip(columns, values, strict=True)
         if not np.isnan(value)
     }
 
 
-def unlike_cohort(model: Model, values: Floats) -> Flags:
-    """Rows x predictors: a number outside the cohort's range, or a category that nobody in it had."""
-    unlike = ~np.isnan(values)
-    for index, profile in enumerate(model.profiles):
-        column = values[:, index]
-        if profile.percentiles:
-            unlike[:, index] = (column < profile.percentiles[0]) | (column > profile.percentiles[-1])
-        else:
-            unlike[:, index] &= ~np.isin(column, np.flatnonzero(profile.shares))
-    return unlike
+def example_entries(model: Model, seed: int) -> dict[str, str]:
+    """A made-up patient. An input that is no predictor itself has no profile to draw from, and stays blank."""
+    entries = entries_of(model.predictors, made_up_patients(model.profiles, 1, seed)[0])
+    return {column.name: entries[column.name] for column in model.inputs if column.name in entries}
 
 
-def unlike_note(profile: Profile) -> Message:
-    if not profile.percentiles:
-        return message("No patient in the cohort had this value, so the risk is less sure.")
-    low, high = (f"{profile.percentiles[end]:.6g}" for end in (0, -1))
-    return message("Outside the cohort's range ({low} to {high}), so the risk is less sure.", low=low, high=high)
-
-
-def _read(text: str, column: Column) -> tuple[float, Message | None]:
-    if column.kind == "category":
-        return (column.levels.index(text) if text in column.levels else np.nan), None
-    if means_missing(text):
-        return np.nan, None
+def _read(text: str, column: Column, spread: Sequence[float]) -> Field:
+    if column.kind == "category" and text in column.levels:
+        return Field(column.levels.index(text))
+    if text == NOT_DONE or says_not_done(text):
+        return Field(not_done=True)
+    if column.kind == "category" or means_missing(text):
+        return Field()
     numerals = read_numerals(pa.array([tidy(text)]), np.ones(1, np.int64), None)
     value = float(numerals.numbers[0])
     if any(key(code) == key(text) or read_number(code) == value for code in column.missing_codes):
-        return np.nan, message("In this cohort {text} stands for “not measured”, so it counts as unknown.", text=text)
-    _refuse_unusable(value, numerals, column)
-    return value, message("Read as {value}.", value=number_text(value)) if numerals.conversions else None
-
-
-def _refuse_unusable(value: float, numerals: Numerals, column: Column) -> None:
+        return Field(
+            caution=message("In this cohort {text} stands for “not measured”, so it counts as unknown.", text=text)
+        )
     if numerals.doubtful:
-        raise Refusal(message("That comma could mark decimals or thousands. Use a point for decimals, and no comma."))
+        return Field(
+            refusal=message("That comma could mark decimals or thousands. Use a point for decimals, and no comma.")
+        )
     if np.isnan(value):
-        raise Refusal(message("This is not a number. Type one, or leave the field blank."))
-    if numerals.unit and key(numerals.unit) != key(column.unit):
-        raise Refusal(message("Type the number alone, in the unit that the cohort used."))
-    if implausible(np.array(value), column):
-        if column.low is not None and value < column.low:
-            raise Refusal(message("Impossible: it cannot be below {low}.", low=number_text(column.low)))
-        raise Refusal(message("Impossible: it cannot be above {high}.", high=number_text(column.high or 0.0)))
+        return Field(refusal=message("This is not a number. Type one, or leave the field blank."))
+    if numerals.unit and not is_same_unit(column, numerals.unit):
+        refusal = message("Type the number alone, in the unit that the cohort used.")
+        return Field(refusal=refusal, conversion=conversion_for(column, spread, value, numerals.unit))
+    return Field(value, caution=message("Read as {value}.", value=number_text(value)) if numerals.conversions else None)
+
+
+def _judged(field: Field, column: Column, spread: Sequence[float], confirmed: Collection[tuple[str, float]]) -> Field:
+    value = field.value
+    if not implausible(np.array(value), column):
+        return field
+    measured = measured_in(column, spread) if spread else None
+    is_possible = measured is None or measured[1].possible[0] <= value <= measured[1].possible[1]
+    if is_possible and (column.name, value) in confirmed:
+        return field
+    if column.low is not None and value < column.low:
+        refusal = message("Not plausible: below {low}.", low=number_text(column.low))
+    else:
+        refusal = message("Not plausible: above {high}.", high=number_text(column.high or 0.0))
+    return Field(value, refusal=refusal, confirmable=is_possible, conversion=conversion_for(column, spread, value))
+
+
+def _unlike_cohort(model: Model, values: Floats, fields: dict[str, Field]) -> dict[str, Field]:
+    """The accepted fields that hold an extreme number or an unseen category, each with its caution."""
+    extreme, unseen = (find(model.profiles, values[None, :])[0] for find in (extreme_values, unseen_levels))
+    flagged = {}
+    for index in np.flatnonzero(extreme | unseen):
+        column, spread, value = model.predictors[index], model.profiles[index].percentiles, values[index]
+        if unseen[index]:
+            flagged[column.name] = Field(
+                value, caution=message("No patient in the cohort had this value, so it counts as unknown.")
+            )
+        elif not fields[column.name].refusal:
+            caution = message(
+                "Outside the cohort's range ({low} to {high}).", low=f"{spread[0]:.6g}", high=f"{spread[-1]:.6g}"
+            )
+            flagged[column.name] = Field(value, caution=caution, conversion=conversion_for(column, spread, value))
+    return flagged

@@ -1,6 +1,6 @@
-"""Why this risk: Shapley values against a panel of made-up patients.
+"""Why this risk: Shapley values of the findings, from knowing nothing of the patient to knowing all that was entered.
 
-This is Random Baseline Shapley (Sundararajan and Najmi, 2020). It needs only predictions, so it serves every learner.
+It needs only predictions for partly known patients, so it serves every learner.
 """
 
 from collections.abc import Callable
@@ -10,17 +10,19 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Flags, Floats
-from cuckoo_triage.model.bedside.reference import reference_panel
+from cuckoo_triage.model.bedside.advice import by_influence
+from cuckoo_triage.model.bedside.patient import Patient
 from cuckoo_triage.model.model import Model
 
 MOST_EXACT = 8  # findings, for which every subset is scored
-ROWS = 500  # scored for an estimate against one reference patient
+MOST_APART = 100  # findings; those of less influence count as one, and share its value
+ROWS = 1500  # scored for an estimate
 
-Game = Callable[[Flags], Floats]  # mixtures x findings (True: the patient's own value) -> mixtures x classes
+Game = Callable[[Flags], Floats]  # mixtures x findings (True: it is known) -> mixtures x classes
 
 
 class Explanation(Struct, frozen=True):
-    baseline: Floats  # the panel's mean risks
+    baseline: Floats  # the risks when nothing is known
     contributions: Floats  # predictors x classes; with the baseline they add up to the risks
     exact: bool
 
@@ -29,29 +31,21 @@ class Explanation(Struct, frozen=True):
         return self.baseline + self.contributions.sum(axis=0)
 
 
-def explain(model: Model, patient: Floats) -> Explanation:
-    rng = np.random.default_rng(0)
-    parts = [_against(model, patient, reference, rng) for reference in reference_panel(model)]
-    return Explanation(
-        np.mean([part.baseline for part in parts], axis=0),
-        np.mean([part.contributions for part in parts], axis=0),
-        all(part.exact for part in parts),
-    )
-
-
-def _against(model: Model, patient: Floats, reference: Floats, rng: np.random.Generator) -> Explanation:
-    # A value that is unused or equals the reference changes no mixture, so its contribution is exactly nought.
-    findings = np.flatnonzero(~np.isclose(patient, reference, rtol=0, atol=0, equal_nan=True) & (model.influence > 0))
+def explain(model: Model, patient: Patient) -> Explanation:
+    is_finding = ~patient.unknown & (model.influence > 0)
+    findings = [index for index in by_influence(model) if is_finding[index]]
+    players = np.minimum(np.arange(len(findings)), MOST_APART)
+    count = len(set(players.tolist()))
 
     def game(mixtures: Flags) -> Floats:
-        rows = np.tile(patient, (len(mixtures), 1))
-        rows[:, findings] = np.where(mixtures, patient[findings], reference[findings])
-        return model.ensemble.risks(rows)
+        known = np.zeros((len(mixtures), len(is_finding)), bool)
+        known[:, findings] = mixtures[:, players]
+        return model.forecast(np.where(known, patient.values, np.nan), known & patient.not_done).risks
 
-    exact = len(findings) <= MOST_EXACT
-    baseline, shares = _by_subsets(game, len(findings)) if exact else _by_orders(game, len(findings), rng)
-    contributions = np.zeros((len(patient), len(baseline)))
-    contributions[findings] = shares
+    exact = count <= MOST_EXACT
+    baseline, shares = _by_subsets(game, count) if exact else _by_orders(game, count, np.random.default_rng(0))
+    contributions = np.zeros((len(is_finding), len(baseline)))
+    contributions[findings] = shares[players] / np.bincount(players)[players, None]
     return Explanation(baseline, contributions, exact)
 
 

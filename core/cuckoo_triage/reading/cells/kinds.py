@@ -6,13 +6,13 @@ import pyarrow.compute as pc
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.reading.cells.numerals import matches
 from cuckoo_triage.reading.column import Kind
-from cuckoo_triage.reading.lexicon import (
+from cuckoo_triage.reading.lexicon.measures import measure_named
+from cuckoo_triage.reading.lexicon.names import (
     DATE,
     names_date,
     names_identifier,
     names_patient_id,
     names_person,
-    possible_ranges,
 )
 from cuckoo_triage.reading.spelling import key
 from cuckoo_triage.reading.table import Cells
@@ -70,7 +70,7 @@ def _numeric_kind(cells: Cells) -> Kind:
         named = {key(code) for code in cells.column.names}
         if all(key(text) in named for text in cells.spelled(known)):
             return "category"
-    if possible_ranges(cells.name):
+    if measure_named(cells.name):
         return "number"
     if names_date(cells.name) and _are_day_numbers(distinct):
         return "date"

@@ -9,7 +9,7 @@ from msgspec import structs
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.reading.cells.numerals import read_numerals
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
-from cuckoo_triage.reading.lexicon import FEMALE, MALE
+from cuckoo_triage.reading.lexicon.names import FEMALE, MALE
 from cuckoo_triage.reading.spelling import BLANK, NO, TICKS, YES, key, natural_order, plain_code, tidy
 from cuckoo_triage.reading.table import Cells
 

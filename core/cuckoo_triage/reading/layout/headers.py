@@ -10,7 +10,7 @@ from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.cells.numerals import is_unit, looks_numeric
 from cuckoo_triage.reading.formats.grid import Grid
-from cuckoo_triage.reading.lexicon import DATE
+from cuckoo_triage.reading.lexicon.names import DATE
 from cuckoo_triage.reading.spelling import means_missing, tidy
 
 HEAD = 80  # the rows that are looked at

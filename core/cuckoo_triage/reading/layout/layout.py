@@ -15,7 +15,7 @@ from cuckoo_triage.reading.cells.numerals import PLAIN, matches, read_numerals
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.formats.grid import Grid
 from cuckoo_triage.reading.layout.headers import Header, find_header
-from cuckoo_triage.reading.lexicon import SUMMARY, names_identifier
+from cuckoo_triage.reading.lexicon.names import ALSO_NAMES, SUMMARY, names_identifier
 from cuckoo_triage.reading.limits import check_shape
 from cuckoo_triage.reading.spelling import listing
 
@@ -92,11 +92,16 @@ def _summaries(grid: Grid, rows: Ints) -> Flags:
     # "Average" and "Total" are also answers: in a column of categories, only the last rows can be summaries.
     if summary.any() and pc.count_distinct(first).as_py() * 4 < len(rows) and matches(first, PLAIN).mean() < 0.5:
         summary[:] = False
+    # Max and Min are also names, so among words such a row has to prove itself by its numbers.
+    is_worded = matches(first.filter(~summary), r"^\PN+$").sum() > (~summary).sum() / 2
+    for index in np.flatnonzero(summary & matches(first, ALSO_NAMES) & is_worded).tolist():
+        summary[index] = _holds_extremes(grid, rows[~summary], grid.rows(rows[[index]])[0])
     usual, tail = np.median(filled.sum(axis=1)), range(len(rows) - 1, max(len(rows) - TAIL, 1) - 1, -1)
     for index, cells in zip(tail, grid.rows(rows[list(tail)]), strict=True):
         after_gap = rows[index] - rows[tail[-1] - 1] > index - tail[-1] + 1
         is_sparse = filled[index].sum() < usual / 2 or (filled[index].sum() == 1 and usual > 1)
-        is_remark = _is_remark(cells[lead], first[:index])
+        has_numbers = any(re.match(PLAIN, text) for text in cells)
+        is_remark = (after_gap or not has_numbers) and _is_remark(cells[lead], first[:index])
         if not (
             summary[index]
             or (is_sparse and (is_remark or (after_gap and not cells[lead])))
@@ -121,7 +126,21 @@ def _is_labelled_summary(grid: Grid, above: Ints, cells: tuple[str, ...]) -> boo
     worded = [at for at, text in enumerate(cells) if re.search(r"[^\W\d_]{2}", text)]
     if len(worded) != 1 or not re.match(SUMMARY, cells[worded[0]]):
         return False
+    if re.match(ALSO_NAMES, cells[worded[0]]):
+        return _holds_extremes(grid, above, cells)
     return cells[worded[0]] not in pc.unique(grid.columns[worded[0]].take(above)).to_pylist()
+
+
+def _holds_extremes(grid: Grid, others: Ints, cells: tuple[str, ...]) -> bool:
+    """Each of its numbers is the least of its column, or each the greatest."""
+    ends = []
+    for column, text in zip(grid.columns, cells, strict=True):
+        numbers = read_numerals(
+            pa.concat_arrays([column.take(others), pa.array([text])]), np.ones(len(others) + 1, np.int64), None
+        ).numbers
+        if not np.isnan(numbers[-1]) and not np.isnan(numbers[:-1]).all():
+            ends.append(numbers[-1] == np.array([np.nanmin(numbers[:-1]), np.nanmax(numbers[:-1])]))
+    return len(ends) > 1 and bool(np.all(ends, axis=0).any())
 
 
 def _adds_up(grid: Grid, above: Ints, cells: tuple[str, ...]) -> bool:

@@ -53,7 +53,7 @@ def overlaid_roc_chart(entries: Entries) -> Exhibit:
         add_line(figure, curve, auc_legend(label, auc_estimate(result)), series_style(place)["line"], legendrank=1)
         curves.append((label, curve))
     figure.update_layout(height=440 + 30 * len(entries))
-    if results[0].outcome.event is None:
+    if results[0].outcome.kind != "two classes":
         caption = _("Each curve is the mean of a run's classes, each against the rest. Intervals are 95%.")
     else:
         caption = _("Each run's predictions for the same held-out patients. Intervals are 95%.")

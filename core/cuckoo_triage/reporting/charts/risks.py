@@ -186,7 +186,7 @@ def bands_chart(scored: Scored, concern: int) -> Exhibit:
 def _sides(scored: Scored, concern: int) -> list[tuple[str, str, bool]]:
     """The class and the rest: a name, a colour, and whether it is the class."""
     outcome = scored.outcome
-    if outcome.event is None:
+    if outcome.kind != "two classes":
         rest = (_("All other classes"), GREY, False)
     else:
         rest = (outcome.label(1 - concern), class_colour(outcome, 1 - concern), False)

@@ -37,7 +37,11 @@ def repeat_command(run: Run, folder: str = "repeat") -> str:
 
 def shareable_codebook(cohort: Cohort) -> bytes:
     """Without the values of any column that could name a patient. Reading the cohort finds them again."""
-    shown = {cohort.outcome.name, *(column.name for column in cohort.predictors), *usual_columns(cohort)}
+    shown = {
+        cohort.outcome.name,
+        *(name for column in cohort.predictors for name in column.inputs),
+        *usual_columns(cohort),
+    }
 
     def bare(column: Column) -> Column:
         if column.name not in shown:

@@ -28,6 +28,7 @@ from cuckoo_triage.reporting.document.plates import Plate, main_plate, plate_of
 from cuckoo_triage.reporting.document.sheets import performance_tables, run_tables
 from cuckoo_triage.reporting.document.tripod import checklist
 from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.tables.stages import stages_sentence
 from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
 from cuckoo_triage.reporting.text import sentences
 from cuckoo_triage.reporting.text.methods import write_methods
@@ -166,6 +167,10 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
     document.section("bands", _("Triage bands"), level=2)
     _bands(document, result)
     document.show(*unplaced.take("bands", "risk_distribution", "thresholds"))
+    if stages := unplaced.take("stages"):
+        document.section("stages", _("With less known"), level=2)
+        document.say(stages_sentence(run))
+        document.show(*stages)
     document.section("importance", _("Predictors"), level=2)
     document.show(*unplaced.take("importance", "selection"))
     if subgroups := unplaced.take("subgroups"):
@@ -221,6 +226,9 @@ def _validation(document: Document, run: Run, validation: Validation, plates: Se
             file=source.filename,
             auc=with_interval(auc_estimate(result)),
         ),
+        _("Empty cells were taken as unknown.")
+        if validation.blanks == "unknown"
+        else _("Empty cells were taken as tests not done."),
         _simulated() if result.cohort.simulated else "",
         sentences.verdict(result),
         *sentences.absent_classes(result),

@@ -2,6 +2,7 @@
 
 from html import escape
 
+from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.model.bedside.assessment import Answer, Assessment
 from cuckoo_triage.model.file import ModelFile
@@ -14,6 +15,8 @@ from cuckoo_triage.reporting.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, 
 MARKS = {Band.WITHHELD: "?", Band.LOW: "▼", Band.INTERMEDIATE: "◆", Band.HIGH: "▲"}
 RISK_COLOURS = {Band.WITHHELD: GREY, Band.LOW: GREEN, Band.INTERMEDIATE: ORANGE, Band.HIGH: VERMILION}
 DIAGNOSIS_COLOURS = {Band.LOW: GREY, Band.INTERMEDIATE: ORANGE, Band.HIGH: BLUE}
+
+MOST_SUGGESTED = 5
 
 STYLE = """
 .answer {border-left: 8px solid; border-radius: 8px; padding: 14px 18px; overflow-wrap: anywhere}
@@ -41,13 +44,28 @@ def answer_card(file: ModelFile, assessment: Assessment) -> str:
     return _differential_card(file, answer) if event is None else _risk_card(file, answer, event)
 
 
+def answer_line(outcome: Outcome, answer: Answer) -> str:
+    """The answer in one line, for a screen too small to keep the card in sight."""
+    if outcome.event is None:
+        colour, text = BLUE if Band.HIGH in answer.bands else ORANGE, " · ".join(words.differential(outcome, answer))
+    else:
+        band, risk = answer.bands[outcome.event], words.risk_text(float(answer.risks[outcome.event]))
+        colour, text = RISK_COLOURS[band], f"{MARKS[band]} {band_name(outcome, band)} · {risk}"
+    return _line(colour, text)
+
+
+def _line(colour: str, text: str) -> str:
+    return f'<div class="answer-line" aria-hidden="true" style="border-color: {colour}">{escape(text)}</div>'
+
+
 def refusal_card(titles: list[str]) -> str:
     reason = _("Correct or clear: {fields}.", fields=words.listed(titles))
-    return _card(GREY, paragraph("✕ " + _("No result: a value cannot be used"), "band"), paragraph(reason))
+    headline = "✕ " + _("No result: a value cannot be used")
+    return _card(GREY, paragraph(headline, "band"), paragraph(reason)) + _line(GREY, headline)
 
 
 def paragraph(text: str, style: str = "") -> str:
-    return f'<p class="{style}">{escape(text)}</p>'
+    return f'<p class="{style}">{escape(text)}</p>' if text else ""
 
 
 def _card(colour: str, *parts: str) -> str:
@@ -57,13 +75,13 @@ def _card(colour: str, *parts: str) -> str:
 
 def _withheld_card(file: ModelFile, assessment: Assessment) -> str:
     model = file.model
-    needed = words.listed([model.predictors[index].title for index in assessment.needed], most=12)
-    if len(assessment.unknown) == len(model.predictors):
+    first = words.listed([model.predictors[index].title for index in assessment.unknown[:MOST_SUGGESTED]])
+    if assessment.patient.unknown.all():
         headline, reason = _("No patient entered"), _("Fill in what is known, and the answer appears here.")
     else:
         headline = f"{MARKS[Band.WITHHELD]} {band_name(model.outcome, Band.WITHHELD)}"
-        reason = _("Too much of what matters is unknown. This does not mean that the risk is low.")
-    advice = _("Start with what matters most: {fields}.", fields=needed)
+        reason = _("Nothing that the model uses is known yet. This does not mean that the risk is low.")
+    advice = _("Start with what matters most: {fields}.", fields=first) if first else ""
     return _card(GREY, paragraph(headline, "band"), paragraph(reason), paragraph(advice, "part"))
 
 
@@ -80,7 +98,9 @@ def _risk_card(file: ModelFile, answer: Answer, event: int) -> str:
         paragraph(f"{MARKS[band]} {band_name(model.outcome, band)}", "band"),
         f'<p><span class="risk">{escape(words.risk_text(risk))}</span> {escape(subject)}</p>',
         paragraph(words.frequency(risk), "lead"),
-        paragraph(joined(words.band_records(file, event, band)), "part"),
+        paragraph(words.reach_sentence(answer, event)),
+        paragraph(joined(words.doubt_sentences(model, answer)), "lead"),
+        paragraph(joined(words.band_records(file, answer, event)), "part"),
         paragraph(joined([other, words.label_sentence(model, answer)]), "small"),
     )
 
@@ -93,6 +113,7 @@ def _differential_card(file: ModelFile, answer: Answer) -> str:
         BLUE if Band.HIGH in answer.bands else ORANGE,
         paragraph(headline, "band"),
         *(paragraph(line, "lead") for line in still_open),
+        paragraph(joined(words.doubt_sentences(model, answer))),
         *(_diagnosis(file, answer, index) for index in words.ranked(model.outcome, answer)),
         paragraph(only, "part"),
         paragraph(words.label_sentence(model, answer), "small"),
@@ -103,7 +124,9 @@ def _diagnosis(file: ModelFile, answer: Answer, index: int) -> str:
     outcome, band, risk = file.model.outcome, answer.bands[index], float(answer.risks[index])
     colour = DIAGNOSIS_COLOURS[band]
     detail = _(
-        "{frequency}. {record}", frequency=words.frequency(risk), record=joined(words.band_records(file, index, band))
+        "{frequency}. {record}",
+        frequency=words.frequency(risk),
+        record=joined([words.reach_sentence(answer, index), *words.band_records(file, answer, index)]),
     )
     return (
         '<div class="part"><div class="row">'

@@ -4,20 +4,20 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cuckoo_triage.arrays import Floats
 from cuckoo_triage.language import _
 from cuckoo_triage.model.bedside.advice import WhatIf
 from cuckoo_triage.model.bedside.explain import Explanation
+from cuckoo_triage.model.bedside.patient import Patient
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting import theme
 from cuckoo_triage.reporting.exhibit import Exhibit
-from cuckoo_triage.reporting.patient.wording import field_title, risk_text, value_text
+from cuckoo_triage.reporting.patient.wording import field_title, finding_text, risk_text, value_text
 from cuckoo_triage.reporting.text.wording import class_phrase
 
 MOST_FINDINGS = 8
 
 
-def main_findings(model: Model, patient: Floats, explanation: Explanation, concern: int) -> list[tuple[str, float]]:
+def main_findings(model: Model, patient: Patient, explanation: Explanation, concern: int) -> list[tuple[str, float]]:
     """The largest contributions, in percentage points, and all the others as one: they still add up."""
     points = 100 * explanation.contributions[:, concern]
     order = [index for index in np.argsort(-np.abs(points), kind="stable") if abs(points[index]) > 1e-9]
@@ -30,15 +30,15 @@ def main_findings(model: Model, patient: Floats, explanation: Explanation, conce
 
 def why_sentence(model: Model, explanation: Explanation, concern: int) -> str:
     return _(
-        "The starting point is {baseline}, the mean risk of {event} among made-up patients with the cohort's spread "
-        "of values. Adding this patient's findings gives {risk}.",
+        "The starting point is {baseline}, the risk of {event} when nothing is known. Adding this patient's findings "
+        "gives {risk}.",
         event=class_phrase(model.outcome, concern),
         baseline=risk_text(explanation.baseline[concern]),
         risk=risk_text(explanation.risks[concern]),
     )
 
 
-def contribution_chart(model: Model, patient: Floats, explanation: Explanation, concern: int) -> Exhibit:
+def contribution_chart(model: Model, patient: Patient, explanation: Explanation, concern: int) -> Exhibit:
     findings = main_findings(model, patient, explanation, concern)
     names, points = [name for name, _share in findings], np.array([share for _name, share in findings])
     figure = theme.new_figure(_stamp(model, concern), _("Change in risk, percentage points"), height=400)
@@ -71,7 +71,7 @@ def contribution_chart(model: Model, patient: Floats, explanation: Explanation, 
     )
 
 
-def what_if_chart(model: Model, patient: Floats, curve: WhatIf) -> Exhibit:
+def what_if_chart(model: Model, patient: Patient, curve: WhatIf) -> Exhibit:
     outcome, column = model.outcome, model.predictors[curve.predictor]
     figure = theme.new_figure(theme.stamp(outcome, model.simulated), field_title(column), _("Risk"), height=400)
     is_category = column.kind == "category"
@@ -87,7 +87,7 @@ def what_if_chart(model: Model, patient: Floats, curve: WhatIf) -> Exhibit:
     if is_category:
         names = [value_text(column, value) for value in curve.values]
         figure.update_xaxes(range=[-0.5, len(places) - 0.5], **theme.ticks(names, 14))
-    for here in np.flatnonzero(curve.values == patient[curve.predictor]):
+    for here in np.flatnonzero(curve.values == patient.values[curve.predictor]):
         ring = {"symbol": "circle-open", "size": 17, "color": theme.GREY, "line": {"width": 2.5}}
         risks = curve.risks[here, list(outcome.concerns)]
         figure.add_scatter(x=[places[here]] * len(risks), y=risks, mode="markers", marker=ring, name=_("This patient"))
@@ -106,17 +106,18 @@ def _add_thresholds(figure: go.Figure, model: Model, curve: WhatIf) -> None:
     event = model.outcome.event
     if event is None:
         return
-    lower, upper = (float(limits[event]) for limits in model.triage.thresholds(model.policy))
+    lower, upper = (float(limits[event]) for limits in (curve.lower, curve.upper))
     for limit, name, anchor in ((lower, _("Low risk below"), "top"), (upper, _("High risk above"), "bottom")):
+        if not 0 < limit < 1:
+            continue
         figure.add_shape(type="line", xref="x domain", x0=0, x1=1, y0=limit, y1=limit, line=theme.REFERENCE)
         end = int(np.abs(curve.risks[[0, -1], event] - limit).argmax())  # where the curve keeps clear of the words
         place = {"xref": "x domain", "x": end, "xanchor": ("left", "right")[end], "y": limit, "yanchor": anchor}
         figure.add_annotation(text=name, showarrow=False, **place)
 
 
-def _finding(model: Model, patient: Floats, index: int) -> str:
-    column = model.predictors[index]
-    return _("{title}: {value}", title=column.title, value=value_text(column, patient[index]))
+def _finding(model: Model, patient: Patient, index: int) -> str:
+    return _("{title}: {value}", title=model.predictors[index].title, value=finding_text(model, patient, index))
 
 
 def _stamp(model: Model, concern: int) -> str:
@@ -124,12 +125,12 @@ def _stamp(model: Model, concern: int) -> str:
     return _("Simulated data. {subject}", subject=subject) if model.simulated else subject
 
 
-def _all_findings(model: Model, patient: Floats, explanation: Explanation, concern: int) -> pd.DataFrame:
+def _all_findings(model: Model, patient: Patient, explanation: Explanation, concern: int) -> pd.DataFrame:
     columns = model.predictors
     return pd.DataFrame(
         {
             _("Finding"): [column.title for column in columns],
-            _("This patient"): list(map(value_text, columns, patient)),
+            _("This patient"): [finding_text(model, patient, index) for index in range(len(columns))],
             _("Change in risk, percentage points"): 100 * explanation.contributions[:, concern],
         }
     )

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from html import escape
 
-import numpy as np
-
 from cuckoo_triage.language import _, joined, language_tag
 from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.bedside.assessment import Assessment
@@ -78,8 +76,8 @@ def _why(model: Model, assessment: Assessment) -> str:
 
 def _values(model: Model, assessment: Assessment, room: int) -> str:
     patient, columns = assessment.patient, model.predictors
-    known = [index for index in by_influence(model) if not np.isnan(patient[index])]
-    pairs = [(columns[index].title, words.value_text(columns[index], patient[index])) for index in known[:room]]
+    known = [index for index in by_influence(model) if not patient.unknown[index]]
+    pairs = [(columns[index].title, words.finding_text(model, patient, index)) for index in known[:room]]
     lines = []
     if len(known) > room:
         lines.append(_("Also entered and used, but of less influence: {count}.", count=len(known) - room))

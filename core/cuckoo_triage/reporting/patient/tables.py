@@ -8,6 +8,7 @@ import pandas as pd
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.language import Message, _, joined
 from cuckoo_triage.model.bedside.batch import Batch
+from cuckoo_triage.model.bedside.columns import band_columns, limit_columns, name_columns, risk_columns
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.cells.numerals import PLAIN, matches
 from cuckoo_triage.reading.table import Table
@@ -15,22 +16,21 @@ from cuckoo_triage.reporting.patient.card import MARKS
 from cuckoo_triage.reporting.patient.wording import risk_text
 from cuckoo_triage.reporting.text.wording import band_name, distinct
 
-# The same in every language, for scripts. Indexed by `Band`, whose WITHHELD is -1.
-RISK_BANDS = np.array(["low", "intermediate", "high", "withheld"])
-DIAGNOSIS_BANDS = np.array(["unlikely", "not ruled out", "likely", "withheld"])
-
 
 def batch_table(batch: Batch) -> pd.DataFrame:
     """What `cuckoo-triage predict` prints. A row with no band has no label either."""
-    outcome, prediction = batch.model.outcome, batch.prediction
-    columns = {"predicted": np.where(prediction.withheld, "", np.array(outcome.classes)[prediction.predicted])}
-    columns |= {f"p_{name}": prediction.risks[:, index] for index, name in enumerate(outcome.classes)}
-    if outcome.event is None:
-        for index, name in enumerate(outcome.classes):
-            columns[f"band_{name}"] = DIAGNOSIS_BANDS[prediction.bands[:, index]]
-    else:
-        columns["band"] = RISK_BANDS[prediction.bands[:, outcome.event]]
-    frame = pd.DataFrame(columns | {"notes": _sentences(batch.row_notes)})
+    outcome, prediction, rows = batch.model.outcome, batch.prediction, len(batch.row_notes)
+    frame = pd.DataFrame(
+        {
+            "predicted": np.where(prediction.withheld, "", np.array(outcome.classes)[prediction.predicted]),
+            **risk_columns(outcome, prediction),
+            **band_columns(outcome, prediction),
+            "notes": _sentences(batch.row_notes),
+            "row": np.arange(1, rows + 1),
+            **limit_columns(outcome, prediction),
+            **name_columns(outcome, rows),
+        }
+    )
     if batch.id_column is not None:
         frame.insert(0, _free_name(batch.id_column, list(frame.columns)), batch.ids)
     return frame
@@ -43,6 +43,9 @@ def returned_list(batch: Batch, table: Table, typed: bool = False) -> pd.DataFra
     """
     results = batch_table(batch)
     results.loc[batch.prediction.withheld, [f"p_{name}" for name in batch.model.outcome.classes]] = np.nan
+    for name in name_columns(batch.model.outcome, 0):
+        names = results.pop(name)
+        results.insert(results.columns.get_loc(name.replace("name", "p", 1)) + 1, name, names)
     own: dict[str, np.ndarray] = {}
     for name, cells in table.cells.items():
         if name != batch.id_column:
@@ -65,7 +68,7 @@ def screen_table(batch: Batch, rows: Ints) -> pd.DataFrame:
         names = {band: f"{MARKS[band]} {band_name(outcome, band)}" for band in Band}
         bands = [names[band] for band in prediction.bands[rows, concern]]
         risks = np.where(shown, [risk_text(risk) for risk in prediction.risks[rows, concern]], "").tolist()
-        if outcome.event is None:
+        if outcome.kind != "two classes":
             columns.append(
                 (outcome.names[concern], [f"{band}  {risk}" for band, risk in zip(bands, risks, strict=True)])
             )

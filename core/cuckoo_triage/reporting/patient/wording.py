@@ -10,7 +10,9 @@ from cuckoo_triage.language import _, series
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.bedside.advice import WhatIf
 from cuckoo_triage.model.bedside.assessment import Answer
-from cuckoo_triage.model.file import ModelFile, Performance
+from cuckoo_triage.model.bedside.batch import BEYOND, DOUBTFUL, PROVISIONAL
+from cuckoo_triage.model.bedside.patient import Patient
+from cuckoo_triage.model.file import BandRecord, ModelFile, Performance
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.column import Column
@@ -65,31 +67,83 @@ def differential(outcome: Outcome, answer: Answer) -> list[str]:
     return [first, _("Not ruled out: {names}", names=open_)] if open_ else [first]
 
 
-def band_span(model: Model, concern: int, band: Band) -> str:
-    lower, upper = (risk_text(float(limits[concern])) for limits in model.triage.thresholds(model.policy))
-    if band == Band.INTERMEDIATE:
-        return _("from {low} to {high}", low=lower, high=upper)
-    return _("below {limit}", limit=lower) if band == Band.LOW else _("above {limit}", limit=upper)
+def finding_text(model: Model, patient: Patient, index: int) -> str:
+    return _("not done") if patient.not_done[index] else value_text(model.predictors[index], patient.values[index])
 
 
-def band_records(file: ModelFile, concern: int, band: Band) -> list[str]:
-    """What became of those who were put in this band when the model was tested."""
-    sentences = []
-    if (own := file.performance.of_band(concern, band)) and own.patients:
-        sentences.append(
-            _(
-                "This band is for a risk {span}. In cross-validation, {events} of the {patients} patients in it had "
-                "the outcome ({share}).",
-                span=band_span(file.model, concern, band),
-                **_counts(own.events, own.patients),
-            )
+def band_span(answer: Answer, concern: int) -> str:
+    lower, upper = risk_text(float(answer.lower[concern])), risk_text(float(answer.upper[concern]))
+    if answer.bands[concern] == Band.HIGH:
+        return _("above {limit}", limit=upper)
+    if answer.bands[concern] == Band.LOW:
+        return _("below {limit}", limit=lower)
+    return (
+        _("from {low} to {high}", low=lower, high=upper) if answer.lower[concern] else _("up to {limit}", limit=upper)
+    )
+
+
+def band_records(file: ModelFile, answer: Answer, concern: int) -> list[str]:
+    """What became of others in this band, as far as that holds for a patient of whom the same is known."""
+    span = band_span(answer, concern)
+    if answer.doubtful:
+        return [_("This band is for a risk {span}. It was not tested on patients like this one.", span=span)]
+    own, other = (_record(each, answer, concern) for each in (file.performance, file.external))
+    if own is None:
+        return [_estimated_record(file.model, answer, concern)]
+    if not own.patients:
+        return [_("In cross-validation no patient fell in this band, so it is untested.")]
+    sentences = [
+        _(
+            "This band is for a risk {span}. In cross-validation, {events} of the {patients} patients in it had "
+            "the outcome ({share}).",
+            span=span,
+            **_counts(own.events, own.patients),
         )
-    else:
-        sentences.append(_("In cross-validation no patient fell in this band, so it is untested."))
-    if file.external and (other := file.external.of_band(concern, band)) and other.patients:
-        counts = _counts(other.events, other.patients)
-        sentences.append(_("In a second cohort, {events} of {patients} did ({share}).", **counts))
+    ]
+    if other and other.patients:
+        sentences.append(
+            _("In a second cohort, {events} of {patients} did ({share}).", **_counts(other.events, other.patients))
+        )
     return sentences
+
+
+def _record(performance: Performance | None, answer: Answer, concern: int) -> BandRecord | None:
+    """The counted record, if it was counted for complete patients like this one and at the same limits."""
+    record = performance and performance.of_band(concern, answer.bands[concern])
+    limits = (answer.lower[concern], answer.upper[concern])
+    return record if record and answer.reach is None and np.allclose(record.limits, limits) else None
+
+
+def _estimated_record(model: Model, answer: Answer, concern: int) -> str:
+    span = band_span(answer, concern)
+    band, edges = answer.bands[concern], (-1.0, answer.lower[concern], answer.upper[concern], 2.0)
+    cases, share = model.triage.band_record(concern, answer.known[concern], edges[band], edges[band + 1])
+    if np.isnan(share):
+        return _("This band is for a risk {span}. It was not tested on patients like this one.", span=span)
+    return _(
+        "With this much known, the band is for a risk {span}. An estimated {share} of the patients in it have the "
+        "outcome, and it holds {cases} of all who do.",
+        span=span,
+        share=risk_text(share),
+        cases=risk_text(cases),
+    )
+
+
+def reach_sentence(answer: Answer, concern: int) -> str:
+    if answer.reach is None or answer.beyond:
+        return ""
+    low, high = map(risk_text, answer.reach[concern])
+    if low == high:
+        return _("What is still unknown would hardly move the risk.")
+    return _("What is still unknown would probably leave the risk between {low} and {high}.", low=low, high=high)
+
+
+def doubt_sentences(model: Model, answer: Answer) -> list[str]:
+    sentences = [str(BEYOND)] if answer.beyond else []
+    if model.provisional and answer.reach is not None:
+        return [*sentences, str(PROVISIONAL)]
+    is_open = any(answer.bands[concern] == Band.INTERMEDIATE for concern in model.outcome.concerns)
+    return [*sentences, str(DOUBTFUL)] if answer.doubtful and is_open else sentences
 
 
 def _counts(events: int, patients: int) -> dict[str, str]:

@@ -2,20 +2,16 @@
 
 import pandas as pd
 
-from cuckoo_triage.evaluation.performance.bands import achievement
-from cuckoo_triage.evaluation.performance.classification import classification, confusion
+from cuckoo_triage.evaluation.performance.classification import classification
 from cuckoo_triage.evaluation.performance.discrimination import FEW, auc_estimate
 from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability
 from cuckoo_triage.evaluation.performance.subgroups import FEWEST_SHOWN, Subgroup, grouping_columns, subgroups
-from cuckoo_triage.evaluation.performance.thresholds import predictive_values, sweep
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.metrics.curves import average_precision
-from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.text.sentences import absent_classes, accuracy_sentence
 from cuckoo_triage.reporting.text.wording import (
-    band_name,
     class_phrase,
     decimal,
     decision_sentence,
@@ -31,9 +27,11 @@ def overall_table(scored: Scored) -> Sheet:
     labelled = classification(scored)
     matrix, shares = labelled.confusion, scored.cohort.class_counts / len(scored.cohort)
     chance_brier = float((shares * (1 - shares))[list(scored.outcome.concerns)].sum())
-    auc = _("AUC") if scored.outcome.event is not None else _("AUC, mean of the classes")
+    auc = _("AUC") if scored.outcome.kind == "two classes" else _("AUC, mean of the classes")
     brier = (
-        _("Brier score (lower is better)") if scored.outcome.event is not None else _("Brier score, sum of the classes")
+        _("Brier score (lower is better)")
+        if scored.outcome.kind == "two classes"
+        else _("Brier score, sum of the classes")
     )
     rows = [
         (auc, with_interval(auc_estimate(scored)), decimal(0.5)),
@@ -83,89 +81,6 @@ def calibration_table(scored: Scored) -> Sheet:
     return Sheet("calibration", _("Quality of the risks"), caption, _by_class(scored, columns))
 
 
-def bands_table(scored: Scored, concern: int) -> Sheet:
-    achieved, policy = achievement(scored, concern), scored.model.policy
-    lower, upper = (percent(limits[concern]) for limits in scored.model.triage.thresholds(policy))
-    ranges = {
-        Band.LOW: _("below {risk}", risk=lower),
-        Band.INTERMEDIATE: _("{low} to {high}", low=lower, high=upper) if lower != upper else "–",
-        Band.HIGH: _("above {risk}", risk=upper),
-        Band.WITHHELD: "–",
-    }
-    rows = [
-        {
-            _("Band"): band_name(scored.outcome, band),
-            _("Risk"): ranges[band],
-            _("Patients"): count.patients,
-            _("Share of patients"): percent(count.patients / len(scored.cohort)),
-            _("Cases"): count.events,
-            _("Share who are cases (95% interval)"): with_interval(achieved.event_rates[band], percent),
-        }
-        for band, count in achieved.counts.items()
-        if count.patients or band != Band.WITHHELD
-    ]
-    caption = [
-        _(
-            "Ruling out aimed at a sensitivity of {out_target} and achieved {sensitivity}. Ruling in aimed at a "
-            "specificity of {in_target} and achieved {specificity}.",
-            out_target=f"{policy.rule_out}%",
-            sensitivity=with_interval(achieved.rule_out_sensitivity, percent),
-            in_target=f"{policy.rule_in}%",
-            specificity=with_interval(achieved.rule_in_specificity, percent),
-        )
-    ]
-    if achieved.counts[Band.WITHHELD].patients:
-        caption.append(_("Both figures leave out the patients with no band."))
-    if lower == upper:
-        caption.append(_("One threshold serves both targets."))
-    if scored.folds is not None:
-        caption.append(
-            _("The limits are the final model's; each fold was judged by limits from its own training rows.")
-        )
-    title = _("Triage bands for {event}", event=class_phrase(scored.outcome, concern))
-    return Sheet(name_for("bands", scored.outcome, concern), title, joined(caption), pd.DataFrame(rows))
-
-
-def thresholds_table(scored: Scored, concern: int) -> Sheet:
-    swept = sweep(scored, concern)
-    frame = pd.DataFrame(
-        {
-            _("Risk at or above"): map(percent, swept.thresholds),
-            _("Sensitivity"): map(percent, swept.sensitivity),
-            _("Specificity"): map(percent, swept.specificity),
-            _("PPV"): map(percent, swept.ppv),
-            _("NPV"): map(percent, swept.npv),
-            _("Cases found"): swept.true_positives,
-            _("Cases missed"): swept.events - swept.true_positives,
-            _("False alarms"): swept.false_positives,
-            _("Others cleared"): swept.others - swept.false_positives,
-            _("Net benefit"): map(decimal, swept.net_benefit),
-        }
-    )
-    title = _("Every threshold for {event}", event=class_phrase(scored.outcome, concern))
-    caption = _("A threshold picked from this table will look a little better here than on new patients.")
-    return Sheet(name_for("thresholds", scored.outcome, concern), title, caption, frame, long=True)
-
-
-def prevalence_table(scored: Scored, concern: int, prevalence: float) -> Sheet:
-    matrix, achieved = confusion(scored), achievement(scored, concern)
-    tests = {
-        _("Predicted label"): (matrix.sensitivity[concern], matrix.specificity[concern]),
-        _("Rule-out threshold"): (achieved.rule_out_sensitivity.value, achieved.rule_out_specificity.value),
-        _("Rule-in threshold"): (achieved.rule_in_sensitivity.value, achieved.rule_in_specificity.value),
-    }
-    rows = [(name, *map(percent, (*rates, *predictive_values(*rates, prevalence)))) for name, rates in tests.items()]
-    frame = pd.DataFrame(rows, columns=[_("Judged by"), _("Sensitivity"), _("Specificity"), _("PPV"), _("NPV")])
-    title = _(
-        "If {share} of patients had {event}", share=percent(prevalence), event=class_phrase(scored.outcome, concern)
-    )
-    caption = _(
-        "This assumes that sensitivity and specificity carry over, which they may not if the patients are milder or "
-        "sicker. It does not change the risks on the Patient page."
-    )
-    return Sheet(name_for("prevalence", scored.outcome, concern), title, caption, frame)
-
-
 def subgroups_table(scored: Scored, column: str, concern: int, place: int = 1) -> Sheet:
     rows = [
         {
@@ -211,7 +126,7 @@ def _small_groups_note() -> str:
 def _by_class(scored: Scored, columns: dict[int, dict[str, str]]) -> pd.DataFrame:
     """Measures down the side, and a column for each class."""
     outcome = scored.outcome
-    headers = [outcome.names[c] if outcome.event is None else outcome.label(c) for c in columns]
+    headers = [outcome.names[c] if outcome.kind != "two classes" else outcome.label(c) for c in columns]
     measures = next(iter(columns.values()))
     rows = [[measure, *(column[measure] for column in columns.values())] for measure in measures]
     return pd.DataFrame(rows, columns=distinct([_("Measure"), *headers]))

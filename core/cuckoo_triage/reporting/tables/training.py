@@ -65,7 +65,7 @@ def resampling_note(run: Run) -> str:
 
 
 def _named_trainings(run: Run) -> list[tuple[str, Training]]:
-    folds = [(_("Fold {number}", number=fold.number), fold.training) for fold in run.folds]
+    folds = [(str(split.name), fold.training) for split, fold in zip(run.design.splits, run.folds, strict=True)]
     return [*folds, (_("Final model"), run.training)]
 
 

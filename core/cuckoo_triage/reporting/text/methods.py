@@ -7,15 +7,16 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.language import _
 from cuckoo_triage.metrics.intervals import repeats
+from cuckoo_triage.model.bedside.batch import PROVISIONAL
 from cuckoo_triage.model.encoder import FARTHEST
-from cuckoo_triage.model.model import MOST_UNKNOWN
-from cuckoo_triage.model.triage import NEVER_RULED_OUT
+from cuckoo_triage.model.triage import LIKELY, MARGIN, NEVER_RULED_OUT
 from cuckoo_triage.reading.column import MAX_LEVELS
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text.methods_learning import imbalance, learners, listed, selection, spread, tuning
 from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, whole
 from cuckoo_triage.training.steps.encoding import CONTINUOUS, FEWEST_UNKNOWN
 from cuckoo_triage.training.steps.preparing import MOST_OUTLIERS, OUTLIER
+from cuckoo_triage.training.steps.projecting import WITHIN_EDGE
 
 
 def write_methods(document: Document, run: Run) -> None:
@@ -27,6 +28,7 @@ def write_methods(document: Document, run: Run) -> None:
         "imbalance": (_("Class imbalance"), [imbalance(run)]),
         "learning": (_("Learner and tuning"), [learners(run), selection(run), tuning(run)]),
         "thresholds": (_("Calibration and thresholds"), [_calibration(run), _thresholds(run)]),
+        "new_patients": (_("Partly known and unusual patients"), [_new_patients(run)]),
         "statistics": (_("Statistics and software"), [_statistics(run), _software(run)]),
     }
     for name, (title, paragraphs) in parts.items():
@@ -154,7 +156,7 @@ def _calibration(run: Run) -> list[str]:
             "Scores were turned into risks by logistic calibration (Platt scaling), fitted to the inner out-of-fold "
             "scores of real rows at the cohort's own prevalence."
         )
-        if run.cohort.outcome.event is not None
+        if run.cohort.outcome.kind == "two classes"
         else _(
             "Scores were turned into risks by penalised multinomial calibration, fitted to the inner out-of-fold "
             "scores of real rows at the cohort's own prevalence."
@@ -167,18 +169,43 @@ def _thresholds(run: Run) -> list[str]:
     policy = run.model.policy
     return [
         _(
-            "Two thresholds were set on the inner out-of-fold risks: one to rule out, for a sensitivity of "
-            "{sensitivity}, and one to rule in, for a specificity of {specificity}.",
-            sensitivity=f"{policy.rule_out}%",
-            specificity=f"{policy.rule_in}%",
-        ),
-        _("Each class had its own, against the rest. Where they crossed, the risks between them were not ruled out.")
-        if run.cohort.outcome.event is None
-        else _("Where they crossed, the point between them nearest the prevalence served as both."),
-        _("A risk of {limit} or more was never ruled out.", limit=percent(NEVER_RULED_OUT, 0)),
+            "The threshold to rule out was set on the inner out-of-fold risks for a sensitivity of {target}, and no "
+            "higher than the prevalence.",
+            target=f"{policy.rule_out}%",
+        )
+        if policy.low_below is None
+        else _("The threshold to rule out was a risk of {risk}.", risk=f"{policy.low_below:g}%"),
         _(
-            "No band is given to a patient whose unknown values carry more than {share} of the predictors' influence.",
-            share=percent(MOST_UNKNOWN, 0),
+            "The threshold to rule in was set on the inner out-of-fold risks for a specificity of {target}, and no "
+            "lower than the prevalence.",
+            target=f"{policy.rule_in}%",
+        )
+        if policy.high_above is None
+        else _("The threshold to rule in was a risk of {risk}.", risk=f"{policy.high_above:g}%"),
+        _("A risk of {limit} or more was never ruled out.", limit=percent(NEVER_RULED_OUT, 0))
+        if run.cohort.outcome.kind == "two classes"
+        else _(
+            "Each class had its own thresholds, against the rest, on either side of a risk of {limit}.",
+            limit=percent(LIKELY, 0),
+        ),
+    ]
+
+
+def _new_patients(run: Run) -> list[str]:
+    if run.model.provisional:
+        return [str(PROVISIONAL)]
+    return [
+        _(
+            "Where values were unknown, the model's log odds were averaged over them, using a ridge regression on the "
+            "predictors and a factor model of their covariance. These risks were calibrated, and given thresholds at "
+            "{margin} of the target error rates, by hiding values at random in the inner folds.",
+            margin=percent(MARGIN, 0),
+        ),
+        _(
+            "For a patient farther from the cohort's mean than {share} of the training rows, the learner handed over "
+            "to that regression. Such a patient, or one with a value well outside the training range, was never ruled "
+            "out.",
+            share=percent(WITHIN_EDGE, 0),
         ),
     ]
 
@@ -187,7 +214,7 @@ def _statistics(run: Run) -> list[str]:
     return [
         _("The main measure was the area under the ROC curve (AUC) of the pooled out-of-fold risks."),
         _("It is the unweighted mean of each class's AUC against the rest.")
-        if run.cohort.outcome.event is None
+        if run.cohort.outcome.kind != "two classes"
         else "",
         _(
             "Calibration was described by its slope, its intercept and the Brier score, usefulness by net benefit, "

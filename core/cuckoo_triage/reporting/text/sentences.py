@@ -61,7 +61,7 @@ def absent_classes(scored: Scored) -> list[str]:
     return [
         _("No patient here has {event}, so the averages leave that class out.", event=class_phrase(scored.outcome, c))
         for c in scored.outcome.concerns
-        if scored.outcome.event is None and not scored.cohort.class_counts[c]
+        if scored.outcome.kind != "two classes" and not scored.cohort.class_counts[c]
     ]
 
 
@@ -105,7 +105,7 @@ def _band_sentences(scored: Scored, concern: int) -> list[str]:
     if counts[Band.WITHHELD].patients:
         sentences.append(
             _(
-                "{count} in 1,000 would get no band, because too much about them is unknown, and {events} of those "
+                "{count} in 1,000 would get no band, because nothing about them is known, and {events} of those "
                 "would have it.",
                 **blanks(counts[Band.WITHHELD]),
             )

@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from cuckoo_triage.cohort.cohort import Outcome
-from cuckoo_triage.language import _, series
+from cuckoo_triage.language import _, message, series
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.triage import Band, Policy
 from cuckoo_triage.training.catalogue import SETTINGS
+
+STAGES = {"arrival": message("On arrival"), "tests": message("After tests"), "afterwards": message("Afterwards")}
 
 
 def undefined() -> str:
@@ -73,7 +75,7 @@ def with_interval(estimate: Estimate, write: Callable[[float], str] = decimal) -
 def band_name(outcome: Outcome, band: int) -> str:
     if band == Band.WITHHELD:
         return _("No band given")
-    if outcome.event is None:
+    if outcome.kind != "two classes":
         return (_("Unlikely"), _("Not ruled out"), _("Likely"))[band]
     return (_("Low risk"), _("Intermediate risk"), _("High risk"))[band]
 
@@ -97,7 +99,7 @@ def own_decision_sentence() -> str:
 
 def name_for(stem: str, outcome: Outcome, concern: int | None) -> str:
     """The file name of a chart or table, numbered when it shows one class of several."""
-    return stem if concern is None or outcome.event is not None else f"{stem}_class_{concern + 1}"
+    return stem if concern is None or outcome.kind == "two classes" else f"{stem}_class_{concern + 1}"
 
 
 def distinct(headers: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ SLOPE_PENALTY = 0.1
 CROSS_PENALTY = 4.0
 
 
-def calibrate(scores: Floats, observed: Ints) -> Calibration:
+def calibrate(scores: Floats, observed: Ints, row_weights: Floats | None = None) -> Calibration:
     """Multinomial regression of the outcome on the scores.
 
     The classes share one slope, which cannot be negative: a model that fails is never turned upside down.
@@ -22,10 +22,11 @@ def calibrate(scores: Floats, observed: Ints) -> Calibration:
     from scipy.optimize import minimize
 
     rows, classes = scores.shape
-    centre = scores.mean(axis=0)
-    spread = float(np.sqrt(np.mean((scores - centre) ** 2)))
+    row_weights = np.ones(rows) if row_weights is None else row_weights
+    centre, total = np.average(scores, axis=0, weights=row_weights), row_weights.sum()
+    spread = float(np.sqrt(np.average((scores - centre) ** 2, axis=0, weights=row_weights).mean()))
     spread = spread if spread > 1e-10 else np.inf  # constant scores differ by rounding only
-    standard, truth = (scores - centre) / spread, np.eye(classes)[observed]
+    standard, truth = (scores - centre) / spread, np.eye(classes)[observed] * row_weights[:, None]
     crossed = float(classes > 2)
 
     def unpack(flat: Floats) -> tuple[Floats, Floats, Floats]:
@@ -35,25 +36,28 @@ def calibrate(scores: Floats, observed: Ints) -> Calibration:
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights, intercepts, cross = unpack(flat)
         logs = log_probabilities(standard @ weights + intercepts)
-        errors = np.exp(logs) - truth
+        errors = np.exp(logs) * row_weights[:, None] - truth
         pull = standard.T @ errors
         value = -(logs * truth).sum() + (SLOPE_PENALTY * flat[0] ** 2 + CROSS_PENALTY * (cross**2).sum()) / 2
         slopes = [pull.trace() + SLOPE_PENALTY * flat[0]], errors.sum(axis=0), crossed * pull + CROSS_PENALTY * cross
-        return value / rows, np.concatenate([np.ravel(slope) for slope in slopes]) / rows
+        return value / total, np.concatenate([np.ravel(slope) for slope in slopes]) / total
 
-    start = np.concatenate([[0.0], np.log(truth.mean(axis=0) + 1e-12), np.zeros(classes**2)])
+    start = np.concatenate([[0.0], np.log(truth.sum(axis=0) / total + 1e-12), np.zeros(classes**2)])
     limits = [(0, None)] + [(None, None)] * (len(start) - 1)
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"gtol": 1e-7, "ftol": 1e-12})
     weights, intercepts, _cross = unpack(best.x)
     return Calibration(weights / spread, intercepts - centre @ weights / spread)
 
 
-def fit_triage(risks: Floats, observed: Ints) -> Triage:
+def fit_triage(risks: Floats, observed: Ints, partial_out: Floats, partial_in: Floats) -> Triage:
     classes = range(risks.shape[1])
     return Triage(
         prevalence=np.bincount(observed) / len(observed),
         rule_out=np.array([_order_thresholds(risks[observed == c, c], 0.0) for c in classes]),
         rule_in=np.array([-_order_thresholds(-risks[observed != c, c], -1.0) for c in classes]),
+        partial_out=partial_out,
+        partial_in=partial_in,
+        least_tested=np.zeros(len(classes)),
     )
 
 

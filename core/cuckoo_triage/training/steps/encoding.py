@@ -3,12 +3,14 @@
 import numpy as np
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.model.encoder import FLAG, LEVEL, NUMBER, UNKNOWN, Encoder, rescale, yeo_johnson
+from cuckoo_triage.model.encoder import BLANK, FLAG, LEVEL, NUMBER, Encoder, rescale, yeo_johnson
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
 
 POWERS = np.arange(-7, 16) / 4 + np.where(np.arange(-7, 16) % 8 == 0, 1e-3, 0)  # the formula excludes 0 and 2
 FEWEST_UNKNOWN = 3  # with fewer, and with under 1% of the rows, being unknown teaches nothing
 CONTINUOUS = 10  # with fewer distinct values, a number is a count or a grade and keeps its shape
+WILD = 0.025  # of the values at each end, which have no say in where the fence stands
+FENCE = 3  # times the range of the others, beyond it
 SKETCH = 128  # quantiles that stand in for a column when its power is chosen
 
 Feature = tuple[float, ...]  # an Encoder's fields, less the source
@@ -21,7 +23,7 @@ def fit_encoder(predictors: tuple[Column, ...], values: Floats, imputation: str)
     for source, (predictor, column, count) in enumerate(zip(predictors, columns, counts, strict=True)):
         found = _features_of(predictor, column[:count], imputation)
         if min(count, len(values) - count) >= max(FEWEST_UNKNOWN, 0.01 * len(values)):
-            found.append(_indicator(UNKNOWN))
+            found.append(_indicator(BLANK))
         features += [(source, *feature) for feature in found]
     # With nothing to learn from, one constant feature lets every learner answer with the prevalence.
     sources, kinds, *rest = np.array(features or [(0, *_indicator(LEVEL, centre=-1e300))]).T.copy()
@@ -39,7 +41,7 @@ def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feat
     if distinct == 2:
         # Standardising a rare flag would blow it up to dominate every distance.
         return [_indicator(FLAG, median, known[0], _span(known[0], known[-1]))]
-    return [_number(known, imputation, reshape=distinct >= CONTINUOUS)]
+    return [_number(_without_wild(known), imputation, reshape=distinct >= CONTINUOUS)]
 
 
 def _levels(known: Floats) -> list[Feature]:
@@ -47,6 +49,14 @@ def _levels(known: Floats) -> list[Feature]:
     commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MAX_LEVELS)]
     marked = commonest[1:] if len(commonest) == 2 else commonest
     return [_indicator(LEVEL, commonest[0], level) for level in marked]
+
+
+def _without_wild(known: Floats) -> Floats:
+    """Less any values beyond a far fence, so that one slip cannot flatten the rest of its column."""
+    outer = max(round(WILD * len(known)), 1)
+    low, high = known[outer], known[-1 - outer]
+    reach = FENCE * _span(low, high)
+    return known[(known >= low - reach) & (known <= high + reach)] if low < high else known
 
 
 def _number(known: Floats, imputation: str, reshape: bool) -> Feature:
@@ -68,7 +78,7 @@ def _best_power(values: Floats) -> float:
 
 
 def _span(low: float, high: float) -> float:
-    return min(float(high) - float(low), 1e308)
+    return min(float(high) - float(low), 1e307)
 
 
 def _indicator(kind: int, fill: float = 0.0, centre: float = 0.0, scale: float = 1.0) -> Feature:

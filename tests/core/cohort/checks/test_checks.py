@@ -19,7 +19,7 @@ def reviewed(frame, outcome="died"):
 
 
 def finding(found, check):
-    (only,) = (each for each in found.findings if each.check == check)
+    (only,) = (each for each in found.findings if each.code == check)
     return only
 
 
@@ -47,7 +47,7 @@ def test_a_giveaway_stays_out_until_it_is_put_back(leak, reason):
     assert reason in str(giveaway.words)
     back = review(table, giveaway.remedies[0].codebook)
     assert (left_out(back), back.findings[0].severity, back.findings[0].columns) == (set(), "serious", ("leak",))
-    assert back.findings[0].words in back.cohort.limitations
+    assert back.findings[0].words in [each.words for each in back.cohort.limitations]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,8 @@ def test_zeros_and_999s_and_their_remedy():
     frame = ward().assign(children=RNG.poisson(4, 300), packs=np.maximum(RNG.normal(5, 20, 300), 0).round())
     frame.loc[:9, "sbp"], frame.loc[:2, "age"] = 0, 999
     table, found = reviewed(frame)
-    disguised = finding(found, "disguised_missing")
+    assert np.isnan(found.cohort.values).sum(axis=0).tolist() == [3, 0, 10, 0, 0, 0, 0]
+    disguised = finding(review(table, finding(found, "coded").remedies[0].codebook), "disguised_missing")
     assert disguised.columns == ("age", "sbp")
     mended, only_age = (review(table, remedy.codebook) for remedy in disguised.remedies[:2])
     assert np.isnan(mended.cohort.values).sum(axis=0)[:3].tolist() == [3, 0, 10]
@@ -125,7 +126,9 @@ def test_impossible_values_and_their_remedy():
     frame = ward().assign(sodium=RNG.normal(140, 4, 300).round())
     frame.loc[0, "age"], frame.loc[1, "sodium"] = 630, -140
     table, found = reviewed(frame)
-    mended = review(table, finding(found, "impossible").remedies[0].codebook)
+    as_they_stand = review(table, finding(found, "range").remedies[0].codebook)
+    mended = review(table, finding(as_they_stand, "impossible").remedies[0].codebook)
+    assert not np.isnan(as_they_stand.cohort.values).any() and mended.cohort.codebook == found.cohort.codebook
     assert np.argwhere(np.isnan(mended.cohort.values)).tolist() == [[0, 0], [1, 5]]
     assert finding(mended, "range").columns == ("age", "sodium")
 

@@ -4,14 +4,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
-from cuckoo_triage.model.bedside.entries import entries_of, read_entries
-from tests.bedside import model_file
+from cuckoo_triage.model.bedside.arrangement import arranged, is_found
+from cuckoo_triage.model.bedside.entries import NOT_DONE, entries_of, read_entries
+from cuckoo_triage.reading.column import Column
+from tests.bedside import model_file, ward_file
 
 
-@pytest.mark.parametrize("text", ["61.5", " 61,5 ", "６１．５", "61.5 years", ">61.5", "6.15e1"])
+def age_field(text):
+    return read_entries(model_file().model, {"age": text}).fields["age"]
+
+
+@pytest.mark.parametrize("text", ["61.5", " 61,5 ", "６１．５", "61.5 years", "61.5 y", ">61.5", "6.15e1"])
 def test_a_number_is_read_however_it_is_typed(text):
-    reading = read_entries(model_file().model, {"age": text})
-    assert (reading.values[0], reading.refused) == (61.5, {})
+    assert (age_field(text).value, age_field(text).refusal) == (61.5, None)
 
 
 @pytest.mark.parametrize(
@@ -27,32 +32,83 @@ def test_a_number_is_read_however_it_is_typed(text):
     ],
 )
 def test_a_value_that_cannot_be_used_is_refused_with_its_cause(text, cause):
-    assert cause in str(read_entries(model_file().model, {"age": text}).refused[0])
+    assert cause in str(age_field(text).refusal) and not age_field(text).confirmable
 
 
 def test_a_value_outside_the_cohort_is_kept_and_flagged():
-    reading = read_entries(model_file().model, {"age": "119", "marker": "1"})
-    assert (reading.values[0], list(reading.cautions)) == (119, [0])
-    assert "Outside the cohort's range" in str(reading.cautions[0])
+    assert age_field("119").value == 119 and "Outside the cohort's range" in str(age_field("119").caution)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "offered"),
+    [
+        ("age", "450", None),
+        ("sbp", "-120", None),
+        ("temp", "101.3", 38.5),
+        ("Glucose", "10.8", 195),
+        ("Glucose", "30 mmol/L", 540),
+        ("lactate", "31.5 mg/dL", 3.5),
+        ("assay", "52000", 52),
+    ],
+)
+def test_without_a_codebook_every_number_still_has_a_plausible_range(name, text, offered):
+    field = read_entries(ward_file().model, {name: text}).fields[name]
+    assert field.refusal and (field.conversion and field.conversion.value) == offered
+
+
+def test_the_sickest_patient_is_not_refused():
+    dying = {"age": "104", "sbp": "40", "temp": "29", "Glucose": "1400", "lactate": "24", "assay": "130"}
+    assert read_entries(ward_file().model, dying).refused == []
+
+
+def test_a_true_extreme_can_be_confirmed_but_only_that_value_and_nothing_impossible():
+    model, vouched = ward_file().model, {("assay", 900.0), ("age", 450.0)}
+    assert read_entries(model, {"assay": "900"}).fields["assay"].confirmable
+    assert read_entries(model, {"assay": "900"}, vouched).refused == []
+    assert read_entries(model, {"assay": "9000", "age": "450"}, vouched).refused == ["age", "assay"]
 
 
 def test_a_missing_code_counts_as_unknown_as_it_does_in_a_file():
     model = model_file().model
-    age = structs.replace(model.predictors[0], missing_codes=("999",))
-    reading = read_entries(structs.replace(model, predictors=(age, *model.predictors[1:])), {"age": "999.0"})
-    assert np.isnan(reading.values).all()
-    assert (reading.refused, list(reading.cautions)) == ({}, [0])
+    columns = (structs.replace(model.predictors[0], missing_codes=("999",)), *model.predictors[1:])
+    reading = read_entries(structs.replace(model, inputs=columns, predictors=columns), {"age": "999.0"})
+    assert reading.patient.unknown.all() and not reading.refused and reading.fields["age"].caution
+
+
+def test_not_done_counts_only_where_the_cohort_taught_it():
+    entries = {"age": NOT_DONE, "marker": "Not done", "pain": NOT_DONE}
+    assert read_entries(model_file().model, entries).patient.not_done.tolist() == [False, True, True, False, False]
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.floats(-1e30, 1e30), st.sampled_from([0.0, 2.0, np.nan]))
 def test_values_survive_the_form_exactly(number, level):
-    model, patient = model_file().model, np.array([np.nan, abs(number), level, 1, number])
-    np.testing.assert_array_equal(read_entries(model, entries_of(model, patient)).values, patient)
+    model, values = model_file().model, np.array([np.nan, abs(number), level, 1, number])
+    np.testing.assert_array_equal(read_entries(model, entries_of(model.predictors, values)).patient.values, values)
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.text(max_size=8) | st.text("0123456789.,-+e<> %()", max_size=8))
 def test_any_text_is_unknown_refused_or_within_the_plausible_range(text):
-    age = read_entries(model_file().model, {"age": text}).values[0]
-    assert np.isnan(age) or 0 <= age <= 120
+    field = age_field(text)
+    assert field.refusal or np.isnan(field.value) or 0 <= field.value <= 120
+
+
+def test_fields_go_by_stage_with_age_sex_and_vital_signs_first():
+    later = Column("troponin", stage="tests")
+    inputs = (later, Column("smoker"), Column("p1", label="Systolic pressure, left"), Column("性别"), Column("Age"))
+    names = [column.name for column in arranged(structs.replace(model_file().model, inputs=inputs))]
+    assert names == ["Age", "性别", "p1", "smoker", "troponin"]
+
+
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [
+        ("BP", ["Systolic pressure", "DBP", "收缩压"]),
+        ("血压", ["Systolic pressure", "DBP", "收缩压"]),
+        ("hr", ["Pulse"]),
+    ],
+)
+def test_a_field_is_found_by_the_clinics_word_for_it(search, found):
+    names = ["Systolic pressure", "DBP", "收缩压", "Pulse", "Sodium"]
+    assert [name for name in names if is_found(search, Column(name))] == found

@@ -6,7 +6,7 @@ import pytest
 from msgspec import structs
 
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
-from cuckoo_triage.evaluation.scored import scored, scored_by
+from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.reporting.document.exhibits import exhibits, performance_exhibits
 from cuckoo_triage.reporting.document.sheets import performance_tables, run_tables
 from cuckoo_triage.reporting.text.wording import percent, with_interval
@@ -47,7 +47,8 @@ def test_no_chart_grows_with_the_cohort_or_holds_a_patients_risk():
 @pytest.mark.parametrize(("counts", "present"), [((150, 50), [0]), ((150, 50), [1]), (THREE, [0, 1])])
 def test_an_external_cohort_that_lacks_a_class_shows_figures_as_not_defined(counts, present):
     run = quick_run(counts)
-    result = scored_by(run.model, run.cohort.take(np.flatnonzero(np.isin(run.cohort.observed, present))))
+    cohort = run.cohort.take(np.flatnonzero(np.isin(run.cohort.observed, present)))
+    result = Scored(cohort, run.model.predict(cohort.values), run.model)
     sheets = {sheet.name: sheet for sheet in performance_tables(result)}
     assert sheets["rates"].frame.iloc[0, -1] == "not defined"
     words = [text for sheet in sheets.values() for text in (sheet.caption, sheet.frame.to_csv(na_rep="nan"))]

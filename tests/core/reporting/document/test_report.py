@@ -7,13 +7,14 @@ import pytest
 from msgspec import structs
 
 from cuckoo_triage import language
+from cuckoo_triage.cohort.gaps import Gaps
 from cuckoo_triage.evaluation.experiments import plan_experiment
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
-from cuckoo_triage.evaluation.scored import scored_by
-from cuckoo_triage.evaluation.validation import Validation
+from cuckoo_triage.evaluation.validation import Validation, scored_validation
 from cuckoo_triage.model.bedside.advice import what_if
 from cuckoo_triage.model.bedside.explain import explain
+from cuckoo_triage.model.bedside.patient import patient_of
 from cuckoo_triage.reporting.charts import cohort as cohort_charts
 from cuckoo_triage.reporting.charts.resampling import resampling_exhibits
 from cuckoo_triage.reporting.document.document import (
@@ -61,7 +62,8 @@ def findings():
         plan = plan_experiment(study, cohort)
         recipes = [structs.replace(each.recipe, learner="knn", **QUICK) for each in plan.planned]
         experiments.append(plan.record([evaluate(t.cohort, r) for t, r in zip(plan.planned, recipes, strict=True)]))
-    validation = Validation(long_worded(simulated_cohort((40, 30, 20), seed=1)), ())
+    second = long_worded(simulated_cohort((40, 30, 20), seed=1))
+    validation = Validation(second, (), Gaps(*np.zeros((3, *second.values.shape), bool)))
     return Findings(run, (run, *experiments[0].main_runs), tuple(experiments), validation)
 
 
@@ -83,7 +85,7 @@ def methods_of(cohort, **choices):
 
 def test_every_chart_in_the_product_prints_in_one_column_with_nothing_clipped_or_overlapping(findings, document):
     cohort, model = findings.run.cohort, findings.run.model
-    patient = cohort.values[0]
+    patient = patient_of(cohort.values[0])
     elsewhere = [
         cohort_charts.class_balance(cohort),
         cohort_charts.missingness(cohort),
@@ -111,7 +113,7 @@ def test_every_figure_appears_once_and_says_that_it_is_simulated(findings, docum
 
 def test_the_comparison_and_the_external_validation_are_reported(findings, document):
     assert document.sections.keys() >= {"comparison", "experiment_chest_pain", "experiment_copd", "external"}
-    auc = with_interval(auc_estimate(scored_by(findings.run.model, findings.validation.cohort)))
+    auc = with_interval(auc_estimate(scored_validation(findings.validation, findings.run.model)))
     assert f"In an external cohort of 90 rows, the AUC was {auc}." in prose(document)
     assert "internal only" not in prose(document)
 

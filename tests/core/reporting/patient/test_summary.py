@@ -6,6 +6,7 @@ from msgspec import structs
 
 from cuckoo_triage.model.bedside.advice import what_if
 from cuckoo_triage.model.bedside.assessment import assess
+from cuckoo_triage.model.bedside.patient import patient_of
 from cuckoo_triage.reporting.document.plates import plate_of
 from cuckoo_triage.reporting.patient import charts as patient_charts
 from cuckoo_triage.reporting.patient.summary import patient_summary
@@ -13,7 +14,7 @@ from cuckoo_triage.reporting.patient.wording import frequency, risk_text
 from cuckoo_triage.reporting.printer.style import PrintStyle
 from tests.bedside import model_file
 
-PATIENT = np.array([80, 9.5, 1, 1, np.nan])
+PATIENT = patient_of(np.array([80, 9.5, 1, 1, np.nan]))
 
 
 @pytest.mark.parametrize(

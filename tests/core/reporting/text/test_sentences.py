@@ -5,6 +5,7 @@ from scipy.special import expit, logit
 
 from cuckoo_triage.evaluation.comparison import baseline_for, leaderboard
 from cuckoo_triage.evaluation.performance.reliability import reliability
+from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reporting.text.sentences import (
     band_sentences,
@@ -18,7 +19,9 @@ from tests.scores import calibrated, quick_run, scored_of
 
 
 def reversed_run(run):
-    return structs.replace(run, folds=tuple(structs.replace(fold, risks=fold.risks[:, ::-1]) for fold in run.folds))
+    return structs.replace(
+        run, folds=tuple(structs.replace(fold, forecast=complete(fold.risks[:, ::-1])) for fold in run.folds)
+    )
 
 
 def test_the_verdict_claims_no_more_than_the_interval_shows():

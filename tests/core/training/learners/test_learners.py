@@ -8,12 +8,14 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from cuckoo_triage.metrics.auc import macro_auc
-from cuckoo_triage.model.scorers import LEAST_SHARE
-from cuckoo_triage.training.catalogue import BLEND, LEARNERS, members_of
+from cuckoo_triage.model.scorers import LEAST_SHARE, BaseScorer
+from cuckoo_triage.training.catalogue import BLEND, LEARNERS, holds_rows, members_of
 from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context, Learner
+from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.encoding import fit_encoder
 from cuckoo_triage.training.steps.resampling import TrainingSet
+from tests.bedside import model_file
 from tests.cohorts import simulated_cohort
 
 ALL = {name: learner for name, learner in LEARNERS.items() if isinstance(learner, Learner)} | members_of(BLEND)
@@ -95,3 +97,15 @@ def test_neighbours_do_not_depend_on_the_batch_when_many_rows_tie():
     scorer = ALL["knn"].scorer(sample, {"neighbours": 7}, Context())
     singly = np.vstack([scorer.scores(row[None]) for row in sample.features])
     assert np.array_equal(singly, scorer.scores(sample.features))
+
+
+def test_a_scorer_that_does_not_say_whether_it_holds_rows_cannot_be_written():
+    with pytest.raises(TypeError, match="holds_rows"):
+
+        class Prototypes(BaseScorer, frozen=True):
+            rows: list
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_recipe_knows_beforehand_whether_its_model_will_hold_rows(name):
+    assert holds_rows(Recipe(name)) == model_file(learner=name).model.holds_rows == (name in ("svm", "knn", "blend"))

@@ -7,6 +7,7 @@ import pytest
 from sklearn.svm import SVC
 
 from cuckoo_triage.training.learners.contract import Context
+from cuckoo_triage.training.learners.smo import MOST_ROWS, PairSolver
 from cuckoo_triage.training.learners.svm import SVM, FastScorer
 from cuckoo_triage.training.steps.encoding import fit_encoder
 from cuckoo_triage.training.steps.resampling import TrainingSet
@@ -82,3 +83,9 @@ def test_margins_that_are_only_the_solvers_error_rank_nobody():
     faint = {"C": 2**-5, "gamma": 2**-13}
     assert np.ptp(FastScorer(TrainingSet(features, observed), held_out, Context()).margins([faint])) == 0
     assert np.ptp(FastScorer(TrainingSet(features, observed, True), held_out, Context()).margins([faint])) > 0
+
+
+def test_the_solver_refuses_more_rows_than_it_can_number():
+    rows = MOST_ROWS + 1
+    with pytest.raises(ValueError, match="at most"):
+        PairSolver(np.broadcast_to(0.0, (rows, rows)), np.zeros((rows, 1)), np.ones(rows))

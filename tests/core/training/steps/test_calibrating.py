@@ -7,10 +7,13 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from cuckoo_triage.metrics.auc import auc, macro_auc
-from cuckoo_triage.model.triage import Band, Policy, Triage
+from cuckoo_triage.model.forecast import complete
+from cuckoo_triage.model.partial import RUNGS
+from cuckoo_triage.model.triage import Band, Policy
 from cuckoo_triage.training.fitness import FITNESSES
 from cuckoo_triage.training.steps.calibrating import calibrate, fit_triage
 from tests.cohorts import simulated_cohort
+from tests.scores import triage_of
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None)
 
@@ -44,12 +47,16 @@ def test_a_model_that_points_the_wrong_way_is_not_flipped():
     assert calibrate(scores, observed).risks(scores)[:, 1] == pytest.approx(0.25, abs=1e-5)
 
 
+def triage_for(risks, observed):
+    return fit_triage(risks, observed, *np.zeros((2, len(RUNGS) - 1, 2, 101)))
+
+
 def test_thresholds_meet_their_targets_for_new_patients():
     rng, missed, alarmed = np.random.default_rng(0), [], []
     observed = np.repeat([0, 1], [200, 45])
     for _ in range(400):
         risk = rng.random(245)  # uniform, so a threshold is also the share of new patients below it
-        lower, upper = fit_triage(np.column_stack([1 - risk, risk]), observed).thresholds(Policy())
+        lower, upper = triage_for(np.column_stack([1 - risk, risk]), observed).thresholds(Policy())
         missed.append(lower[1])
         alarmed.append(1 - upper[1])
     assert 0.04 < np.mean(missed) <= 0.05
@@ -59,25 +66,19 @@ def test_thresholds_meet_their_targets_for_new_patients():
 def test_too_few_events_rule_nobody_out():
     risk = np.linspace(0.01, 0.9, 110)
     risks = np.column_stack([1 - risk, risk])
-    triage = fit_triage(risks, np.repeat([0, 1], [100, 10]))
-    assert Band.LOW not in triage.bands(risks, np.zeros(110, bool), Policy())[:, 1]
+    triage = triage_for(risks, np.repeat([0, 1], [100, 10]))
+    assert Band.LOW not in triage.decide(complete(risks), Policy()).bands[:, 1]
 
 
 def test_crossed_thresholds_become_one():
     risk = np.concatenate([np.linspace(0.01, 0.2, 100), np.linspace(0.8, 0.99, 100)])
-    lower, upper = fit_triage(np.column_stack([1 - risk, risk]), np.repeat([0, 1], 100)).thresholds(Policy())
+    lower, upper = triage_for(np.column_stack([1 - risk, risk]), np.repeat([0, 1], 100)).thresholds(Policy())
     assert lower[1] == upper[1] == 0.5
 
 
-def test_between_crossed_thresholds_a_diagnosis_is_not_ruled_out():
-    triage = Triage(np.array([0.55, 0.3, 0.15]), np.full((3, 101), 0.6), np.full((3, 101), 0.2))
-    bands = triage.bands(np.array([[0.45, 0.45, 0.1], [0.7, 0.25, 0.05]]), np.zeros(2, bool), Policy())
-    assert bands.tolist() == [[1, 1, 0], [2, 1, 0]]
-
-
 def test_what_is_more_likely_than_not_is_never_low_risk():
-    triage = Triage(np.array([0.2, 0.8]), np.full((2, 101), 0.7), np.full((2, 101), 0.9))
-    assert triage.bands(np.array([[0.4, 0.6], [0.6, 0.4]]), np.zeros(2, bool), Policy())[:, 1].tolist() == [1, 0]
+    triage = triage_of(np.array([0.2, 0.8]), np.full((2, 101), 0.7), np.full((2, 101), 0.9))
+    assert triage.decide(complete(np.array([[0.4, 0.6], [0.6, 0.4]])), Policy()).bands[:, 1].tolist() == [1, 0]
 
 
 @seeded

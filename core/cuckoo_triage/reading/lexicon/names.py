@@ -40,25 +40,11 @@ DATE = (
     rf"|{_MONTH}[- ](\d{{1,2}},? )?\d{{2,4}})"
     rf"([ t:]+{_CLOCK})?|{_CLOCK})$"
 )
+ALSO_NAMES = r"(?i)^(max|min)$"
 SUMMARY = (
     r"(?i)^((grand |sub-? ?)?totals?|sum|mean|average|avg|median|sd|std|stdev|min|max|minimum|maximum|count"
     r"|合\s*计|总\s*计|小\s*计|总和|平均值?|均值|中位数|标准差|最大值|最小值)\s*([:：(（].*)?$"
 )
-
-# Wide enough for any living patient, in each unit that the measurement is commonly given in.
-_POSSIBLE: dict[str, tuple[tuple[float, float], ...]] = {
-    _AGE: ((0, 120),),
-    r"(sbp|systolic( bp| blood pressure)?|收缩压)( mm ?hg)?": ((0, 320),),
-    r"(dbp|diastolic( bp| blood pressure)?|舒张压)( mm ?hg)?": ((0, 220),),
-    r"(hr|heart rate|pulse|心率|脉搏)( bpm)?": ((0, 320),),
-    r"resp(iratory)? rate|呼吸频率": ((0, 100),),
-    r"(bt|temp|(body )?temperature|体温)( [cf])?": ((13, 46), (55, 115)),
-    r"sp ?o2|sa ?o2|(oxygen )?saturation|血氧饱和度": ((0, 100),),
-    r"bmi|体重指数": ((6, 150),),
-    r"(height|身高)( cm| m)?": ((0.2, 2.6), (20, 260)),
-    r"(weight|体重)( kg)?": ((0.2, 700),),
-    r"gcs": ((3, 15),),
-}
 
 
 def words(name: str) -> str:
@@ -102,8 +88,3 @@ def names_sex(name: str) -> bool:
 
 def names_age(name: str) -> bool:
     return re.fullmatch(_AGE, words(name)) is not None
-
-
-def possible_ranges(name: str) -> tuple[tuple[float, float], ...]:
-    spelled = words(name)
-    return next((ranges for pattern, ranges in _POSSIBLE.items() if re.fullmatch(pattern, spelled)), ())

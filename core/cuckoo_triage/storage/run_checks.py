@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 
 from cuckoo_triage.arrays import Floats, Ints, are_indices
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import require
+from cuckoo_triage.evaluation.design import is_sound
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.evaluation.run import Fold, Run
+from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.search.history import Search
-from cuckoo_triage.storage.model_file import check_columns, check_model, check_outcome, check_shares, check_triage
+from cuckoo_triage.storage.model_checks import check_columns, check_model, check_outcome, check_shares, check_triage
 from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, Blend
 from cuckoo_triage.training.history import Training
 from cuckoo_triage.training.recipe import Recipe
@@ -30,14 +33,21 @@ def check_cohort(cohort: Cohort, like: Cohort) -> None:
     _check_values(cohort.other_values, rows, cohort.others)
 
 
+def check_validation(validation: Validation, cohort: Cohort) -> None:
+    check_cohort(validation.cohort, like=cohort)
+    require(all(flags.shape == validation.cohort.values.shape for flags in structs.astuple(validation.gaps)), "gaps")
+
+
 def check_run(run: Run, cohort: Cohort) -> None:
     check_cohort(run.cohort, like=cohort)
     check_model(run.model)
     _check_recipe(run.recipe)
     require((run.model.outcome, run.model.predictors) == (cohort.outcome, cohort.predictors), "model")
     require([fold.number for fold in run.folds] == list(range(1, len(run.folds) + 1)), "folds")
-    require(sum(fold.rows.size for fold in run.folds) == len(run.cohort), "folds")
-    require((np.sort(np.concatenate([fold.rows for fold in run.folds])) == np.arange(len(run.cohort))).all(), "folds")
+    for fold, split in zip(run.folds, run.design.splits, strict=True):
+        require(np.array_equal(fold.rows, split.test), "folds")
+    require(all(fold.views.keys() == run.folds[0].views.keys() for fold in run.folds), "folds")
+    require(is_sound(run.design, run.cohort), "design")
     require(0 <= run.seconds < np.inf, "time")
     for fold in run.folds:
         _check_fold(fold, cohort)
@@ -70,10 +80,13 @@ def _check_recipe(recipe: Recipe) -> None:
 
 def _check_fold(fold: Fold, cohort: Cohort) -> None:
     rows, classes = len(fold.rows), len(cohort.outcome.classes)
-    check_shares(fold.risks, (rows, classes), "risks")
     check_triage(fold.triage, classes)
     _check_indices(fold.own_labels, rows, classes, "labels")
-    require(rows and fold.withheld.shape == (rows,) and fold.importance.shape == (len(cohort.predictors),), "fold")
+    require(rows and fold.importance.shape == (len(cohort.predictors),), "fold")
+    for forecast in (fold.forecast, *fold.views.values()):
+        check_shares(forecast.risks, (rows, classes), "risks")
+        require(forecast.known.shape == (rows, classes) and np.isfinite(forecast.known).all(), "fold")
+        require(forecast.doubtful.shape == forecast.beyond.shape == forecast.withheld.shape == (rows,), "fold")
 
 
 def _check_training(training: Training, cohort: Cohort) -> None:

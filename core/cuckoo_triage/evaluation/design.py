@@ -1,0 +1,67 @@
+"""Which rows each model of a run learns from, and which it is tested on."""
+
+import numpy as np
+from msgspec import Struct, structs
+
+from cuckoo_triage.arrays import Ints, are_indices
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.training.folds import assign_folds
+from cuckoo_triage.training.limits import check_recipe
+from cuckoo_triage.training.recipe import Recipe
+
+
+class Split(Struct, frozen=True):
+    name: Message
+    train: Ints  # positions in the cohort, ascending
+    test: Ints
+
+
+class Design(Struct, frozen=True):
+    """A row is tested at most once, and need not be tested at all. The final model learns from every row."""
+
+    title: Message
+    splits: tuple[Split, ...]
+    notes: tuple[Message, ...] = ()  # what was decided for the user
+
+
+def cross_validation(cohort: Cohort, recipe: Recipe) -> Design:
+    """Folds that depend on the cohort, their number and the seed alone, so that recipes share them."""
+    check_recipe(recipe)
+    design = design_of_folds(assign_folds(cohort, recipe.folds, recipe.seed, fewest=min(recipe.folds, 3)))
+    fewer = message("A small class allowed only {count} outer folds.", count=len(design.splits))
+    return design if len(design.splits) == recipe.folds else structs.replace(design, notes=(fewer,))
+
+
+def design_of_folds(folds: Ints) -> Design:
+    """From each row's fold, counted from 0. A row whose fold is negative is only ever learned from."""
+    splits = tuple(
+        Split(message("Fold {number}", number=fold + 1), np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+        for fold in range(int(folds.max()) + 1)
+    )
+    return Design(message("{folds}-fold cross-validation", folds=len(splits)), splits)
+
+
+def check_design(design: Design, cohort: Cohort) -> None:
+    if not is_sound(design, cohort):
+        raise Refusal(
+            message(
+                "These splits cannot be used. Each needs rows to test and every class to learn from, no row may be "
+                "tested twice, and no patient may be on both sides."
+            )
+        )
+
+
+def is_sound(design: Design, cohort: Cohort) -> bool:
+    if not design.splits or not all(_is_sound_split(split, cohort) for split in design.splits):
+        return False
+    return bool(np.bincount(np.concatenate([split.test for split in design.splits])).max() == 1)
+
+
+def _is_sound_split(split: Split, cohort: Cohort) -> bool:
+    return (
+        all(rows.ndim == 1 and len(rows) and are_indices(rows, len(cohort)) for rows in (split.train, split.test))
+        and len(np.unique(cohort.observed[split.train])) == len(cohort.outcome.classes)
+        and not np.isin(cohort.groups[split.test], cohort.groups[split.train]).any()
+    )

@@ -1,0 +1,41 @@
+"""The order of the form's fields, and finding one by what a clinician would type."""
+
+from cuckoo_triage.model.bedside.advice import by_influence
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.lexicon.measures import measures_mentioned
+from cuckoo_triage.reading.lexicon.names import names_age, names_sex, words
+from cuckoo_triage.reading.spelling import key
+
+MOST_INFLUENTIAL = 10  # predictors that are always in sight, beside age, sex and vital signs
+MOST_BASIC = 12
+FEW_MORE = 8  # are not worth a fold
+OTHER = 3
+
+
+def arranged(model: Model) -> list[Column]:
+    """By stage; in each, age, sex and vital signs first, and then the file's order, which is the clinic's own."""
+    return sorted(model.inputs, key=lambda column: (column.stage != "arrival", _rank(column)))
+
+
+def always_shown(model: Model) -> set[str]:
+    basic = [column.name for column in arranged(model) if _rank(column) < OTHER][:MOST_BASIC]
+    shown = {*basic, *(name for at in by_influence(model)[:MOST_INFLUENTIAL] for name in model.predictors[at].inputs)}
+    return shown if len(model.inputs) > len(shown) + FEW_MORE else {column.name for column in model.inputs}
+
+
+def is_found(search: str, column: Column) -> bool:
+    """By part of its name or label, by their initials, or by another word for what it measures."""
+    wanted, names = key(search), (column.name, column.title)
+    initials = ["".join(word[0] for word in words(name).split()) for name in names]
+    others = [word for measure in measures_mentioned(*names) for word in measure.found_by.split()]
+    return any(wanted in key(name) for name in names) or wanted in (*initials, *others)
+
+
+def _rank(column: Column) -> int:
+    names = (column.name, column.label)
+    if any(map(names_age, names)):
+        return 0
+    if any(map(names_sex, names)):
+        return 1
+    return 2 if column.kind == "number" and any(measure.is_vital for measure in measures_mentioned(*names)) else OTHER

@@ -1,0 +1,1 @@
+"""What names and words commonly mean in English and Chinese hospital files."""

@@ -1,0 +1,72 @@
+"""Performance as more becomes known of a patient."""
+
+import pandas as pd
+
+from cuckoo_triage.evaluation.performance.bands import achievement
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.reliability import reliability
+from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.model.triage import Band
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.wording import STAGES, class_phrase, hundredths, name_for, percent, with_interval
+
+
+def stages_tables(run: Run) -> list[Sheet]:
+    """One for each concern; none where everything is known at once and blanks make no difference."""
+    views = stage_results(run)
+    if not views:
+        return []
+    columns, captions = (
+        {_("As recorded"): scored(run)},
+        [_("The same models and patients throughout, with no retraining.")],
+    )
+    if "arrival" in views:
+        columns = {str(STAGES["arrival"]): views["arrival"], str(STAGES["tests"]): scored(run)}
+    if "blanks unknown" in views:
+        columns[_("Blanks as unknown")] = views["blanks unknown"]
+        captions.append(
+            _(
+                "In the cohort, which tests were left undone says something of the outcome. The last column does "
+                "without that, as the form and a list do unless you say that a test was not done."
+            )
+        )
+    return [_table(columns, concern, joined(captions)) for concern in run.cohort.outcome.concerns]
+
+
+def stages_sentence(run: Run) -> str:
+    views = stage_results(run)
+    aucs = {view: with_interval(auc_estimate(result)) for view, result in views.items()}
+    return joined(
+        [
+            _("With only what is known on arrival, the AUC is {auc}.", auc=aucs["arrival"])
+            if "arrival" in aucs
+            else "",
+            _("With blanks taken as unknown, the AUC is {auc}.", auc=aucs["blanks unknown"])
+            if "blanks unknown" in aucs
+            else "",
+        ]
+    )
+
+
+def _table(columns: dict[str, Scored], concern: int, caption: str) -> Sheet:
+    outcome = next(iter(columns.values())).outcome
+    frame = pd.DataFrame({name: _figures(result, concern) for name, result in columns.items()})
+    title = _("Performance for {event} by what is known", event=class_phrase(outcome, concern))
+    return Sheet(name_for("stages", outcome, concern), title, caption, frame.reset_index(names=_("Measure")))
+
+
+def _figures(result: Scored, concern: int) -> dict[str, str]:
+    reliable, achieved = reliability(result, concern), achievement(result, concern)
+    return {
+        _("AUC"): with_interval(auc_estimate(result, concern)),
+        _("Observed share"): percent(reliable.prevalence),
+        _("Mean predicted risk"): percent(reliable.mean_risk),
+        _("Calibration slope (ideally 1)"): with_interval(reliable.slope, hundredths),
+        _("Patients ruled out"): percent(achieved.counts[Band.LOW].patients / len(result.cohort)),
+        _("Cases not ruled out"): with_interval(achieved.rule_out_sensitivity, percent),
+        _("Patients ruled in"): percent(achieved.counts[Band.HIGH].patients / len(result.cohort)),
+        _("Others not ruled in"): with_interval(achieved.rule_in_specificity, percent),
+    }

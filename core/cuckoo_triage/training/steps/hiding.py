@@ -1,0 +1,93 @@
+"""Learns what partly known patients need, by hiding values at random from patients that a model has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.model.ensemble import Calibration, Ensemble
+from cuckoo_triage.model.partial import FLOOR, TAIL, Ladder, PartialScores, partial_scores, rung_weights
+from cuckoo_triage.model.projection import Projection
+from cuckoo_triage.training.folds import subsample
+from cuckoo_triage.training.steps.calibrating import calibrate
+
+DRAWS = 4000  # of a patient with a set of hidden values, over all the folds
+MOST_DRAWS_EACH = 12
+ELSEWHERE = 1e-4  # the weight of a draw at the rungs that it is not near, so that no rung is empty
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Patients with the model of an inner fold that did not learn from them."""
+
+    ensemble: Ensemble
+    projection: Projection
+    values: Floats
+    observed: Ints
+    risks: Floats  # with nothing hidden
+
+
+@dataclass(frozen=True)
+class Lessons:
+    additive: Calibration
+    ladder: Ladder
+    rule_out: Floats  # as `Triage.partial_out`
+    rule_in: Floats
+
+
+def learn_by_hiding(folds: Sequence[HeldOut], influence: Floats, seed: int) -> Lessons:
+    counts = np.bincount(np.concatenate([fold.observed for fold in folds]), minlength=folds[0].risks.shape[1])
+    rng, repeats = np.random.default_rng(seed), int(np.clip(DRAWS // counts.sum(), 1, MOST_DRAWS_EACH))
+    draws = [_draw(fold, influence, DRAWS // len(folds), repeats, rng) for fold in folds]
+    *parts, additive, observed, full = map(np.concatenate, zip(*draws, strict=True))
+    partial = PartialScores(*parts)
+    calibrations = tuple(
+        calibrate(partial.scores, observed, weights) for weights in _weights(partial.share, observed, counts)
+    )
+    risks = Ladder(calibrations, np.empty(0)).risks(partial)
+    moves = np.log((full + FLOOR) / (1 - full + FLOOR)) - np.log((risks + FLOOR) / (1 - risks + FLOOR))
+    steps, rule_out, rule_in, swings = np.linspace(0, 1, 101), [], [], []
+    for index, shares in enumerate(partial.class_shares.T):
+        weights, cases = _weights(shares, observed, counts), observed == index
+        rule_out.append(_quantiles(risks[:, index], weights, cases, steps[::-1]))
+        rule_in.append(_quantiles(risks[:, index], weights, ~cases, steps))
+        swings.append(_quantiles(moves[:, index], weights, np.ones_like(cases), np.array([TAIL, 1 - TAIL])))
+    return Lessons(
+        calibrate(additive, observed, _to_prevalence(np.full(len(observed), 1 / repeats), observed, counts)),
+        Ladder(calibrations, np.stack(swings, axis=1)),
+        np.stack(rule_out, axis=1),
+        np.stack(rule_in, axis=1),
+    )
+
+
+def _draw(
+    fold: HeldOut, influence: Floats, most: int, repeats: int, rng: np.random.Generator
+) -> tuple[np.ndarray, ...]:
+    """Each draw hides its own share of the values, from none to all but one."""
+    rows = np.tile(subsample(fold.observed, most, int(rng.integers(2**32))), repeats)
+    values, used = fold.values[rows], np.flatnonzero(influence > 0)
+    unknown = rng.random(values.shape) < rng.permutation((np.arange(len(rows)) + 0.5) / len(rows))[:, None]
+    unknown[np.arange(len(rows)), rng.choice(used, len(rows))] = False
+    scores, _features = partial_scores(fold.ensemble, fold.projection, influence, values, unknown)
+    additive = fold.projection.scores(fold.ensemble.encoder.features(values))
+    return *structs.astuple(scores), additive, fold.observed[rows], fold.risks[rows]
+
+
+def _weights(shares: Floats, observed: Ints, counts: Ints) -> Floats:
+    """Rungs x draws, for every rung but the complete patient's."""
+    return np.array([_to_prevalence(near + ELSEWHERE, observed, counts) for near in rung_weights(shares).T[:-1]])
+
+
+def _to_prevalence(weights: Floats, observed: Ints, counts: Ints) -> Floats:
+    """With the classes at the cohort's own shares, and in all worth no more than its patients."""
+    totals = np.bincount(observed, weights, len(counts))
+    return weights * counts[observed] / totals[observed] * min(weights.sum() / counts.sum(), 1)
+
+
+def _quantiles(values: Floats, weights: Floats, among: Flags, levels: Floats) -> Floats:
+    """Rungs x levels."""
+    if not among.any():
+        return np.zeros((len(weights), len(levels)))
+    return np.array([np.quantile(values[among], levels, method="inverted_cdf", weights=own[among]) for own in weights])

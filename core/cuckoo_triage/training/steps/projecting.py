@@ -1,0 +1,63 @@
+"""Learns a Projection: the features' moments, and a ridge regression of the ensemble's log odds on them."""
+
+import numpy as np
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.model.ensemble import Ensemble
+from cuckoo_triage.model.partial import centred_logs
+from cuckoo_triage.model.projection import Projection
+
+MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 3000, 600, 600_000
+MOST_FACTORS = 32
+ROWS_PER_FACTOR = 5  # with as many factors as rows, the factors would be the rows
+FEWEST_SHARING = 5  # the covariances of a finding that fewer patients have would spell out their other values
+SHRINKAGE = 0.1  # of the correlations, and more where there are few rows for the features
+PENALTIES = 10 ** np.arange(-3, 1.1, 0.25)  # for each row
+WITHIN_EDGE = 0.98  # of the training rows
+
+
+def fit_projection(ensemble: Ensemble, values: Floats, prevalence: Floats, seed: int) -> Projection:
+    """It needs no patient's outcome, so it can be fitted to made-up patients as well."""
+    most = int(np.clip(MOST_CELLS // len(ensemble.encoder.kinds), FEWEST_ROWS, MOST_ROWS))
+    features = ensemble.encoder.features(values[np.random.default_rng(seed).permutation(len(values))[:most]])
+    scores = centred_logs(ensemble.risks_of(features))
+    centred, targets = features - features.mean(axis=0), scores - scores.mean(axis=0)
+    squares, axes = _principal_axes(centred)
+    weights = _ridge(centred, targets, squares, axes)
+    loadings = _loadings(features, squares, axes)
+    unexplained = ((targets - centred @ weights) ** 2).sum() / max((targets**2).sum(), 1e-12)
+    return Projection(
+        means=features.mean(axis=0),
+        loadings=loadings,
+        own_variances=np.maximum(centred.var(axis=0) - (loadings**2).sum(axis=1), 1e-6),
+        weights=weights,
+        centre=scores.mean(axis=0),
+        prevalence=prevalence,
+        linear_share=float(np.clip(1 - unexplained, 0, 1)),
+        edge=max(float(np.quantile(np.linalg.norm(centred, axis=1), WITHIN_EDGE, method="higher")), 1.0) * (1 + 1e-6),
+    )
+
+
+def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """The sum of squares along each axis, the largest first, and the axes as features x axes."""
+    is_wide = centred.shape[1] > len(centred)
+    squares, axes = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    squares = np.maximum(squares[::-1], 1e-9)
+    return squares, centred.T @ axes[:, ::-1] / np.sqrt(squares) if is_wide else axes[:, ::-1]
+
+
+def _ridge(centred: Floats, targets: Floats, squares: Floats, axes: Floats) -> Floats:
+    """The weights, at the penalty with the least generalised cross-validation error."""
+    pulls, penalties = axes.T @ (centred.T @ targets), len(centred) * PENALTIES
+    kept = squares / (squares + penalties[:, None])
+    errors = (targets**2).sum() - (2 * kept - kept**2) @ ((pulls**2).sum(axis=1) / squares)
+    best = penalties[np.argmin(errors / np.maximum(len(centred) - 1 - kept.sum(axis=1), 1e-6) ** 2)]
+    return axes @ (pulls / (squares + best)[:, None])
+
+
+def _loadings(features: Floats, squares: Floats, axes: Floats) -> Floats:
+    rows, width = features.shape
+    factors = max(min(MOST_FACTORS, len(squares), rows // ROWS_PER_FACTOR), 1)
+    kept = 1 - min(SHRINKAGE * (1 + 10 * width / rows), 0.9)
+    is_shared = (features != np.median(features, axis=0)).sum(axis=0) >= FEWEST_SHARING
+    return axes[:, :factors] * np.sqrt(kept * squares[:factors] / rows) * is_shared[:, None]

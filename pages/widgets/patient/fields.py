@@ -1,0 +1,104 @@
+"""One field of the form, and what is said beneath it."""
+
+from typing import Any
+
+import streamlit as st
+
+from cuckoo_triage.language import _
+from cuckoo_triage.model.bedside.entries import NOT_DONE, Field
+from cuckoo_triage.model.bedside.units import Conversion
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.spelling import number_text
+from cuckoo_triage.reporting.patient.wording import field_title
+from pages.widgets.patient.state import Form
+from pages.widgets.shared.text import plain
+
+PAUSE = "400ms"  # after typing, so that the answer follows without Enter
+Shown = dict[str, str | bool]  # a widget's key -> the text in it, or whether it is ticked
+
+
+def show_field(form: Form, column: Column, shown: Shown) -> None:
+    model, entry = form.file.model, form.entries.get(column.name, "")
+    spread, is_taught = _spread(model, column), _is_taught(model, column)
+    sign = "unsigned" if spread and spread[0] >= 0 else "any"
+    key, label = f"field-{sign}-{model.inputs.index(column)}-{form.serial}", plain(field_title(column))
+    if column.kind == "category":
+        choices = _choices(column) | ({NOT_DONE: _("not done")} if is_taught else {})
+        bound = _bound(form, column, key, entry if entry in choices else None)
+        st.selectbox(label, list(choices), None, choices.__getitem__, placeholder=_("not yet known"), **bound)
+        shown[key] = choices.get(entry, "")
+        return
+    not_done = is_taught and entry == NOT_DONE
+    text = shown[key] = "" if entry == NOT_DONE else entry
+    look: dict[str, Any] = {"placeholder": _("not done") if not_done else _hint(spread), "disabled": not_done}
+    st.text_input(label, live=PAUSE, autocomplete="off", max_chars=40, **look, **_bound(form, column, key, text))
+    if is_taught and not text:
+        st.checkbox(_("Not done"), **_bound(form, column, f"undone-{key}", not_done))
+        shown[f"undone-{key}"] = not_done
+
+
+def show_verdict(form: Form, column: Column, field: Field, named: bool = False) -> None:
+    """Why the entry was refused or flagged, with the ways out."""
+    words = field.refusal or field.caution
+    if words is None:
+        return
+    text = plain(_("{title}: {caution}", title=column.title, caution=words) if named else words)
+    st.markdown(
+        f":small[:red[:material/error: **{text}**]]" if field.refusal else f":small[:orange[:material/warning:] {text}]"
+    )
+    key = f"{(*form.file.model.inputs, *form.file.model.predictors).index(column)}-{form.serial}"
+    if conversion := field.conversion:
+        entry = (column.name, number_text(conversion.value))
+        st.button(plain(_offer(conversion)), f"convert-{key}", on_click=form.enter, args=entry, size="small", wrap=True)
+    if field.confirmable:
+        st.button(
+            _("It is right: use it"), f"confirm-{key}", on_click=_confirm, args=(form, column, field), size="small"
+        )
+
+
+def _bound(form: Form, column: Column, key: str, value: str | bool | None) -> dict[str, Any]:
+    """The form is the truth: after a reload or a conversion, the widget follows it."""
+
+    def keep() -> None:
+        given = st.session_state[key]
+        form.enter(column.name, NOT_DONE if given is True else given or "")
+
+    if (st.session_state.get(key) or None) != (value or None):
+        st.session_state[key] = value
+    return {"key": key, "on_change": keep}
+
+
+def _confirm(form: Form, column: Column, field: Field) -> None:
+    form.confirmed |= {(column.name, field.value)}
+
+
+def _offer(conversion: Conversion) -> str:
+    value = number_text(conversion.value)
+    if not conversion.source:
+        return _("Another unit? Use {value}", value=value)
+    return _("In {source}? Use {value} {target}", source=conversion.source, value=value, target=conversion.target)
+
+
+def _spread(model: Model, column: Column) -> tuple[float, ...]:
+    return model.profiles[model.predictors.index(column)].percentiles if column in model.predictors else ()
+
+
+def _is_taught(model: Model, column: Column) -> bool:
+    return any(column.name in model.predictors[index].inputs for index in model.ensemble.encoder.taught_blanks)
+
+
+def _choices(column: Column) -> dict[str, str]:
+    """The browser tells choices apart by their names, so a name that two codes share gets its code."""
+    names = column.level_names
+    return {
+        level: name if names.count(name) == 1 else f"{name} ({level})"
+        for level, name in zip(column.levels, names, strict=True)
+    }
+
+
+def _hint(spread: tuple[float, ...]) -> str:
+    """The range shows which unit is meant. A help button for it would double the stops of the Tab key."""
+    if not spread:
+        return _("not yet known")
+    return _("cohort: {low} to {high}", low=f"{spread[0]:.6g}", high=f"{spread[-1]:.6g}")

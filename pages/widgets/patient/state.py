@@ -1,0 +1,60 @@
+"""The patient in one tab's form, and the model that they are being triaged by."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.study.screen import Slot
+from pages.shell.session import tab_screen, workspace
+
+
+@dataclass
+class Form:
+    """Its collections are replaced, never changed, so a copy for another tab shares nothing that can move."""
+
+    file: ModelFile
+    entries: dict[str, str] = field(default_factory=dict)
+    confirmed: frozenset[tuple[str, float]] = frozenset()
+    opened: frozenset[str] = frozenset()  # folded fields that stay in sight
+    is_example: bool = False
+    # In every widget's key: a new patient gets new widgets, and no late keystroke can reach them.
+    serial: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    def enter(self, name: str, text: str) -> None:
+        self.entries, self.opened = self.entries | {name: text}, self.opened | {name}
+
+
+FORM: Slot[Form | None] = Slot("patient", lambda: None)
+PICKED = Slot("model picked", bool)
+
+
+def current_form() -> Form | None:
+    """None while there is no model. Once a value is entered, only a choice made in this tab changes the model."""
+    screen, offered = tab_screen(), workspace().model
+    form, picked = screen[FORM], screen[PICKED]
+    screen.reset(PICKED)
+    if form and any(form.entries.values()) and not picked and not is_same_model(form.file, offered):
+        return form
+    if offered is None:
+        screen.reset(FORM)
+    elif form is None or form.file.model.inputs != offered.model.inputs:  # its values mean nothing to this model
+        screen[FORM] = Form(offered)
+    elif form.file is not offered:
+        screen[FORM] = replace(form, file=offered)
+    return screen[FORM]
+
+
+def is_same_model(file: ModelFile, other: ModelFile | None) -> bool:
+    """It may have other thresholds."""
+    return other is not None and file.model.ensemble is other.model.ensemble
+
+
+def follow_choice() -> None:
+    """The user has chosen a model in this tab, so its form takes it."""
+    tab_screen()[PICKED] = True
+
+
+def pick_run(run: Run) -> None:
+    workspace().choose(run)
+    follow_choice()

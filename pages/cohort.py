@@ -6,18 +6,18 @@ from cuckoo_triage.language import _
 from pages.shell.frame import simulated_badge
 from pages.shell.session import workspace
 from pages.widgets.cohort.checks import show_checks, show_verdict
+from pages.widgets.cohort.choices import show_choices
 from pages.widgets.cohort.columns import show_columns
 from pages.widgets.cohort.exploring import exploring_tabs
-from pages.widgets.cohort.file import show_failure, show_other_sources, show_preview, show_welcome
-from pages.widgets.cohort.outcome import show_choices
-from pages.widgets.cohort.state import loaded, show_mistake, show_undo
+from pages.widgets.cohort.file import show_failure, show_hidden, show_other_sources, show_preview, show_welcome
+from pages.widgets.cohort.state import drawing, show_mistake, show_undo
 from pages.widgets.shared.parts import show_tabs
 
 if workspace().loaded is None:
     show_welcome()
     st.stop()
 
-state = loaded()
+state = drawing()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title(_("Cohort"), width="content")
     simulated_badge(state.codebook.simulated)
@@ -28,6 +28,7 @@ with st.container():
     show_failure()
     show_mistake("choices")
     show_verdict(state)
+    show_hidden(state)
 show_choices(state)
 
 tabs = {

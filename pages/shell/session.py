@@ -1,7 +1,7 @@
 """Which workspace belongs to the browser that is asking."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -59,15 +59,26 @@ def watch_for_expiry() -> None:
         st.rerun()
 
 
-def bind(name: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any]:
+def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable = None) -> dict[str, Any]:
     """Arguments for a widget that shows a value of the workspace's, and so outlives a reload or a language switch."""
-    edition = st.session_state.get(f"{name}-edition", 0)
+    edition, drawn = st.session_state.get(f"{name}-edition", (0, None))
     key = f"{name}-{current_language()}-{edition}"
-    if key not in st.session_state or st.session_state[key] != value:
+    if key not in st.session_state or st.session_state[key] != value or drawn != look:
         # A new widget, not a new value: a request already on its way would bring the old value back as a change.
         key = f"{name}-{current_language()}-{edition + 1}"
-        st.session_state.update({f"{name}-edition": edition + 1, key: value})
+        st.session_state.update({f"{name}-edition": (edition + 1, look), key: value})
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+
+
+def choice(name: str, titles: Mapping[Any, str], value: object, keep: Callable[[Any], None]) -> dict[str, Any]:
+    """The same for a widget with options. A browser answers with an option's title, so new titles need a new widget."""
+
+    def keep_if_offered(picked: Any) -> None:
+        if all(each in titles for each in (picked if isinstance(picked, list) else [picked]) if each is not None):
+            keep(picked)
+
+    bound = bind(name, value, keep_if_offered, tuple(titles.items()))
+    return {"options": list(titles), "format_func": titles.__getitem__, **bound}
 
 
 def drop_uploads() -> None:

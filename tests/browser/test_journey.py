@@ -52,6 +52,7 @@ def test_a_whole_journey_stays_private(visitor, server, other_origin):
     page.reload()
 
     upload(page, FILE, marked_up_cohort(f"http://127.0.0.1:{other_origin.getsockname()[1]}"))
+    page.locator('[class*="st-key-cohort-event"]').get_by_text("![ill]").click()
     expect(page.locator(".st-key-train-now")).to_be_visible()
     open_every_tab(page)
 

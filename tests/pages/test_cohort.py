@@ -44,6 +44,7 @@ def test_merging_cutting_and_leaving_out(open_page, work):
     widget(page.multiselect, "cohort-classes").set_value(["1", "2"])  # and no time for the page to answer
     widget(page.text_input, "cohort-merged-name").set_value("mild")
     page.button("cohort-merge").click().run()
+    widget(page.radio, "cohort-event").set_value("3").run()
     assert work.cohort.outcome.classes == ("mild", "3")
     widget(page.selectbox, "cohort-outcome").set_value("lactate").run()
     assert work.cohort is None
@@ -58,7 +59,7 @@ def test_leaving_out_a_block_of_columns(open_page, work):
     page = open_page("cohort")
     give(page, ward())
     widget(page.selectbox, "cohort-block-from").set_value("sbp").run()
-    page.button("cohort-leave-block").click().run()
+    page.button("cohort-set-block").click().run()
     assert ([column.name for column in work.cohort.predictors], work.cohort.outcome.name) == (
         ["age", "lactate"],
         "died",
@@ -74,3 +75,37 @@ def test_a_failed_upload_keeps_the_cohort_and_can_be_read_another_way(open_page,
     assert "decimals or thousands" in page.error[0].value
     widget(page.selectbox, "cohort-retry-decimal").set_value(",").run()
     assert work.cohort.values.tolist() == [[1.234], [2.5]]
+
+
+def test_the_card_asks_what_the_file_leaves_open(open_page, work):
+    page = open_page("cohort")
+    give(page, ward().assign(died=ward().died + 1))
+    assert (work.cohort, widget(page.radio, "cohort-event").value) == (None, None)
+    widget(page.radio, "cohort-event").set_value("2").run()
+    widget(page.multiselect, "cohort-site").set_value(["pain"]).run()
+    widget(page.selectbox, "cohort-stage-1-").set_value("afterwards").run()
+    widget(page.selectbox, "cohort-stage-2-").set_value("tests").run()
+    assert [(c.name, c.stage) for c in work.cohort.predictors] == [
+        ("age", "arrival"),
+        ("sbp", "tests"),
+        ("sex", "arrival"),
+    ]
+    widget(page.multiselect, "cohort-afterwards").set_value([]).run()
+    assert (work.cohort.codebook.event, work.cohort.predictors[1].name) == ("2", "lactate")
+
+
+def test_a_sample_skips_the_card(open_page):
+    page = open_page("cohort")
+    page.button("sample-thyroid").click().run()
+    assert not any("Confirm" in each.value for each in page.markdown)
+
+
+def test_a_predictor_is_worked_out_and_removed(open_page, work):
+    page = open_page("cohort")
+    give(page, ward())
+    widget(page.selectbox, "cohort-derived-first").set_value("lactate").run()
+    widget(page.selectbox, "cohort-derived-second").set_value("sbp").run()
+    page.button("cohort-derive").click().run()
+    np.testing.assert_allclose(work.cohort.values[:, -1], ward().lactate / ward().sbp)
+    widget(page.multiselect, "cohort-made").set_value([]).run()
+    assert len(work.cohort.predictors) == 5

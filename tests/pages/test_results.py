@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from msgspec import structs
 
@@ -57,8 +58,8 @@ def test_one_click_compares_with_no_resampling_and_keeps_the_chosen_run(work, op
 
 
 def test_a_possible_leak_stands_beside_the_auc(work, open_page):
-    suspect = load_cohort(upload_of(ward(60).assign(visits_to_discharge=[1, 2, 5] * 20)), "died")
+    suspect = load_cohort(upload_of(ward().assign(marker=ward().died + np.linspace(0, 1.3, 300))), "died")
     run = quick_run()
     show_runs(work, structs.replace(run, cohort=structs.replace(run.cohort, limitations=suspect.limitations)))
     (warning,) = open_page("results").warning
-    assert warning.value.replace("\\", "").startswith("These figures may be too good. By their names")
+    assert warning.value.replace("\\", "").startswith("These figures may be too good. marker: ")

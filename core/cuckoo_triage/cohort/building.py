@@ -9,14 +9,15 @@ from msgspec import Struct, structs
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.checks import leak_checks, size_checks, value_checks
 from cuckoo_triage.cohort.checks.findings import Finding
-from cuckoo_triage.cohort.checks.giveaways import Giveaway, find_giveaways, named_giveaways
+from cuckoo_triage.cohort.checks.giveaways import Giveaway, find_giveaways
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.codebook.derived import with_derived
 from cuckoo_triage.cohort.codebook.file import write_codebook
 from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.codebook.outcomes import DROPPED, UNKNOWN, has_many_values, outcome_column, read_outcome
 from cuckoo_triage.cohort.cohort import Cohort, Limitation, Outcome
-from cuckoo_triage.cohort.grouping import copies, joined, patients
+from cuckoo_triage.cohort.grouping import copies, grouped, joined, patients
+from cuckoo_triage.cohort.meaning.afterwards import found_afterwards
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.reading.cells.kinds import is_numeric
@@ -47,15 +48,15 @@ def review(table: Table, codebook: Codebook) -> Review:
     giveaways = giveaways_of(table, cohort.codebook)
     if not cohort.predictors:
         raise _no_predictors([name for name, giveaway in giveaways.items() if giveaway.certain])
-    same_patient = _same_patient(table, cohort.codebook.with_role("patient_id"), rows)
-    same_record = _same_record(cohort)
-    cohort = structs.replace(cohort, groups=joined(same_patient, same_record))
+    ids, same_record = patient_numbers(table, cohort.codebook)[rows], _same_record(cohort)
+    same_patient, cohort = patients(ids), grouped(cohort, ids, same_record)
     findings = [
         *size_checks.small_class_findings(table, cohort),
         *leak_checks.giveaway_findings(cohort, giveaways),
-        *leak_checks.afterwards_findings(cohort, giveaways),
         *leak_checks.left_out_findings(table, cohort, giveaways),
-        *leak_checks.grouping_findings(cohort, same_patient, same_record, _repeated_ids(table, cohort.codebook)),
+        *leak_checks.grouping_findings(table, cohort, same_patient, same_record),
+        leak_checks.strongest_finding(cohort),
+        *value_checks.reading_findings(table, cohort),
         *value_checks.value_findings(cohort),
         *value_checks.unused_findings(table, cohort),
         *value_checks.kind_findings(table, cohort),
@@ -73,6 +74,16 @@ def review(table: Table, codebook: Codebook) -> Review:
 
 def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
     outcome, observed = read_outcome(table, codebook)
+    if outcome.kind == "two classes" and outcome.event is None:
+        raise Refusal(
+            message(
+                "Nothing says which class of “{name}” must not be missed: {one} or {other}. Choose it on the Cohort "
+                "page, or with --event on the command line.",
+                name=outcome.name,
+                one=outcome.classes[0],
+                other=outcome.classes[1],
+            )
+        )
     codebook = _settled(table, codebook, outcome)
     rows = np.flatnonzero(observed >= 0)
     predictors = codebook.with_role("predictor")
@@ -88,12 +99,12 @@ def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
         codebook=codebook,
         outcome=outcome,
         predictors=predictors,
-        values=np.ascontiguousarray(_values(table, predictors, rows)),
+        values=np.ascontiguousarray(values_of(table, predictors, rows)),
         observed=observed[rows],
         groups=np.arange(len(rows)),
         rows=rows + 1,
         others=others,
-        other_values=np.ascontiguousarray(_values(table, others, rows)),
+        other_values=np.ascontiguousarray(values_of(table, others, rows)),
         fingerprint=_fingerprint(source, codebook),
     )
 
@@ -105,7 +116,7 @@ def _settled(table: Table, codebook: Codebook, outcome: Outcome) -> Codebook:
     return structs.replace(codebook.replacing(column), event=event)
 
 
-def _values(table: Table, columns: tuple[Column, ...], rows: Ints) -> Floats:
+def values_of(table: Table, columns: tuple[Column, ...], rows: Ints) -> Floats:
     values = np.empty((len(rows), len(columns)), order="F")
     for index, column in enumerate(columns):
         values[:, index] = row_values(table.cells[column.name], column)[rows]
@@ -128,7 +139,7 @@ def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
         and (column.kind in ("number", "category") or _is_numeric_id(table.cells[column.name], column))
     )
     rows = np.flatnonzero(observed >= 0)
-    values = _values(table, columns, rows)
+    values = values_of(table, columns, rows)
     found = find_giveaways(columns, values, observed[rows])
     (outcome,) = codebook.with_role("outcome")
     cells = table.cells[outcome.name]
@@ -138,7 +149,9 @@ def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
             1
         ]
         found |= {name: way for name, way in find_giveaways(columns, values, levels).items() if way.certain}
-    found |= named_giveaways(columns, found)
+    before = table.names[: table.names.index(outcome.name)]
+    later = found_afterwards(columns, values, observed[rows], sum(c.name in before for c in columns), found)
+    found |= {name: way for name, way in later.items() if name not in found or way.certain > found[name].certain}
     return {column.name: found[column.name] for column in columns if column.name in found}
 
 
@@ -158,10 +171,11 @@ def _no_predictors(giveaways: list[str]) -> Refusal:
     return Refusal(message("No column is left to predict from. Make at least one number or category a predictor."))
 
 
-def _same_patient(table: Table, patient_id: tuple[Column, ...], rows: Ints) -> Ints:
-    if not patient_id:
-        return np.arange(len(rows))
-    return patients(identities(table.cells[patient_id[0].name], patient_id[0])[rows])
+def patient_numbers(table: Table, codebook: Codebook) -> Ints:
+    """For each row, a number that a patient's rows share; -1 where there is no ID."""
+    for column in codebook.with_role("patient_id"):
+        return identities(table.cells[column.name], column)
+    return np.full(len(table), -1)
 
 
 def _same_record(cohort: Cohort) -> Ints:
@@ -170,11 +184,6 @@ def _same_record(cohort: Cohort) -> Ints:
     if not cohort.others:
         return by_predictors
     return patients(joined(by_predictors, copies(np.hstack([cohort.values, cohort.other_values]))))
-
-
-def _repeated_ids(table: Table, codebook: Codebook) -> list[str]:
-    ignored = (table.cells[column.name] for column in codebook.with_role("ignore") if column.kind == "id")
-    return [cells.name for cells in ignored if cells.repeats]
 
 
 def _outcome_notes(cohort: Cohort) -> list[Message]:

@@ -7,36 +7,50 @@ from msgspec import structs
 from cuckoo_triage.cohort.building import giveaways_of
 from cuckoo_triage.cohort.codebook.cleaning import cleaned
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.dictionary import with_dictionary
+from cuckoo_triage.cohort.codebook.file import read_codebook
 from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.codebook.outcomes import has_many_values
-from cuckoo_triage.cohort.codebook.patient_id import likely_patient_id
+from cuckoo_triage.cohort.codebook.roles import default_column, default_role, released, with_patient_id
+from cuckoo_triage.cohort.meaning.patient_id import likely_patient_id
+from cuckoo_triage.cohort.meaning.sites import likely_date, likely_sites
+from cuckoo_triage.cohort.meaning.suggestions import with_suggested
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.reading.cells.values import found_levels, row_values, tick_box
-from cuckoo_triage.reading.column import MAX_LEVELS, Column, Role
-from cuckoo_triage.reading.lexicon.names import names_later_event, names_outcome
+from cuckoo_triage.reading.cells.values import found_levels, row_values
+from cuckoo_triage.reading.column import MAX_LEVELS, Column, Stage
+from cuckoo_triage.reading.lexicon.names import is_from_redcap, names_bookkeeping, names_later_event, names_outcome
 from cuckoo_triage.reading.spelling import key
 from cuckoo_triage.reading.table import Cells, Table
 
 
 def default_codebook(table: Table) -> Codebook:
-    """Numbers and categories predict. Identifiers, dates, free text and empty columns stay out. No outcome yet."""
-    return Codebook(tuple(map(_default_column, table.cells.values()))).with_patient_id(likely_patient_id(table))
+    """Numbers and categories predict. Identifiers, sites, dates, free text and empty columns do not. No outcome yet."""
+    codebook, patient_id = Codebook(tuple(map(default_column, table.cells.values()))), likely_patient_id(table)
+    codebook = codebook.assigning("ignore", _bookkeeping(table))
+    codebook = codebook.assigning("site", likely_sites(table)).assigning("date", filter(None, [likely_date(table)]))
+    if patient_id is not None:
+        if patient_id.derivation:
+            codebook = codebook.replacing(Column(patient_id.inputs[0], "ignore", "id")).adding(patient_id)
+        codebook = with_patient_id(table, codebook, patient_id.name)
+    return with_suggested(table, codebook)
 
 
-def _default_column(cells: Cells) -> Column:
-    column = tick_box(cells) or cells.column
-    if column.kind == "number":
-        column = cleaned(column, row_values(cells, column))
-    return structs.replace(column, role=_default_role(cells))
+def _bookkeeping(table: Table) -> list[str]:
+    """REDCap's record of which forms are complete, coded 0 to 2. Elsewhere a vaccination may be what is complete."""
+    is_redcap = any(map(is_from_redcap, table.names))
+    named = (cells for cells in table.cells.values() if names_bookkeeping(cells.name) and len(cells.texts) <= 4)
+    return [cells.name for cells in named if is_redcap or (cells.name.endswith("_complete") and 2 in cells.numbers)]
+
+
+def with_codebook_file(table: Table, codebook: Codebook, content: bytes) -> Codebook:
+    """A codebook takes the place of every choice. A REDCap data dictionary only adds labels and levels."""
+    return fit_codebook(table, with_dictionary(codebook, content) or read_codebook(content))
 
 
 def _is_untouched(cells: Cells, column: Column) -> bool:
-    """The user has changed nothing of it but perhaps its role."""
-    return column in (structs.replace(guess, role=column.role) for guess in (cells.column, _default_column(cells)))
-
-
-def _default_role(cells: Cells) -> Role:
-    return "predictor" if cells.column.kind in ("number", "category") and not cells.blank.all() else "ignore"
+    """The user has changed nothing of it but perhaps its role and stage."""
+    guesses = (cells.column, default_column(cells))
+    return column in (structs.replace(guess, role=column.role, stage=column.stage) for guess in guesses)
 
 
 def likely_outcome(table: Table) -> str | None:
@@ -60,11 +74,11 @@ def with_outcome(table: Table, codebook: Codebook, name: str) -> Codebook:
         leaks = [
             leak
             for leak in _certain_giveaways(table, codebook)
-            if leak not in table.cells or _default_role(table.cells[leak]) != "ignore"
+            if leak not in table.cells or default_role(table.cells[leak]) != "ignore"
         ]
         cells = table.cells[former.name]
         is_later = names_later_event(former.name) or names_outcome(former.name)
-        role = "ignore" if is_later else _default_role(cells)
+        role = "ignore" if is_later else default_role(cells)
         is_plain = (former.missing_codes, former.low, former.high, former.names) == (
             cells.column.missing_codes,
             None,
@@ -78,6 +92,9 @@ def with_outcome(table: Table, codebook: Codebook, name: str) -> Codebook:
     if _is_untouched(table.cells[name], codebook.column(name)):
         # An empty outcome is never guessed to be a no, nor a class 9 to be missing.
         codebook = codebook.replacing(table.cells[name].column)
+    # What was worked out from it would give it away.
+    codebook = codebook.without([c.name for c in codebook.columns if c.derivation and name in c.inputs])
+    codebook = codebook.staging("arrival", [name])
     return screened(table, Codebook(codebook.assigning("outcome", [name]).columns, simulated=codebook.simulated))
 
 
@@ -86,16 +103,43 @@ def with_classes(table: Table, codebook: Codebook, changed: Codebook) -> Codeboo
     return screened(table, changed, spared=_certain_giveaways(table, codebook))
 
 
+def optional_columns(codebook: Codebook) -> list[Column]:
+    """Those that can be left out or put back: not a date or a text that a predictor is worked out from."""
+    inputs = {name for column in codebook.with_role("predictor") for name in column.inputs}
+    return [
+        column
+        for column in codebook.columns
+        if column.role in ("predictor", "ignore")
+        and (column.kind in ("number", "category") or not (column.derivation or column.name in inputs))
+    ]
+
+
 def with_left_out(table: Table, codebook: Codebook, names: Collection[str]) -> Codebook:
-    back = [column.name for column in codebook.with_role("ignore") if column.name not in names]
+    back = [c.name for c in optional_columns(codebook) if c.role == "ignore" and c.name not in names]
     return fit_codebook(table, codebook.assigning("ignore", names).assigning("predictor", back))
 
 
+def with_stage(table: Table, codebook: Codebook, stage: Stage, names: Collection[str]) -> Codebook:
+    """A derived predictor is known when its inputs are, so they move together."""
+    inputs = {name for column in codebook.columns if column.name in names for name in column.inputs}
+    moved = set(names) if stage != "arrival" else {*names, *inputs}
+    moved |= {
+        column.name for column in codebook.columns if column.derivation and not set(names).isdisjoint(column.inputs)
+    }
+    return fit_codebook(table, codebook.staging(stage, moved))
+
+
+def with_derivation(table: Table, codebook: Codebook, column: Column) -> Codebook:
+    """One more derived predictor. If it gives the outcome away, it is left out as any other would be."""
+    spared = _certain_giveaways(table, codebook)
+    return screened(table, fit_codebook(table, codebook.adding(column)), spared)
+
+
 def columns_between(codebook: Codebook, one: str, other: str) -> list[str]:
-    """The predictors from one column to another in the file's order, both included."""
+    """The predictors and columns left out, from one column to another in the file's order, both included."""
     names = [column.name for column in codebook.columns]
     first, last = sorted((names.index(one), names.index(other)))
-    return [column.name for column in codebook.columns[first : last + 1] if column.role == "predictor"]
+    return [column.name for column in codebook.columns[first : last + 1] if column.role in ("predictor", "ignore")]
 
 
 def with_column(table: Table, codebook: Codebook, column: Column) -> Codebook:
@@ -107,17 +151,18 @@ def with_column(table: Table, codebook: Codebook, column: Column) -> Codebook:
         column = structs.replace(column, role="predictor")
     elif column.role == "predictor" and column.kind != former.kind and column.kind not in ("number", "category"):
         column = structs.replace(column, role="ignore")
-    if column.stage != former.stage and column.role in ("predictor", "ignore"):
-        is_usable = column.stage != "afterwards" and column.kind in ("number", "category")
-        was_wanted = former.role == "predictor" or former.stage == "afterwards"
-        column = structs.replace(column, role="predictor" if is_usable and was_wanted else "ignore")
+    if column.stage != former.stage:
+        codebook = with_stage(table, codebook, column.stage, [column.name])
+        column = structs.replace(column, role=codebook.column(column.name).role)
+    if former.role in ("patient_id", "site") and column.role != former.role and column.kind == former.kind:
+        column = structs.replace(released(table, former), role=column.role)
     codebook = codebook.replacing(structs.replace(column, role=former.role))
     if column.role == "outcome":
         codebook = with_outcome(table, codebook, column.name)
     elif former.role == "outcome":
         codebook = Codebook(codebook.columns, simulated=codebook.simulated)
     if column.role == "patient_id":
-        codebook = codebook.with_patient_id(column.name)
+        codebook = with_patient_id(table, codebook, column.name)
     return fit_codebook(table, codebook.assigning(column.role, [column.name]))
 
 
@@ -135,21 +180,19 @@ def first_codebook(table: Table) -> Codebook:
 
 
 def carried_over(old: Table, codebook: Codebook, table: Table) -> Codebook:
-    """The same file read in another way keeps the user's choices, if it still has the same columns."""
-    if table.names != old.names:
-        return first_codebook(table)
+    """The user's choices, for the same columns read in another way."""
     columns = []
-    for column, guess in zip(codebook.columns, default_codebook(table).columns, strict=False):
+    for column, guess in zip(codebook.columns[: len(table.cells)], default_codebook(table).columns, strict=False):
         cells = old.cells[column.name]
         is_untouched = _is_untouched(cells, column)
         guess = table.cells[column.name].column if column.role == "outcome" else guess
-        role = guess.role if column.role == _default_role(cells) != guess.role != "patient_id" else column.role
-        columns.append(structs.replace(guess if is_untouched else column, role=role))
+        role = guess.role if column.role == default_role(cells) != guess.role != "patient_id" else column.role
+        columns.append(structs.replace(guess if is_untouched else column, role=role, stage=column.stage))
     return structs.replace(codebook, columns=(*columns, *codebook.columns[len(columns) :]))  # derived ones follow
 
 
 def screened(table: Table, codebook: Codebook, spared: tuple[str, ...] = ()) -> Codebook:
-    return codebook.assigning("ignore", set(_certain_giveaways(table, codebook)) - set(spared))
+    return codebook.staging("afterwards", set(_certain_giveaways(table, codebook)) - set(spared))
 
 
 def _certain_giveaways(table: Table, codebook: Codebook) -> tuple[str, ...]:

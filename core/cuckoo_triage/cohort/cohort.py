@@ -82,6 +82,7 @@ class Cohort(Struct, frozen=True):
     fingerprint: str  # changes with anything that a run shows or depends on
     notes: tuple[Message, ...] = ()  # what was decided for the user
     limitations: tuple[Limitation, ...] = ()
+    identities: Ints | None = None  # each row's patient, where a group holds several
 
     def __len__(self) -> int:
         return len(self.observed)
@@ -89,6 +90,10 @@ class Cohort(Struct, frozen=True):
     @property
     def simulated(self) -> bool:
         return self.codebook.simulated
+
+    @property
+    def patients(self) -> Ints:
+        return self.groups if self.identities is None else self.identities
 
     @property
     def class_counts(self) -> Ints:
@@ -105,6 +110,7 @@ class Cohort(Struct, frozen=True):
             values=self.values[rows],
             observed=self.observed[rows],
             groups=self.groups[rows],
+            identities=None if self.identities is None else self.identities[rows],
             rows=self.rows[rows],
             other_values=self.other_values[rows],
         )

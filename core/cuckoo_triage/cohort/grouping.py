@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.cohort.cohort import Cohort
 
 CHANCE = 0.1  # equal rows are copies when fewer than this many would be expected by coincidence
 FINE = 20  # a column with more distinct values than this is a measurement
@@ -57,3 +59,10 @@ def joined(*leaders: Ints) -> Ints:
     starts, ends = np.tile(own, len(linking)), np.concatenate(linking)
     links = coo_array((np.ones(len(starts)), (starts, ends)), shape=(len(own), len(own)))
     return pd.factorize(csgraph.connected_components(links, directed=False)[1])[0].astype(np.int64)
+
+
+def grouped(cohort: Cohort, ids: Ints, same_record: Ints) -> Cohort:
+    """Different IDs are different patients, even where their equal rows share a fold."""
+    groups = joined(patients(ids), same_record)
+    own = joined(patients(ids), np.where(ids < 0, same_record, np.arange(len(ids))))
+    return structs.replace(cohort, groups=groups, identities=None if (own == groups).all() else own)

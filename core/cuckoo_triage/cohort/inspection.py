@@ -6,19 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cuckoo_triage.cohort.codebook.cleaning import disguised_missing
-from cuckoo_triage.language import _, message
+from cuckoo_triage.language import _
 from cuckoo_triage.reading.cells.values import row_values
+from cuckoo_triage.reading.column import KINDS
 from cuckoo_triage.reading.conversions import conversion_table, reading_notes, stray_words
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reading.table import Cells, Table
-
-KINDS = {
-    "number": message("Number"),
-    "category": message("Category"),
-    "id": message("Identifier"),
-    "date": message("Date"),
-    "text": message("Free text"),
-}
 
 
 def inspect(table: Table) -> dict[str, Any]:
@@ -36,7 +29,7 @@ def _column_facts(cells: Cells) -> dict[str, Any]:
     if column.kind == "number":
         values = row_values(cells, column)
         facts["mean"] = None if np.isnan(values).all() else float(np.nanmean(values))
-        facts["probably_missing"] = disguised_missing(values)
+        facts["probably_missing"] = disguised_missing(values, column.names)
     elif column.kind == "category":
         facts["levels"] = list(column.levels)
     facts |= {"label": column.label, "unit": column.unit, "names": column.names, "stray_words": stray_words(cells)}

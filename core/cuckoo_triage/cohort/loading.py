@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from cuckoo_triage.cohort.building import build_cohort
-from cuckoo_triage.cohort.choices import columns_between, default_codebook, with_outcome
+from cuckoo_triage.cohort.choices import columns_between, default_codebook, with_codebook_file, with_outcome
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.codebook.file import read_codebook
-from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.codebook.roles import with_patient_id
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
-from cuckoo_triage.reading.spelling import column_named, find_name
+from cuckoo_triage.reading.spelling import column_named, find_name, key
 
 
 def load_cohort(
@@ -27,21 +26,25 @@ def load_cohort(
 ) -> Cohort:
     """The other choices are laid over the codebook's."""
     table = read_table(upload)
-    choices = default_codebook(table) if codebook is None else fit_codebook(table, read_codebook(codebook))
+    choices = default_codebook(table)
+    choices = choices if codebook is None else with_codebook_file(table, choices, codebook)
     if outcome is not None:
         choices = with_outcome(table, choices, column_named(outcome, table.names))
     excluded = [name for text in exclude for name in _columns_named(text, choices)]
-    identifier = None if patient_id is None else column_named(patient_id, table.names)
+    names = [column.name for column in choices.columns]
+    is_cleared = patient_id is not None and key(patient_id) == "none" and not find_name(patient_id, names)
+    identifier = None if patient_id is None or is_cleared else column_named(patient_id, names)
     if choices.outcome is not None and choices.outcome.name in (*excluded, identifier):
         raise Refusal(
             message(
                 "“{name}” is the outcome, so it cannot be left out or be the patient ID.", name=choices.outcome.name
             )
         )
-    if identifier is not None:
-        choices = choices.with_patient_id(identifier)
+    if patient_id is not None:
+        choices = with_patient_id(table, choices, identifier)
     # Excluding an ID means "do not predict from it". It still keeps each patient's rows in one fold.
-    choices = choices.assigning("ignore", (name for name in excluded if choices.column(name).role == "predictor"))
+    predictors = choices.with_role("predictor")
+    choices = choices.assigning("ignore", (c.name for c in predictors if not {c.name, *c.inputs}.isdisjoint(excluded)))
     cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))
     if event is not None and cohort.outcome.kind != "two classes":
         note = message(

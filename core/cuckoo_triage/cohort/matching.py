@@ -3,25 +3,24 @@
 from collections import Counter
 
 import numpy as np
-import pyarrow.compute as pc
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.codebook.derived import derive
+from cuckoo_triage.cohort.codebook.derived import answers_of
 from cuckoo_triage.cohort.codebook.outcomes import row_classes
-from cuckoo_triage.cohort.codebook.patient_id import likely_patient_id
-from cuckoo_triage.cohort.codebook.plausible import is_same_unit
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.cohort.gaps import Gaps
+from cuckoo_triage.cohort.meaning.patient_id import likely_patient_id
+from cuckoo_triage.cohort.new_values import NewValues, derived_values, new_values
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
-from cuckoo_triage.reading.cells.values import implausible, row_values, text_values
+from cuckoo_triage.reading.cells.values import row_values
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.conversions import reading_notes
 from cuckoo_triage.reading.lexicon.names import names_patient_id, names_person
-from cuckoo_triage.reading.spelling import find_name, listing, name_key, number_text, says_not_done, tidy
-from cuckoo_triage.reading.table import Cells, Table
+from cuckoo_triage.reading.spelling import find_name, listing, name_key, tidy
+from cuckoo_triage.reading.table import Table
 
 
 class Matched(Struct, frozen=True):
@@ -35,7 +34,7 @@ class Matched(Struct, frozen=True):
 def match_predictors(table: Table, inputs: tuple[Column, ...], predictors: tuple[Column, ...]) -> Matched:
     """The file's patients as a model's predictors. Those carry their plausible ranges."""
     by_name = {column.name: column for column in (*inputs, *predictors)}
-    found = _match_names(table, inputs)
+    found = match_names(table, inputs)
     if not found:
         raise Refusal(
             message(
@@ -44,9 +43,11 @@ def match_predictors(table: Table, inputs: tuple[Column, ...], predictors: tuple
                 names=listing(table.names),
             )
         )
-    read = {column.name: _Read.absent(len(table)) for column in inputs}
-    read |= {name: _read(table.cells[own], by_name[name]) for name, own in found.items()}
-    read |= {column.name: _derived(column, read) for column in predictors if column.derivation}
+    read = {column.name: NewValues.absent(len(table)) for column in inputs}
+    read |= {
+        name: new_values(table.cells[own], by_name[name], answers_of(name, predictors)) for name, own in found.items()
+    }
+    read |= {column.name: derived_values(column, read) for column in predictors if column.derivation}
     parts = [read[column.name] for column in predictors]
     values, *gaps = (
         np.array([getattr(part, name) for part in parts]).T for name in ("values", *Gaps.__struct_fields__)
@@ -66,7 +67,7 @@ def match_predictors(table: Table, inputs: tuple[Column, ...], predictors: tuple
     return Matched(np.ascontiguousarray(values), Gaps(*gaps), tuple(row_notes), absent, tuple(notes))
 
 
-def _match_names(table: Table, columns: tuple[Column, ...]) -> dict[str, str]:
+def match_names(table: Table, columns: tuple[Column, ...]) -> dict[str, str]:
     """By exact name; then in any case and spacing; then by label. No column of the file serves twice."""
     found = {column.name: column.name for column in columns if column.name in table.cells}
     for spell in (
@@ -84,90 +85,10 @@ def _match_names(table: Table, columns: tuple[Column, ...]) -> dict[str, str]:
     return found
 
 
-class _Read(Struct, frozen=True):
-    """One column, row by row."""
-
-    values: Floats
-    empty: Flags
-    said_not_done: Flags
-    set_aside: Flags
-    reasons: dict[int, Message]  # for the rows set aside
-
-    @staticmethod
-    def absent(rows: int) -> "_Read":
-        return _Read(np.full(rows, np.nan), np.zeros(rows, bool), np.zeros(rows, bool), np.zeros(rows, bool), {})
-
-
-def _read(cells: Cells, column: Column) -> _Read:
-    values, unusable = text_values(cells, column)
-    foreign = _in_other_unit(cells, column)
-    values[foreign], said = np.nan, np.zeros(len(values), bool)
-    wordy = np.isnan(values) & np.isnan(cells.numbers)
-    said[wordy] = [says_not_done(text) for text in cells.spelled(wordy)]
-    unusable = (unusable | foreign) & ~said
-    texts = zip(np.flatnonzero(unusable).tolist(), cells.spelled(unusable), strict=True)
-    reasons = {place: _reason(cells, column, place, tidy(text)[:40], foreign[place]) for place, text in texts}
-    places = cells.places
-    rows = np.flatnonzero(unusable[places]).tolist()
-    empty = np.isnan(values) & ~unusable
-    return _Read(
-        values[places], empty[places], said[places], unusable[places], {row: reasons[places[row]] for row in rows}
-    )
-
-
-def _derived(column: Column, read: dict[str, _Read]) -> _Read:
-    inputs = [read[name] for name in column.inputs]
-    values = derive(column, {name: read[name].values for name in column.inputs})
-    wrong = implausible(values, column)
-    reasons = {row: _out_of_range(column, f"{values[row]:.4g}") for row in np.flatnonzero(wrong).tolist()}
-    empty, said, set_aside = (
-        np.any([getattr(each, name) for each in inputs], axis=0) for name in Gaps.__struct_fields__
-    )
-    return _Read(np.where(wrong, np.nan, values), empty, said, set_aside | wrong, reasons)
-
-
-def _in_other_unit(cells: Cells, column: Column) -> Flags:
-    """For each distinct text. Where the cohort's unit is not known, one typed beside only some numbers is suspect."""
-    numeric = ~np.isnan(cells.numbers) & ~cells.blank
-    if column.kind != "number" or not cells.unit or is_same_unit(column, cells.unit):
-        return np.zeros(len(numeric), bool)
-    typed = numeric & pc.match_substring(cells.texts, cells.unit, ignore_case=True).to_numpy(zero_copy_only=False)
-    if typed.any() and (typed != numeric).any():
-        return typed
-    return numeric & bool(column.unit)
-
-
-def _reason(cells: Cells, column: Column, place: int, text: str, is_foreign: bool) -> Message:
-    name = column.title
-    if column.kind == "category":
-        return message(
-            "{name}: “{value}” is not a category that the model knows, so it counts as unknown.", name=name, value=text
-        )
-    if np.isnan(cells.numbers[place]):
-        return message("{name}: “{value}” is not a number, so it counts as unknown.", name=name, value=text)
-    if is_foreign and column.unit:
-        return message(
-            "{name}: “{value}” is not in {unit}, so it counts as unknown.", name=name, value=text, unit=column.unit
-        )
-    if is_foreign:
-        return message("{name}: “{value}” may be in another unit, so it counts as unknown.", name=name, value=text)
-    return _out_of_range(column, text)
-
-
-def _out_of_range(column: Column, text: str) -> Message:
-    limits = ("…" if limit is None else number_text(limit) for limit in (column.low, column.high))
-    return message(
-        "{name}: {value} is outside the plausible range ({range}), so it counts as unknown.",
-        name=column.title,
-        value=text,
-        range=" – ".join(limits),
-    )
-
-
 def match_outcome(table: Table, outcome: Outcome, codebook: Codebook) -> Ints:
     """Each row's class, after the same cut, merges and drops as in training; -1 where it has none."""
     column = codebook.column(outcome.name)
-    found = _match_names(table, (column,))
+    found = match_names(table, (column,))
     if not found:
         raise Refusal(
             message(
@@ -188,12 +109,12 @@ def match_outcome(table: Table, outcome: Outcome, codebook: Codebook) -> Ints:
 
 def patient_id_column(table: Table, codebook: Codebook) -> str | None:
     """The model's patient ID if the file has it, or else a column that looks like an ID or a name."""
-    own = [find_name(column.name, table.names) for column in codebook.with_role("patient_id")]
+    own = [find_name(column.inputs[0], table.names) for column in codebook.with_role("patient_id")]
+    if not any(own) and (likely := likely_patient_id(table)):
+        own = [likely.inputs[0]]
     named = [name for name in table.names if names_patient_id(name) or names_person(name)]
     used = {name_key(column.name) for column in codebook.inputs_of(codebook.with_role("predictor"))}
-    return next(
-        (name for name in (*own, likely_patient_id(table), *named) if name and name_key(name) not in used), None
-    )
+    return next((name for name in (*own, *named) if name and name_key(name) not in used), None)
 
 
 def patient_ids(table: Table, name: str | None) -> tuple[str, ...] | None:

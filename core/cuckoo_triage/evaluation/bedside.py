@@ -39,13 +39,14 @@ def _performance(result: Scored) -> Performance:
         for concern in result.outcome.concerns
         for band, count in band_counts(result, concern).items()
     )
-    return Performance(count_patients(result.cohort.groups), auc.value, (auc.low, auc.high), records)
+    return Performance(count_patients(result.cohort.patients), auc.value, (auc.low, auc.high), records)
 
 
 def _without_identifiers(cohort: Cohort) -> Codebook:
     """The levels of a column that the model does not use may be names, record numbers or notes."""
     columns = cohort.codebook.columns
-    named = (Column(column.name, column.role, "id") for column in columns if column.role == "patient_id")
+    ids = cohort.codebook.with_role("patient_id")
+    named = (Column(column.name, column.role, "id", derivation=column.derivation) for column in ids)
     needed = {column.name: column for column in (*cohort.codebook.inputs_of(cohort.predictors), *cohort.predictors)}
     outcome = (column for column in columns if column.role == "outcome")
     return structs.replace(cohort.codebook, columns=(*named, *needed.values(), *outcome))

@@ -8,8 +8,10 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.derived import part_of_identifier
 from cuckoo_triage.cohort.cohort import Cohort, Limitation
-from cuckoo_triage.cohort.grouping import copies, joined, patients
+from cuckoo_triage.cohort.grouping import copies, grouped
+from cuckoo_triage.cohort.mapping import Matches, losses, lost_in, mapped, matches_note
 from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_id_column, patient_ids
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.validation import Validation
@@ -22,11 +24,16 @@ from cuckoo_triage.reading.spelling import find_name, key, listing
 from cuckoo_triage.reading.table import Table
 
 ENOUGH = 100  # of each class, for a precise validation (Collins, Ogundimu and Altman, 2016)
+LOST = "lost_in_matching"  # the code of the limitations that come before any figure
 NOT_EXTERNAL = message("These are the patients that the model learned from. Choose a file of other patients.")
 
 
-def second_cohort(first: Cohort, table: Table, first_table: Table | None = None) -> Validation:
+def second_cohort(
+    first: Cohort, table: Table, first_table: Table | None = None, matches: Matches | None = None
+) -> Validation:
     """With `first_table`, patient IDs that both files hold are reported."""
+    matches = matches or Matches()
+    table = mapped(table, first, matches)
     profiles = tuple(map(profile_of, first.predictors, first.values.T))
     inputs = first.codebook.inputs_of(first.predictors)
     matched = match_predictors(table, inputs, checked_columns(first.predictors, profiles))
@@ -39,23 +46,27 @@ def second_cohort(first: Cohort, table: Table, first_table: Table | None = None)
     _refuse_one_class(first, observed[rows])
     others, other_values = _others(first, table)
     ids = _keys(table, first.codebook)
-    identity = msgspec.json.encode((first.fingerprint, table.source))
+    identity = msgspec.json.encode((first.fingerprint, table.source, matches))
     cohort = structs.replace(
         first,
         source=structs.replace(table.source, without_outcome=int((observed < 0).sum())),
         values=matched.values[rows],
         observed=observed[rows],
-        groups=joined(patients(_numbered(ids[rows])), copies(matched.values[rows])),
         rows=rows + 1,
         others=others,
         other_values=other_values[rows],
         fingerprint=hashlib.sha256(identity).hexdigest(),
-        notes=(*_left_out(observed < 0, repeated), *matched.notes),
+        notes=(*matches_note(matches), *_left_out(observed < 0, repeated), *matched.notes),
     )
+    cohort = grouped(cohort, _numbered(ids[rows]), copies(cohort.values))
     shared = set(ids[rows]) & set(() if first_table is None else _keys(first_table, first.codebook)[first.rows - 1])
     shifts = shift_notes(first.predictors, profiles, cohort.values)
-    found = (*shifts, *_limitations(cohort, matched.absent, len(shared - {""})))
-    limitations = tuple(Limitation("second_cohort", words) for words in found)
+    found = (*shifts, *_limitations(cohort, len(shared - {""})))
+    lost = (
+        *losses(lost_in(table, first), first, len(table)),
+        *([absent_note(matched.absent)] if matched.absent else []),
+    )
+    limitations = (*(Limitation(LOST, words) for words in lost), *(Limitation("second_cohort", each) for each in found))
     return Validation(structs.replace(cohort, limitations=limitations), matched.absent, matched.gaps.take(rows))
 
 
@@ -92,9 +103,11 @@ def _others(first: Cohort, table: Table) -> tuple[tuple[Column, ...], Floats]:
 
 
 def _keys(table: Table, codebook: Codebook) -> np.ndarray:
-    return np.array(
-        [key(text) for text in patient_ids(table, patient_id_column(table, codebook)) or [""] * len(table)], object
-    )
+    name = patient_id_column(table, codebook)
+    for column in codebook.with_role("patient_id"):
+        if name and column.derivation and name == find_name(column.inputs[0], table.names):
+            table = structs.replace(table, cells={name: part_of_identifier(table.cells[name], column)})
+    return np.array([key(text) for text in patient_ids(table, name) or [""] * len(table)], object)
 
 
 def _numbered(ids: np.ndarray) -> Ints:
@@ -110,8 +123,8 @@ def _left_out(without_outcome: Flags, repeated: Flags) -> list[Message]:
     return notes
 
 
-def _limitations(cohort: Cohort, absent: tuple[str, ...], shared_ids: int) -> tuple[Message, ...]:
-    found = [absent_note(absent)] if absent else []
+def _limitations(cohort: Cohort, shared_ids: int) -> tuple[Message, ...]:
+    found = []
     if shared_ids:
         found.append(
             message(

@@ -4,9 +4,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+from cuckoo_triage.language import message
+
 Role = Literal["predictor", "outcome", "patient_id", "site", "date", "comparator", "ignore"]
 Stage = Literal["arrival", "tests", "afterwards"]  # when a value is known; the last is never a predictor
 Kind = Literal["number", "category", "id", "date", "text"]
+KINDS = {
+    "number": message("Number"),
+    "category": message("Category"),
+    "id": message("Identifier"),
+    "date": message("Date"),
+    "text": message("Free text"),
+}
 MAX_LEVELS = 50  # a model learns nothing from the rarer ones, and each costs it a column
 
 
@@ -15,6 +24,7 @@ class Derivation(Struct, frozen=True):
 
     rule: str
     inputs: tuple[str, ...]
+    detail: str = ""  # which answer, or which part of an identifier
 
 
 class Column(Struct, frozen=True):

@@ -15,11 +15,15 @@ CONVERSIONS = {
     "decimal comma": message("Decimal commas were read as points"),
     "thousands": message("Thousands separators were removed"),
     "unit": message("A unit or percent sign beside the number was removed"),
+    "flag": message("Marks of an abnormal result, such as ↑, H or *, were removed from their numbers"),
+    "converted": message("Values in another unit were converted to the column's own"),
+    "mixed": message("Values in a unit that could not be converted were read as missing"),
+    "undetected": message("Words that mean “not detected” were read as 0"),
     "negative": message("Brackets or a trailing minus were read as a negative number"),
     "retyped": message("Full-width or typographic characters were read as plain ones"),
     "missing": message("Words, signs and spreadsheet errors that mean “not recorded” were read as missing"),
     "declared": message("Values that the file declares missing were read as missing"),
-    "spelling": message("Spellings that differ only in case or spacing were joined"),
+    "spelling": message("Spellings that differ only in case or spacing, or that mean the same, were joined"),
 }
 
 

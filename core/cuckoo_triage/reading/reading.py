@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import structs
 
 from cuckoo_triage.arrays import Flags
@@ -12,17 +13,22 @@ from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.cells.kinds import guess_kind, is_numeric
 from cuckoo_triage.reading.cells.numerals import Numerals, decimal_marks, matches, read_numerals
-from cuckoo_triage.reading.cells.values import unrecorded, with_levels
+from cuckoo_triage.reading.cells.quantities import in_one_unit
+from cuckoo_triage.reading.cells.values import level_lookup, unrecorded, with_levels
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.formats.detection import read_grid
 from cuckoo_triage.reading.formats.grid import Grid, cell_text
 from cuckoo_triage.reading.layout.layout import Layout, find_layout
+from cuckoo_triage.reading.layout.redcap import by_record
+from cuckoo_triage.reading.lexicon.answers import NO, UNDETECTED, means_missing
 from cuckoo_triage.reading.source import Source, Upload
-from cuckoo_triage.reading.spelling import NO, key, means_missing, tidy
+from cuckoo_triage.reading.spelling import key, tidy
 from cuckoo_triage.reading.table import Cells, Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+SAS_ZERO = r"^5\.39760\d*[eE]-0?79$"  # as pandas reads the zero of a SAS transport file
 
 
 def read_table(upload: Upload, keep_empty_rows: bool = False) -> Table:
@@ -32,20 +38,23 @@ def read_table(upload: Upload, keep_empty_rows: bool = False) -> Table:
     mark = upload.options.decimal or _usual_mark(grid, layout)
     if mark not in (None, ".", ","):
         raise Refusal(message("The decimal mark must be a point or a comma, not “{mark}”.", mark=mark))
-    cells = {
-        column.name: _read_cells(grid.columns[place].take(layout.rows), column, mark, grid.separator)
-        for place, column in layout.columns.items()
-    }
+    records = by_record(
+        {c.name: grid.columns[at].take(layout.rows) for at, c in layout.columns.items()}, upload.options
+    )
+    declared = {column.name: column for column in layout.columns.values()}
+    cells = {name: read_cells(texts, declared[name], mark, grid.separator) for name, texts in records.columns.items()}
     checksum = hashlib.sha256(upload.content).hexdigest()
     return Table(
-        Source(upload.filename, checksum, upload.options, upload.credit, len(layout.rows)),
+        Source(upload.filename, checksum, upload.options, upload.credit, records.count),
         cells,
         layout.header_row,
         grid.sheet,
         grid.sheets,
         grid.encoding,
         grid.separator,
-        (*grid.notes, *layout.notes),
+        grid.hidden,
+        records.events,
+        (*grid.notes, *layout.notes, *records.notes),
     )
 
 
@@ -55,9 +64,18 @@ def table_of_frame(frame: "pd.DataFrame") -> Table:
     for name, column in frame.items():
         if str(name) in cells:
             raise Refusal(message("Two columns are called “{name}”. Rename one.", name=name))
-        texts = [cell_text(cell).strip() for cell in column.astype(object).where(column.notna(), None).tolist()]
-        cells[str(name)] = _read_cells(pa.array(texts, pa.string()), Column(str(name)), ".", "")
+        texts = [
+            cell_text(cell).strip()
+            for cell in (
+                cell if known else None for cell, known in zip(_own_cells(column), column.notna(), strict=True)
+            )
+        ]
+        cells[str(name)] = read_cells(pa.array(texts, pa.string()), Column(str(name)))
     return Table(Source("", rows=len(frame)), cells)
+
+
+def _own_cells(column: "pd.Series") -> list[object]:
+    return list(column.to_numpy()) if column.dtype == np.float32 else column.tolist()
 
 
 def _usual_mark(grid: Grid, layout: Layout) -> str | None:
@@ -75,21 +93,32 @@ def _usual_mark(grid: Grid, layout: Layout) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def _read_cells(texts: pa.Array, declared: Column, mark: str | None, separator: str) -> Cells:
+def read_cells(texts: pa.Array, declared: Column, mark: str | None = ".", separator: str = "") -> Cells:
     encoded = texts.dictionary_encode()
+    if matches(encoded.dictionary, SAS_ZERO).any():
+        encoded = pc.replace_substring_regex(texts, SAS_ZERO, "0").dictionary_encode()
     distinct, places = encoded.dictionary, encoded.indices.to_numpy()
     counts = np.bincount(places, minlength=len(distinct))
     numerals = read_numerals(distinct, counts, mark, separator)
-    cells = Cells(declared, distinct, places, _blank(distinct, np.isnan(numerals.numbers)), numerals.numbers)
+    amounts = in_one_unit(distinct, counts, numerals, declared)
+    cells = Cells(
+        declared, distinct, places, _blank(distinct, np.isnan(amounts.numbers)), amounts.numbers, amounts.as_written
+    )
     tallies = {"missing": int(counts[cells.blank].sum()) - _empty(cells)}
     blank = unrecorded(cells, declared)
     tallies["declared"] = int(counts[blank & ~cells.blank].sum())
-    cells = structs.replace(cells, blank=blank, unit=numerals.unit or declared.unit, doubtful=numerals.doubtful)
-    kind = guess_kind(cells, numerals.limits)
+    cells = structs.replace(cells, blank=blank, unit=amounts.unit, doubtful=numerals.doubtful)
+    # A number in a unit that could not be converted is still a number, and no stray word.
+    as_typed = np.where(np.isnan(cells.numbers), numerals.numbers, cells.numbers)
+    kind = guess_kind(structs.replace(cells, numbers=as_typed), numerals.limits)
     column = structs.replace(declared, kind=kind, unit=cells.unit if kind == "number" else "")
     if kind == "number":
         cells.refuse_doubt()
-    strays = ~blank & np.isnan(cells.numbers)
+    strays = ~blank & np.isnan(as_typed)
+    if kind == "number" and (undetected := _undetected(cells, strays)).any():
+        column = structs.replace(column, names={"0": tidy(cells.spelled(undetected)[0])} | column.names)
+        cells.numbers[undetected] = amounts.as_written[undetected] = 0
+        tallies["undetected"], strays = int(counts[undetected].sum()), strays & ~undetected
     if kind in ("number", "category") and strays.any() and is_numeric(cells) and not _are_bands(cells, numerals):
         tallies["stray"] = int(counts[strays].sum())
         if kind == "category":
@@ -98,7 +127,7 @@ def _read_cells(texts: pa.Array, declared: Column, mark: str | None, separator: 
         column = with_levels(cells, column)
         tallies["spelling"] = _respelled(cells, column)
     elif kind == "number":
-        tallies |= numerals.conversions
+        tallies |= numerals.conversions | amounts.conversions
     else:
         column = structs.replace(column, names={})
     return structs.replace(cells, column=column, conversions={name: count for name, count in tallies.items() if count})
@@ -118,6 +147,14 @@ def _blank(distinct: pa.Array, wordy: Flags) -> Flags:
     return blank
 
 
+def _undetected(cells: Cells, strays: Flags) -> Flags:
+    """ "Negative" among an assay's numbers is its lowest result, and no missing one."""
+    undetected = np.zeros(len(strays), bool)
+    if strays.any() and not (cells.numbers < 0).any():
+        undetected[strays] = [key(text) in UNDETECTED for text in cells.spelled(strays)]
+    return undetected
+
+
 def _empty(cells: Cells) -> int:
     return sum(n for text, n in zip(cells.spelled(cells.blank), cells.counts[cells.blank], strict=True) if not text)
 
@@ -127,7 +164,7 @@ def _are_bands(cells: Cells, numerals: Numerals) -> bool:
 
 
 def _respelled(cells: Cells, column: Column) -> int:
-    levels = {key(level): level for level in column.levels}
+    lookup = level_lookup(column)
     wordy = np.isnan(cells.numbers) & ~cells.blank
     spellings = zip(cells.spelled(wordy), cells.counts[wordy].tolist(), strict=True)
-    return sum(count for text, count in spellings if levels.get(key(text), text) != text)
+    return sum(count for text, count in spellings if key(text) in lookup and column.levels[lookup[key(text)]] != text)

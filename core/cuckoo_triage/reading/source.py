@@ -10,6 +10,8 @@ class ReadOptions(Struct, frozen=True):
     encoding: str | None = None
     header_row: int | None = None  # counted from 1; 0 says that there is no header
     decimal: str | None = None  # "." or ",": settles numbers such as 1,234 that can be read both ways
+    hidden: str | None = None  # "use" or "skip" the rows and columns that a workbook hides
+    redcap_event: str | None = None  # whose values come first, where a record has several events
 
 
 class Upload(Struct, frozen=True):

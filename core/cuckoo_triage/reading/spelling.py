@@ -1,4 +1,4 @@
-"""When two spellings are the same word, and which words mean that nothing was recorded."""
+"""When two spellings are the same word."""
 
 import difflib
 import re
@@ -9,18 +9,8 @@ from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message, series
 from cuckoo_triage.reading.cells.formulas import unguard
 
-# "None", "nil" and "无" are left out on purpose: they are answers.
-_MISSING = re.compile(
-    r"|n/?a|n\.a|<na>|nan|nat|null|\\n|\(blank\)|missing|unknown|unk|[-+]?inf(inity)?|[-+]?∞|[?.*/_\-–—]+"
-    r"|not(available|recorded|measured|known)|缺失|缺|不详|未知|未查|未测|未检|未记录"
-    r"|#[^\d]{2,12}[!?]|#div/0!|#n/?[adv]|#{2,}|err:\d+"  # a spreadsheet's errors, in any language
-)
-_NOT_DONE = re.compile(r"not(done|measured|tested|performed)|未(做|查|测|检)")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _CODE = re.compile(r"(-?)0*(\d+)(?:\.(\d*?)0*)?", re.ASCII)
-YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "present", "+", "是", "有", "阳性"})
-NO = frozenset({"0", "no", "n", "false", "negative", "neg", "absent", "-", "否", "无", "阴性"})
-TICKS = YES | {"x", "✓", "✔", "√", "checked"}
 BLANK = "(blank)"  # as a level, it makes an empty cell an answer
 
 
@@ -41,14 +31,6 @@ def key(text: str) -> str:
         return text.lstrip("0") or "0" if text.isdigit() else text.lower()
     folded = "".join(unicodedata.normalize("NFKC", unguard(tidy(text))).casefold().split())
     return plain_code(folded.rstrip(".。") or folded)
-
-
-def says_not_done(text: str) -> bool:
-    return _NOT_DONE.fullmatch(key(text)) is not None
-
-
-def means_missing(text: str) -> bool:
-    return _MISSING.fullmatch(key(text)) is not None
 
 
 def natural_order(text: str) -> tuple[float, list[tuple[int, str]]]:

@@ -9,6 +9,7 @@ from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.formats.grid import Hidden
 from cuckoo_triage.reading.source import Source
 
 
@@ -20,6 +21,7 @@ class Cells(Struct, frozen=True, eq=False):
     places: NDArray[np.int32]  # for each row, its text's place in `texts`
     blank: Flags  # for each text: it means that nothing was recorded
     numbers: Floats  # for each text: its value, or NaN
+    as_written: Floats | None = None  # the same, where `numbers` holds some that were converted by their size
     unit: str = ""  # typed beside the numbers, or in a row of units
     doubtful: str = ""  # a number whose comma or point could mark decimals or thousands
     conversions: dict[str, int] = {}  # the cells that were not read as they stand, by what was done
@@ -60,6 +62,8 @@ class Table(Struct, frozen=True, eq=False):
     sheets: tuple[str, ...] = ()
     encoding: str = ""
     separator: str = ""
+    hidden: Hidden = Hidden()
+    events: tuple[str, ...] = ()  # of a REDCap export
     layout_notes: tuple[Message, ...] = ()  # the rows and columns that were skipped or renamed
 
     def __len__(self) -> int:

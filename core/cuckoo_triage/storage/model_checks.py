@@ -55,9 +55,7 @@ def check_inputs(inputs: Sequence[Column], predictors: Sequence[Column]) -> None
     by_name = {column.name: column for column in inputs}
     for column in predictors:
         if derivation := column.derivation:
-            require(
-                RULES[derivation.rule].inputs == len(column.inputs) and {*column.inputs} <= by_name.keys(), "inputs"
-            )
+            require(RULES[derivation.rule].takes == tuple(by_name[name].kind for name in column.inputs), "inputs")
         else:
             require(by_name[column.name] == column, "inputs")
 

@@ -27,7 +27,8 @@ def check_cohort(cohort: Cohort, like: Cohort) -> None:
     require(rows and (cohort.outcome, cohort.predictors) == (like.outcome, like.predictors), "columns")
     check_outcome(cohort.outcome)
     _check_indices(cohort.observed, rows, len(cohort.outcome.classes), "outcomes")
-    _check_indices(cohort.groups, rows, max(cohort.source.rows, rows) + 1, "groups")
+    for groups in (cohort.groups, cohort.patients):
+        _check_indices(groups, rows, max(cohort.source.rows, rows) + 1, "groups")
     _check_indices(cohort.rows, rows, cohort.source.rows + 1, "row numbers")
     _check_values(cohort.values, rows, cohort.predictors)
     _check_values(cohort.other_values, rows, cohort.others)

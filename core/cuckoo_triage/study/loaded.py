@@ -1,7 +1,9 @@
 """The file that a browser has loaded, with the choices made about it and the cohort that they give."""
 
+import hashlib
 from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec import Struct
 
 from cuckoo_triage.cohort.checks.findings import Finding
@@ -22,15 +24,20 @@ class Loaded(Struct, frozen=True, eq=False):
     cohort: Cohort | None  # None until the codebook makes one
     findings: tuple[Finding, ...] = ()
     obstacle: Message | None = None  # why there is no cohort
-    earlier: tuple[Codebook, ...] = ()  # for Undo
+    is_guessed: bool = False  # no codebook came with the file, so its meaning is for the user to confirm
+
+    @property
+    def key(self) -> bytes:
+        """Equal for the same file with the same choices, and holds on to neither."""
+        return hashlib.sha256(msgspec.json.encode((self.table.source, self.codebook))).digest()
 
 
-def reviewed(upload: Upload, table: "Table", codebook: Codebook, earlier: tuple[Codebook, ...] = ()) -> Loaded:
+def reviewed(upload: Upload, table: "Table", codebook: Codebook, is_guessed: bool = False) -> Loaded:
     """The cohort that this codebook makes and what the checks find in it, or else the reason that it makes none."""
     from cuckoo_triage.cohort.building import review  # with pandas, which the first page need not wait for
 
     try:
         found = review(table, codebook)
     except Refusal as refusal:
-        return Loaded(upload, table, codebook, None, obstacle=refusal.reason, earlier=earlier)
-    return Loaded(upload, table, found.cohort.codebook, found.cohort, found.findings, earlier=earlier)
+        return Loaded(upload, table, codebook, None, obstacle=refusal.reason, is_guessed=is_guessed)
+    return Loaded(upload, table, found.cohort.codebook, found.cohort, found.findings, is_guessed=is_guessed)

@@ -19,6 +19,7 @@ from cuckoo_triage.language import Message, current_language, message
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.study.footprint import footprint
+from cuckoo_triage.study.history import Step, after
 from cuckoo_triage.study.job_list import JobList
 from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.study.memo import Memo
@@ -50,6 +51,7 @@ class Workspace:
         self.jobs.stop()
         self.jobs, self.shelves, self.screen = JobList(self.pool), Shelves(), Screen()
         self.loaded: Loaded | None = None
+        self.steps: tuple[Step, ...] = ()
         self.opened: ModelFile | None = None
         self.life = object()  # another after each clearing, so that open pages know to forget too
         self._file_size = 0
@@ -66,12 +68,19 @@ class Workspace:
 
     def load(self, loaded: Loaded) -> None:
         """Only the runs on exactly this cohort stay in sight."""
-        size = footprint(loaded.upload, loaded.table, loaded.cohort)
+        self._turn_to(loaded, after(self.steps, self.loaded) if self.loaded else ())
+
+    def undo(self) -> None:
+        if self.steps:
+            self._turn_to(self.steps[-1].again(), self.steps[:-1])
+
+    def _turn_to(self, loaded: Loaded, steps: tuple[Step, ...]) -> None:
+        size = footprint(loaded.upload, loaded.table, loaded.cohort, [(step.upload, step.table) for step in steps])
         self._quota(self, size - self._file_size)
         with self._lock:
             if self.loaded is not None and loaded.upload != self.loaded.upload:
                 self._memo.clear()
-            self.loaded, self._file_size = loaded, size
+            self.loaded, self.steps, self._file_size = loaded, steps, size
             self.shelves.turn_to(loaded.cohort, {job.cohort.fingerprint for job in self.jobs.active})
 
     @property

@@ -6,12 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cuckoo_triage.cohort.choices import with_column
+from cuckoo_triage.cohort.choices import with_codebook_file, with_column
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.codebook.file import column_cells, column_from_cells, read_codebook, write_codebook
-from cuckoo_triage.cohort.codebook.fitting import fit_codebook
-from cuckoo_triage.cohort.inspection import KINDS
+from cuckoo_triage.cohort.codebook.file import column_cells, column_from_cells, is_codebook, write_codebook
 from cuckoo_triage.language import _, current_language, message
+from cuckoo_triage.reading.column import KINDS
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.reporting.text.wording import STAGES
 from cuckoo_triage.study.loaded import Loaded
@@ -116,7 +115,8 @@ def _show_codebook_file(state: Loaded) -> None:
     def receive() -> None:
         st.session_state["cohort-codebooks"] = uploads + 1
         if (file := st.session_state[key]) is not None:
-            change(lambda table, _old: fit_codebook(table, read_codebook(file.getvalue())), "columns")
+            content = file.getvalue()
+            change(lambda table, old: with_codebook_file(table, old, content), "columns", is_codebook(content))
             drop_uploads()
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -132,6 +132,9 @@ def _show_codebook_file(state: Loaded) -> None:
         )
         with st.popover(_("Load a codebook"), icon=":material/upload:"):
             st.file_uploader(
-                _("A codebook saved earlier"), ["csv", "txt", "xlsx", "xls", "ods"], key=key, on_change=receive
+                _("A codebook saved earlier, or a REDCap data dictionary"),
+                ["csv", "txt", "xlsx", "xls", "ods"],
+                key=key,
+                on_change=receive,
             )
         note(_("The codebook holds every choice on this page. You can edit it in Excel."))

@@ -10,17 +10,17 @@ from cuckoo_triage.cohort.samples import SAMPLES, Sample
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, _
 from cuckoo_triage.reading.conversions import conversion_table
-from cuckoo_triage.reading.formats.detection import EXTENSIONS
+from cuckoo_triage.reading.formats.workbooks import hidden_note
 from cuckoo_triage.reading.limits import LIMITS, MAX_MEGABYTES
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.reading.table import Table
-from cuckoo_triage.study.loaded import Loaded
+from cuckoo_triage.study.history import Step
+from cuckoo_triage.study.loaded import Loaded, reviewed
 from cuckoo_triage.study.screen import Slot
 from pages.shell.frame import simulated_badge
 from pages.shell.opening import show_opening
 from pages.shell.session import drop_uploads, workspace
-from pages.widgets.cohort.state import adopt, loaded
 from pages.widgets.shared.read_options import show_read_options
 from pages.widgets.shared.text import bold, fail, note, plain, say, warn
 
@@ -66,8 +66,7 @@ def _show_uploader() -> None:
             drop_uploads()
 
     st.file_uploader(
-        _("Your file: Excel, CSV, text, OpenDocument, SPSS or Stata. It is kept in memory only."),
-        list(EXTENSIONS),
+        _("Your file: Excel, CSV, text, OpenDocument, SPSS, Stata, SAS or Parquet. It is kept in memory only."),
         key=key,
         on_change=receive,
         max_upload_size=MAX_MEGABYTES,
@@ -101,19 +100,37 @@ def _load(upload: Upload, sample: Sample | None = None) -> None:
     work.screen.reset(FAILURE)
     try:
         table = read_table(upload)
-        if sample is not None:
-            codebook = fit_codebook(table, sample.codebook())
-        elif (
-            work.loaded is not None
-            and work.loaded.upload.content == upload.content
-            and upload.options != work.loaded.upload.options
-        ):
-            codebook = carried_over(loaded().table, loaded().codebook, table)
-        else:
-            codebook = first_codebook(table)
-        adopt(upload, table, codebook)
+        work.load(
+            reviewed(upload, table, fit_codebook(table, sample.codebook())) if sample else _uploaded(upload, table)
+        )
     except Refusal as refusal:
         work.screen[FAILURE] = upload, refusal.reason
+
+
+def _uploaded(upload: Upload, table: Table) -> Loaded:
+    """Read in another way, a file has the choices last made for these columns."""
+    work = workspace()
+    if work.loaded and work.loaded.upload.content == upload.content and upload.options != work.loaded.upload.options:
+        for step in (Step.of(work.loaded), *reversed(work.steps)):
+            if (step.table.source.checksum, step.table.sheet, step.table.names) == (
+                table.source.checksum,
+                table.sheet,
+                table.names,
+            ):
+                return reviewed(upload, table, carried_over(step.table, step.codebook, table), step.is_guessed)
+    return reviewed(upload, table, first_codebook(table), is_guessed=True)
+
+
+def show_hidden(state: Loaded) -> None:
+    if hidden := state.table.hidden:
+        skipped = state.upload.options.hidden == "skip"
+        other = structs.replace(
+            state.upload, options=structs.replace(state.upload.options, hidden=None if skipped else "skip")
+        )
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container():
+                say(hidden_note(hidden, skipped))
+            st.button(_("Use them") if skipped else _("Skip them"), "cohort-hidden", on_click=_load, args=(other,))
 
 
 def show_failure() -> None:

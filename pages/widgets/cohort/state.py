@@ -6,15 +6,14 @@ import streamlit as st
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.language import _
-from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.language import _, message
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.study.loaded import Loaded, reviewed
 from cuckoo_triage.study.workspace import NO_COHORT
 from pages.shell.session import workspace
 from pages.widgets.shared.text import fail
 
-MOST_UNDONE = 30
+DRAWN = "cohort-drawn"
 
 
 def loaded() -> Loaded:
@@ -23,17 +22,27 @@ def loaded() -> Loaded:
     return state
 
 
-def adopt(upload: Upload, table: Table, codebook: Codebook, earlier: tuple[Codebook, ...] = ()) -> None:
-    workspace().load(reviewed(upload, table, codebook, earlier))
+def drawing() -> Loaded:
+    """The state that this tab's widgets are about to show."""
+    st.session_state[DRAWN] = id((state := loaded()).table)
+    return state
 
 
-def change(make: Callable[[Table, Codebook], Codebook], where: str = "choices") -> None:
+def titles_of(state: Loaded) -> dict[str, str]:
+    columns = state.codebook.columns
+    return {c.name: c.name if c.title.casefold() == c.name.casefold() else f"{c.label} ({c.name})" for c in columns}
+
+
+def change(make: Callable[[Table, Codebook], Codebook], where: str = "choices", is_confirmed: bool = False) -> None:
     """For callbacks. A change that is refused leaves everything as it was, and is explained at `where`."""
     try:
         state = loaded()
+        if st.session_state.get(DRAWN) != id(state.table):
+            raise Refusal(message("Another cohort was loaded in another tab, so that change was not made."))
         codebook = make(state.table, state.codebook)
-        if codebook != state.codebook:
-            adopt(state.upload, state.table, codebook, (*state.earlier, state.codebook)[-MOST_UNDONE:])
+        is_guessed = state.is_guessed and not is_confirmed
+        if (codebook, is_guessed) != (state.codebook, state.is_guessed):
+            workspace().load(reviewed(state.upload, state.table, codebook, is_guessed))
     except Refusal as refusal:
         st.session_state[f"cohort-mistake-{where}"] = refusal.reason
 
@@ -44,11 +53,7 @@ def show_mistake(where: str) -> None:
 
 
 def show_undo() -> None:
-    def undo() -> None:
-        state = loaded()
-        if state.earlier:
-            adopt(state.upload, state.table, state.earlier[-1], state.earlier[:-1])
-
+    work = workspace()
     st.button(
-        _("Undo"), "cohort-undo", on_click=undo, type="tertiary", icon=":material/undo:", disabled=not loaded().earlier
+        _("Undo"), "cohort-undo", on_click=work.undo, type="tertiary", icon=":material/undo:", disabled=not work.steps
     )

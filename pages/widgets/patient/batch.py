@@ -76,13 +76,8 @@ def _remove() -> None:
 
 
 def _template(file: ModelFile) -> bytes:
-    return to_csv(
-        pd.DataFrame(
-            columns=[
-                column.name for column in file.codebook.columns if column.role != "outcome" and not column.derivation
-            ]
-        )
-    )
+    ids = (column.inputs[0] for column in file.codebook.with_role("patient_id"))
+    return to_csv(pd.DataFrame(columns=[*ids, *(column.name for column in file.model.inputs)]))
 
 
 def _show_batch(batch: Batch, table: Table) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from cuckoo_triage.cohort.codebook.derived import answers_of
 from cuckoo_triage.language import _
 from cuckoo_triage.model.bedside.entries import NOT_DONE, Field
 from cuckoo_triage.model.bedside.units import Conversion
@@ -15,6 +16,7 @@ from pages.widgets.patient.state import Form
 from pages.widgets.shared.text import plain
 
 PAUSE = "400ms"  # after typing, so that the answer follows without Enter
+NO_ANSWER = "none"
 Shown = dict[str, str | bool]  # a widget's key -> the text in it, or whether it is ticked
 
 
@@ -29,13 +31,37 @@ def show_field(form: Form, column: Column, shown: Shown) -> None:
         st.selectbox(label, list(choices), None, choices.__getitem__, placeholder=_("not yet known"), **bound)
         shown[key] = choices.get(entry, "")
         return
+    if answers := answers_of(column.name, model.predictors):
+        _show_answers(form, column, answers, key, shown)
+        return
     not_done = is_taught and entry == NOT_DONE
     text = shown[key] = "" if entry == NOT_DONE else entry
-    look: dict[str, Any] = {"placeholder": _("not done") if not_done else _hint(spread), "disabled": not_done}
+    look: dict[str, Any] = {"placeholder": _("not done") if not_done else _hint(column, spread), "disabled": not_done}
     st.text_input(label, live=PAUSE, autocomplete="off", max_chars=40, **look, **_bound(form, column, key, text))
     if is_taught and not text:
         st.checkbox(_("Not done"), **_bound(form, column, f"undone-{key}", not_done))
         shown[f"undone-{key}"] = not_done
+
+
+def _show_answers(form: Form, column: Column, answers: list[str], key: str, shown: Shown) -> None:
+    """With nothing ticked it is not yet known, so "none of these" has a box of its own."""
+    titles = {answer: answer for answer in answers} | {NO_ANSWER: _("none of these")}
+
+    def ticked() -> list[str]:
+        return [answer for answer in form.entries.get(column.name, "").split("; ") if answer]
+
+    def keep(answer: str, box: str) -> None:
+        others = [each for each in ticked() if answer != each and NO_ANSWER not in (answer, each)]
+        form.enter(column.name, "; ".join([*others, *[answer] * st.session_state[box]]))
+
+    st.markdown(f":small[{plain(field_title(column))}]")
+    with st.container(horizontal=True, gap="xsmall"):
+        for place, (answer, title) in enumerate(titles.items()):
+            box = f"answer-{place}-{key}"
+            shown[box] = answer in ticked()
+            if st.session_state.get(box, False) != shown[box]:
+                st.session_state[box] = shown[box]
+            st.checkbox(plain(title), key=box, on_change=keep, args=(answer, box))
 
 
 def show_verdict(form: Form, column: Column, field: Field, named: bool = False) -> None:
@@ -97,8 +123,8 @@ def _choices(column: Column) -> dict[str, str]:
     }
 
 
-def _hint(spread: tuple[float, ...]) -> str:
+def _hint(column: Column, spread: tuple[float, ...]) -> str:
     """The range shows which unit is meant. A help button for it would double the stops of the Tab key."""
     if not spread:
-        return _("not yet known")
+        return {"date": _("year-month-day"), "text": _("systolic/diastolic")}.get(column.kind, _("not yet known"))
     return _("cohort: {low} to {high}", low=f"{spread[0]:.6g}", high=f"{spread[-1]:.6g}")

@@ -67,7 +67,7 @@ def _show_figure(label: str, value: str, beneath: str, about: str) -> None:
 
 
 def _basis(scored: Scored) -> str:
-    outcome, patients = scored.outcome, whole(count_patients(scored.cohort.groups))
+    outcome, patients = scored.outcome, whole(count_patients(scored.cohort.patients))
     if scored.folds is None:
         basis = _("The finished model, unchanged, on {count} patients of the second cohort.", count=patients)
     else:
@@ -77,7 +77,7 @@ def _basis(scored: Scored) -> str:
             design=scored.design,
         )
     sentences = [basis]
-    if repeats(scored.cohort.groups):
+    if repeats(scored.cohort.patients):
         sentences.append(
             _(
                 "Some patients or records repeat; all other counts are of their {count} rows.",

@@ -32,7 +32,9 @@ def show_read_options(
     """`table` is what these options gave, or None if the file could not be read."""
 
     def override(name: str, value: object) -> None:
-        changed = {name: None if value == AUTOMATIC else value} | ({"header_row": None} if name == "sheet" else {})
+        changed = {name: None if value == AUTOMATIC else value} | (
+            {"header_row": None, "redcap_event": None} if name == "sheet" else {}
+        )
         read_again(structs.replace(options, **changed))
 
     def choose(name: str, label: str, choices: dict[str, str], value: str | None, about: str | None = None) -> None:
@@ -42,6 +44,16 @@ def show_read_options(
 
     if table is not None and table.sheets:
         choose("sheet", _("Sheet"), {name: name for name in table.sheets}, table.sheet)
+    if table is not None and table.hidden:
+        choose(
+            "hidden",
+            _("Hidden rows and columns"),
+            {"use": _("Use them"), "skip": _("Skip them")},
+            options.hidden or "use",
+        )
+    if table is not None and table.events:
+        events = {AUTOMATIC: _("Each field's first value")} | {name: name for name in table.events}
+        choose("redcap_event", _("REDCap event"), events, options.redcap_event)
     header_row = options.header_row if table is None else table.header_row
     st.number_input(
         _("Header row"),

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import streamlit as st
 from msgspec import structs
 
+from cuckoo_triage.cohort.mapping import Matches
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, _
-from cuckoo_triage.reading.formats.detection import EXTENSIONS
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import ReadOptions, Upload
 from cuckoo_triage.reading.table import Table
@@ -26,12 +26,17 @@ class Offered:
     upload: Upload | None = None
     table: Table | None = None
     refusal: Message | None = None
+    matches: Matches = field(default_factory=Matches)
     # In the uploader's key, so that a new uploader takes the place of one that still holds a file.
     serial: str = field(default_factory=lambda: secrets.token_hex(4))
 
     def ask_for(self, options: ReadOptions) -> None:
         assert self.upload is not None
         self.upload, self.table, self.refusal = structs.replace(self.upload, options=options), None, None
+        self.matches = Matches()
+
+    def match(self, matches: Matches) -> None:
+        self.matches, self.table, self.refusal = matches, None, None
 
     def read(self, accept: Callable[[Table], None]) -> None:
         assert self.upload is not None
@@ -48,7 +53,7 @@ def ask_for_table(place: str, label: str, accept: Callable[[Table], None]) -> No
     """`accept` gets each new table, once. If it raises a Refusal, that is shown and nothing else changes."""
     screen, slot = workspace().screen, Slot(place, Offered)
     offered = screen[slot]
-    if (file := st.file_uploader(label, EXTENSIONS, key=f"{place}-file-{offered.serial}")) is not None:
+    if (file := st.file_uploader(label, key=f"{place}-file-{offered.serial}")) is not None:
         offered = screen[slot] = Offered(Upload(file.name, file.getvalue()))
         drop_uploads()
     if offered.upload is None:
@@ -61,6 +66,10 @@ def ask_for_table(place: str, label: str, accept: Callable[[Table], None]) -> No
         fail(_("{file} was not used. {reason}", file=offered.upload.filename, reason=offered.refusal))
     with st.expander(_("Sheet, encoding and header"), type="compact"), st.container(horizontal=True):
         show_read_options(offered.upload.options, offered.table, place, offered.ask_for)
+
+
+def offered_at(place: str) -> Offered:
+    return workspace().screen[Slot(place, Offered)]
 
 
 def forget_file(place: str) -> None:

@@ -60,9 +60,6 @@ def test_values_rows_and_what_is_left_out():
         ("Cad", "Normal", "Cad"),
         ("阳性", "阴性", "阳性"),
         ("no stroke", "stroke", "stroke"),
-        ("1", "2", "2"),
-        ("2", "1", "1"),
-        ("ward", "icu", "icu"),
     ],
 )
 def test_the_default_event(common, rare, event):
@@ -117,7 +114,7 @@ def test_a_saved_codebook_repeats_every_choice():
     assert np.isnan(again.values[:, 0]).sum() == ((frame.age == 60) | (frame.age < 45.5))[frame.level < 4].sum()
     for field in chosen.__struct_fields__:
         np.testing.assert_equal(getattr(again, field), getattr(chosen, field))
-    assert build_cohort(table, codebook).fingerprint != chosen.fingerprint
+    assert build_cohort(table, structs.replace(codebook, event="3")).fingerprint != chosen.fingerprint
 
 
 def test_a_column_that_the_codebook_lacks_stays_out():
@@ -139,7 +136,7 @@ def test_choices_survive_another_reading_of_the_file():
 
 
 def test_very_many_levels_are_bounded():
-    frame = ward(1000).assign(hospital=[f"site {n % 70 if n < 700 else 0}" for n in range(1000)])
+    frame = ward(1000).assign(drug=[f"drug {n % 70 if n < 700 else 0}" for n in range(1000)])
     cohort = cohort_from(frame)
     assert len(cohort.predictors[-1].levels) == 50
     assert np.isnan(cohort.values[:, -1]).sum() == 200

@@ -46,7 +46,8 @@ def test_what_cannot_be_used_is_unknown_and_noted_on_its_row():
 
 
 def test_another_unit_or_coding_is_not_guessed_at():
-    assert np.isnan(values_of("weight,smoker\n150 lb,1\n180 lb,2\n")).all()
+    assert np.isnan(values_of("weight,smoker\n15 st,1\n18 st,2\n")).all()
+    assert np.nanmax(values_of("weight,smoker\n150 lb,1\n100 lb,2\n")) == pytest.approx(68.04, abs=0.01)
 
 
 def test_a_column_is_read_by_the_model_s_kind():

@@ -16,6 +16,9 @@ from cuckoo_triage.training.recipe import Recipe
 from tests.cohorts import real_cohort_file
 from tests.tables import facts_of, upload_of
 
+DAYS = ",".join(f"{name}_{day}_n" for name in ("R_AB", "NA_R", "NOT_NA") for day in (1, 2, 3))
+COMPLICATIONS = "FIBR_PREDS,PREDS_TAH,JELUD_TAH,FIBR_JELUD,A_V_BLOK,OTEK_LANC,RAZRIV,DRESSLER,REC_IM,P_IM_STEN,LET_IS"
+
 
 @cache
 def raw(name):
@@ -42,15 +45,27 @@ def flagged(found, check):
             1263,
             "Chief_complain,KTAS_RN,Diagnosis in ED,Disposition,Error_group,Length of stay_min,mistriage",
         ),
-        ("mi_complications.csv", "ZSN", 1700, 1700, ""),
-        ("mi_complications_headerless.data", "column 121", 1700, 1700, "column 1"),
+        ("mi_complications.csv", "ZSN", 1700, 1700, f"{DAYS},{COMPLICATIONS}"),
+        (
+            "mi_complications_headerless.data",
+            "column 121",
+            1700,
+            1700,
+            ",".join(f"column {n}" for n in (1, *range(113, 121), 122, 123, 124)),
+        ),
         ("z_alizadeh_sani_cad.xlsx", "Cath", 303, 303, ""),
-        ("cardiotocography.xls", "NSP", 2126, 352, "Date,SegFile,A,B,C,D,E,AD,DE,LD,FS,SUSP,CLASS"),
+        ("cardiotocography.xls", "NSP", 2126, 352, "SegFile,A,B,C,D,E,AD,DE,LD,FS,SUSP,CLASS"),
         ("heart_disease_4sites.csv", "num", 920, 918, ""),
         ("hcv_liver.csv", "Category", 615, 615, "Unnamed: 0"),
-        ("cervical_cancer_risk.csv", "Biopsy", 858, 835, ""),
+        ("cervical_cancer_risk.csv", "Biopsy", 858, 831, "Dx:Cancer,Dx:CIN,Dx:HPV,Dx,Hinselmann,Schiller,Cytology"),
         ("early_diabetes_duplicates.csv", "class", 520, 251, ""),
-        ("support2.csv", "hospdead", 9105, 9105, "row,death,slos,d.time,sfdm2"),
+        (
+            "support2.csv",
+            "hospdead",
+            9105,
+            9105,
+            "row,death,slos,d.time,charges,totcst,totmcst,avtisst,dnr,dnrday,sfdm2",
+        ),
         ("tbi_outcome.sav", "d.mort", 2159, 2159, "d.gos,d.unfav"),
         ("nhanes_copd_screening.csv", "copd", 7511, 7511, ""),
     ],

@@ -60,7 +60,7 @@ def test_a_clean_file():
         "category",
     ]
     assert (facts["weight"]["missing"], facts["weight"]["mean"]) == (1, pytest.approx(71.93))
-    assert facts["pain"]["levels"] == ["mild", "None", "severe"]
+    assert facts["pain"]["levels"] == ["None", "mild", "severe"]
     assert preview(table).loc[1, "id"] == "007"
     assert reading_notes(table) == ()
 
@@ -126,7 +126,7 @@ def test_the_first_chinese_word_can_come_late():
         (["36.6", "37,2", "38"], [36.6, 37.2, 38]),
         (["45%", "12.5 %", "7"], [45, 12.5, 7]),
         (["45%", "0.5", "0.25"], [0.45, 0.5, 0.25]),
-        (["70 kg", "80kg", "65 kg", "150 lb"], [70, 80, 65, NAN]),
+        (["70 kg", "80kg", "65 kg", "150 lb"], [70, 80, 65, 68.0388555]),
         (["(2.5)", "3.5-", "−4", "$-5"], [-2.5, -3.5, -4, -5]),
         (["1.5e3", "inf", "1e999", "2", "3", "4"], [1500, NAN, NAN, 2, 3, 4]),
         (["5", "n/a", "??", "#BOŞ!", ".", "NULL", "6"], [5, NAN, NAN, NAN, NAN, NAN, 6]),
@@ -154,7 +154,7 @@ def test_an_ambiguous_mark_is_asked_about():
         (["<40", "40-60", ">60"], ("<40", ">60", "40-60")),
         (["<65", ">=65"], ("<65", ">=65")),
         (["1", "2", "3"] * 10 + ["2b"], ("1", "2", "3", "2b")),
-        (["-", "+", "++"], ("+", "++", "-")),
+        (["-", "+", "++"], ("-", "+", "++")),
         (["1", "1,2", "1,2,3"], ("1", "1,2", "1,2,3")),
         (["01", "02", "03"], ("01", "02", "03")),
     ],
@@ -292,7 +292,7 @@ def test_spss_and_stata(extension, tmp_path):
         (workbook(Data=[["a"], [1]])[:900], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"), "password"),
         (np.random.default_rng(0).bytes(3000), "not a table"),
-        (b"%PDF-1.7\n1 0 obj\n", "not a table"),
+        (b"%PDF-1.7\n1 0 obj\n", "not read: PDF"),
         (b"<html><table><tr><td>1</td></tr></table></html>", "web page"),
     ],
     ids=range(8),

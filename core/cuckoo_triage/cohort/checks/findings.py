@@ -41,5 +41,5 @@ def leaving_out(codebook: Codebook, names: Collection[str]) -> tuple[Remedy, ...
 
 
 def putting_back(codebook: Codebook, names: Collection[str]) -> tuple[Remedy, ...]:
-    changed = [structs.replace(column, role="predictor") for column in codebook.columns if column.name in names]
+    changed = [column for column in codebook.assigning("predictor", names).columns if column.name in names]
     return all_or_one(message("Put back"), codebook, changed)

@@ -11,14 +11,16 @@ from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.metrics.auc import auc
 from cuckoo_triage.reading.cells.kinds import FEW
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reading.lexicon.names import names_later_event, surely_names_later_event
 
-Way = Literal["value", "missingness", "order", "recoding", "pair", "one_sided", "name"]
+Way = Literal[
+    "value", "missingness", "order", "recoding", "pair", "one_sided", "class", "name", "follower", "outcomes", "days"
+]
 
 SMALLEST_CLASS = 5  # below this, a perfect split can be luck
 # A good laboratory test reaches an AUC of 0.99, so a measurement must do better still to be taken for a leak.
 CERTAIN_MEASUREMENT, STRONG_MEASUREMENT = 0.99, 0.9
 CERTAIN_CODE, STRONG_CODE = 0.9, 0.75
+DEFINED_CLASS = 15  # a smaller class may stand apart in some test by its nature
 BEYOND_LUCK = -25  # the log of the chance that so many patients would all be in one class
 
 
@@ -45,24 +47,14 @@ def find_giveaways(columns: tuple[Column, ...], values: Floats, observed: Ints) 
             by_value = _by_measurement(known, observed) or by_value
         # A measurement can still be a flag, as when "days to death" is 0 for everyone else.
         flags = codes if column.name in coded else (codes == np.bincount(codes).argmax()).astype(np.int64)
-        ways = [way for way in (_by_missingness(known, observed), by_value, _one_sided(flags, observed)) if way]
-        if ways:
+        one_class = _defines_a_class(codes if column.name in coded else None, known, observed)
+        if ways := list(
+            filter(None, (_by_missingness(known, observed), by_value, one_class, _one_sided(flags, observed)))
+        ):
             found[column.name] = max(ways, key=lambda way: way.certain)
     certain = {name for name, giveaway in found.items() if giveaway.certain}
     found |= _pairs({name: codes for name, codes in coded.items() if name not in certain}, observed)
     return found | _recodings(coded, found, observed)
-
-
-def named_giveaways(columns: tuple[Column, ...], found: dict[str, Giveaway]) -> dict[str, Giveaway]:
-    """A name that leaves no doubt, or the hint of a name or a category together with a suspicion from the values."""
-
-    def is_later(column: Column) -> bool:
-        if column.name in found and any(map(names_later_event, (column.name, column.label, *column.level_names))):
-            return True
-        return surely_names_later_event(column.name) or surely_names_later_event(column.label)
-
-    doubtful = (column for column in columns if not (column.name in found and found[column.name].certain))
-    return {column.name: Giveaway("name", True) for column in doubtful if is_later(column)}
 
 
 def _crosstab(codes: Ints, classes: Ints) -> Ints:
@@ -97,7 +89,29 @@ def _settled(counts: Ints) -> Ints:
 
 def _one_sided(codes: Ints, observed: Ints) -> Giveaway | None:
     """Being alive at one year rules out death in hospital without a single exception, as no real finding does."""
-    return Giveaway("one_sided", False) if observed.max() == 1 and _settled(_crosstab(codes, observed)).any() else None
+    counts = _crosstab(codes, observed)
+    is_telling = _settled(counts) >= counts.sum(axis=0)[counts.argmax(axis=1)] / 10  # fewer could flatter no figure
+    return Giveaway("one_sided", False) if observed.max() == 1 and is_telling.any() else None
+
+
+def _defines_a_class(codes: Ints | None, values: Floats, observed: Ints) -> Giveaway | None:
+    """Of several classes, one that has some codes or a stretch of the scale all to itself."""
+    counts = np.bincount(observed)
+    for index in np.flatnonzero((counts >= DEFINED_CLASS) & (len(counts) > 2)):
+        is_member = observed == index
+        if codes is not None:
+            own, rows = np.bincount(codes, is_member), np.bincount(codes)
+            is_inside = ((own > rows / 2) & (rows > 2))[codes]
+        elif len(known := values[is_member & ~np.isnan(values)]):
+            low, high = np.quantile(known, [0.01, 0.99], method="nearest")
+            is_inside = (low <= values) & (values <= high)
+        else:
+            continue
+        judged = np.ones(len(values), bool) if codes is not None else ~np.isnan(values)
+        smaller = min((is_member & judged).sum(), (~is_member & judged).sum())
+        if smaller >= DEFINED_CLASS and ((is_inside != is_member) & judged).sum() <= 0.04 * smaller:
+            return Giveaway("class", True)
+    return None
 
 
 def _by_missingness(values: Floats, observed: Ints) -> Giveaway | None:

@@ -1,27 +1,32 @@
 """Checks for whatever would let a model see the answer: giveaways, identifiers, and one patient on both sides."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
 
 import numpy as np
 
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.cohort.checks.findings import Finding, Remedy, Severity, leaving_out, putting_back
 from cuckoo_triage.cohort.checks.giveaways import Giveaway
+from cuckoo_triage.cohort.codebook.roles import with_patient_id
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.meaning.strongest import strongest
 from cuckoo_triage.language import Message, message
-from cuckoo_triage.reading.lexicon.names import names_later_event
+from cuckoo_triage.reading.column import Role
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reading.table import Table
 
 LEAKS = ("giveaway", "afterwards", "id", "repeated_ids")  # codes of findings
-FEWEST_COLUMNS = 12  # in a narrower file, a column's place says little
+MOST_STRONG = 5
 _REASONS = {
     "value": message("This gives the outcome away almost perfectly."),
     "missingness": message("Whether this is filled in gives the outcome away."),
     "order": message("This follows the order of the rows, and the file is sorted by the outcome."),
     "one_sided": message("One value of this, or its being empty, settles the outcome, without a single exception."),
-    "name": message("Going by its name or its categories, this is recorded after the moment of triage."),
+    "name": message("Going by its name, this is recorded after the moment of triage."),
+    "class": message("This defines one of the classes."),
+    "follower": message("This follows “{other}” closely, which is known only afterwards."),
+    "outcomes": message("These close the file together with the outcome, as other outcomes do."),
+    "days": message("These are repeated on later days, by when some patients have died or gone home."),
     "pair": message("Together with “{other}”, this gives the outcome away."),
     "recoding": message("This follows from “{other}”, which gives the outcome away."),
 }
@@ -30,12 +35,11 @@ _KINDS = {
     "date": message("Dates and times were left out: {names}."),
     "text": message("Free text was left out: {names}."),
 }
+_ROLES: dict[Role, Message] = {
+    "site": message("The site is no predictor, so that the model can be used at another: {names}."),
+    "date": message("The date of the visit is no predictor: {names}."),
+}
 _KEPT = message("{names}: {reason} Unless it is known at the moment of triage, the model will look better than it is.")
-_LATER = message("By their names, these may have been recorded after the moment of triage: {names}.")
-_TRAILING = message(
-    "These come at the end of the file, after the outcome or a column that gives it away, where later events are "
-    "often kept: {names}. Leave out any of them, and of the columns just before them, that is not known at triage."
-)
 _IDENTIFIERS = message("These look like identifiers, yet are used as predictors: {names}.")
 _REPEATED = message(
     "Values of the identifier “{name}” repeat. If it marks a patient, make it the patient ID, so that nobody "
@@ -64,21 +68,6 @@ def giveaway_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterato
             yield Finding("giveaway", severity, words, names, leaving_out(codebook, names))
 
 
-def afterwards_findings(cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterator[Finding]:
-    """Other outcomes need not predict this one well, so only their names and their place can betray them."""
-    codebook = cohort.codebook
-    unsuspected = [column.name for column in cohort.predictors if column.name not in giveaways]
-    named = [name for name in unsuspected if names_later_event(name)]
-    outcomes = {cohort.outcome.name, *(name for name, giveaway in giveaways.items() if giveaway.certain)}
-    columns = [column.name for column in codebook.columns]
-    last_quarter = columns[len(columns) * 3 // 4 :] if len(columns) >= FEWEST_COLUMNS else []
-    trailing = set(dropwhile(lambda name: name not in outcomes, last_quarter)) - set(named)
-    for words, names in ((_LATER, named), (_TRAILING, [name for name in unsuspected if name in trailing])):
-        if names:
-            filled = message(words.template, names=listing(names))
-            yield Finding("afterwards", "warning", filled, tuple(names), leaving_out(codebook, names))
-
-
 def _reason(giveaway: Giveaway) -> Message:
     if giveaway.way == "value" and not giveaway.certain:
         return message("This predicts the outcome unusually well on its own.")
@@ -92,7 +81,11 @@ def _reason(giveaway: Giveaway) -> Message:
 def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveaway]) -> Iterator[Finding]:
     codebook = cohort.codebook
     certain = {name for name, giveaway in giveaways.items() if giveaway.certain}
-    ignored = [column for column in codebook.with_role("ignore") if column.name not in certain]
+    inputs = {name for column in cohort.predictors for name in column.inputs}
+    ignored = [column for column in codebook.with_role("ignore") if column.name not in certain | inputs]
+    for role, words in _ROLES.items():
+        if names := tuple(column.name for column in codebook.with_role(role)):
+            yield Finding(f"{role}_role", "handled", message(words.template, names=listing(names)), names)
     for kind, words in _KINDS.items():
         if names := tuple(column.name for column in ignored if column.kind == kind):
             yield Finding(kind, "handled", message(words.template, names=listing(names, 30)), names)
@@ -107,8 +100,19 @@ def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveawa
         yield Finding("id", "serious", words, names, leaving_out(codebook, names))
 
 
-def grouping_findings(cohort: Cohort, patients: Ints, copies: Ints, repeated_ids: list[str]) -> Iterator[Finding]:
+def strongest_finding(cohort: Cohort) -> Finding:
+    ranked = list(strongest(cohort.predictors, cohort.values, cohort.observed).items())[:MOST_STRONG]
+    words = message(
+        "The strongest predictors on their own, by AUC: {names}. Check that each is known at the moment of triage.",
+        names=listing(f"{name} ({auc:.2f})" for name, auc in ranked),
+    )
+    return Finding("strongest", "handled", words, tuple(name for name, _auc in ranked))
+
+
+def grouping_findings(table: Table, cohort: Cohort, patients: Ints, copies: Ints) -> Iterator[Finding]:
     codebook = cohort.codebook
+    ignored = (table.cells[c.name] for c in codebook.with_role("ignore") if c.kind == "id")
+    repeated_ids = [cells.name for cells in ignored if cells.repeats]
     if (distinct := len(np.unique(patients))) < len(cohort):
         name = codebook.with_role("patient_id")[0].name
         words = message(
@@ -121,7 +125,7 @@ def grouping_findings(cohort: Cohort, patients: Ints, copies: Ints, repeated_ids
     elif repeated_ids:
         name = repeated_ids[0]
         words = message(_REPEATED.template, name=name)
-        remedy = Remedy(message("Use as patient ID"), codebook.with_patient_id(name))
+        remedy = Remedy(message("Use as patient ID"), with_patient_id(table, codebook, name))
         yield Finding("repeated_ids", "warning", words, (name,), (remedy,))
     if (distinct := len(np.unique(copies))) < len(cohort):
         words = message(

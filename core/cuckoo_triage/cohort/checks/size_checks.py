@@ -58,7 +58,7 @@ def _class_remedies(table: Table, cohort: Cohort, index: int) -> tuple[Remedy, .
 
 def sample_size_finding(cohort: Cohort) -> Finding:
     counts, parameters = class_patients(cohort), max(parameter_count(cohort.predictors), 1)
-    rarest, patients = int(np.argmin(counts)), len(np.unique(cohort.groups))
+    rarest, patients = int(np.argmin(counts)), len(np.unique(cohort.patients))
     needed = minimum_patients(parameters, counts[rarest] / sum(counts))
     figures = message(
         "The smallest class, “{name}”, has {ratio} patients for each of the model's {parameters} parameters (events "

@@ -26,7 +26,7 @@ def value_findings(cohort: Cohort) -> Iterator[Finding]:
     for column, values in zip(cohort.predictors, cohort.values.T, strict=True):
         if column.kind != "number":
             continue
-        if suspects := disguised_missing(values):
+        if suspects := disguised_missing(values, column.names):
             zeros[column.name] = suspects
             values = np.where(np.isin(values, list(map(float, suspects))), np.nan, values)
         if ranged := with_limits(column, values):
@@ -150,3 +150,18 @@ def _restoring(table: Table, codebook: Codebook, reason: str, names: Iterable[st
     else:
         return ()
     return all_or_one(message("Use as they stand"), codebook, changed)
+
+
+def reading_findings(table: Table, cohort: Cohort) -> Iterator[Finding]:
+    """What the reader could not settle, and what was worked out."""
+    if names := tuple(c.name for c in cohort.predictors if "mixed" in table.cells[c.name].conversions):
+        words = message(
+            "Some values are in a unit that cannot be converted for certain, and count as missing: {names}. Put the "
+            "column's unit in its heading, as in “stay (days)”, or convert those values in the file.",
+            names=listing(names),
+        )
+        yield Finding("mixed_units", "serious", words, names, leaving_out(cohort.codebook, names))
+    if names := tuple(column.name for column in cohort.predictors if column.derivation):
+        inputs = dict.fromkeys(name for column in cohort.predictors if column.derivation for name in column.inputs)
+        words = message("Worked out from {inputs}: {names}.", inputs=listing(inputs), names=listing(names, 12))
+        yield Finding("derived", "handled", words, names, leaving_out(cohort.codebook, names))

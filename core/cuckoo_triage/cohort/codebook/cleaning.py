@@ -3,12 +3,15 @@
 The outcome plays no part, so nothing here can leak into a test fold.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 from msgspec import structs
 
 from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.cohort.codebook.plausible import measured_in, plausible_range
 from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.lexicon.names import names_pain_score
 from cuckoo_triage.reading.spelling import number_text
 
 HIGH_CODES = (99, 99.9, 888, 999, 999.9, 8888, 9999, 99999, 999999)
@@ -19,9 +22,17 @@ MOST_FAR, MOST_FAR_SHARE = 3, 0.005  # more values than this are a group of pati
 
 def cleaned(column: Column, values: Floats) -> Column:
     """With the missing codes and plausible range that set its false values aside."""
-    codes = disguised_missing(values)
+    codes = disguised_missing(values, column.names) | _beyond_the_scale(column, values)
     column = with_limits(column, values[~np.isin(values, list(map(float, codes)))]) or column
     return structs.replace(column, missing_codes=(*column.missing_codes, *codes))
+
+
+def _beyond_the_scale(column: Column, values: Floats) -> dict[str, int]:
+    """A pain score of 13 stands for "unable to say"."""
+    beyond, counts = np.unique(values[values > 10], return_counts=True)
+    is_scale = names_pain_score(column.name) and len(beyond) <= 2 and len(np.unique(values[values <= 10])) >= 3
+    is_apart = is_scale and 11 not in beyond
+    return dict(zip(map(number_text, beyond), counts.tolist(), strict=True)) if is_apart else {}
 
 
 def with_limits(column: Column, values: Floats) -> Column | None:
@@ -70,8 +81,8 @@ def _far_from_the_rest(known: Floats) -> Flags:
     return (np.abs(known) < low) | (np.abs(known) > high)
 
 
-def disguised_missing(values: Floats) -> dict[str, int]:
-    """Zeros and 999s that stand apart from all the real values, with their counts."""
+def disguised_missing(values: Floats, named: Collection[str] = ()) -> dict[str, int]:
+    """Zeros and 999s that stand apart from all the real values, with their counts. A 0 with a name is a result."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     real = distinct[~np.isin(distinct, (*HIGH_CODES, *LOW_CODES))]
     if len(real) < 2:
@@ -83,7 +94,8 @@ def disguised_missing(values: Floats) -> dict[str, int]:
     # A count runs on from zero in its usual steps; a blood pressure starts far above it.
     if real[0] == 0 and len(real) > 12 and _starts_far_from_zero(real[1:]) and _is_thin(values, real[1]):
         suspects.append(0)
-    return {number_text(code): int(counts[distinct == code][0]) for code in suspects if code in distinct}
+    found = {number_text(code): int(counts[distinct == code][0]) for code in suspects if code in distinct}
+    return {code: count for code, count in found.items() if code != "0" or code not in named}
 
 
 def _stands_out(code: float, values: Floats, largest: float) -> bool:

@@ -1,10 +1,10 @@
 """What each column means and what to do with it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct, structs
 
-from cuckoo_triage.reading.column import Column, Role
+from cuckoo_triage.reading.column import Column, Role, Stage
 
 
 class Codebook(Struct, frozen=True):
@@ -38,15 +38,34 @@ class Codebook(Struct, frozen=True):
         return structs.replace(self, columns=tuple(by_name.get(column.name, column) for column in self.columns))
 
     def assigning(self, role: Role, names: Iterable[str]) -> "Codebook":
+        """To make a column a predictor is to say that it is known in time: at the latest stage that is in use."""
+        chosen, predictors = set(names), self.with_role("predictor")
+        in_time: Stage = "tests" if any(column.stage == "tests" for column in predictors) else "arrival"
+        return self.replacing(
+            *(
+                structs.replace(
+                    c, role=role, stage=in_time if (role, c.stage) == ("predictor", "afterwards") else c.stage
+                )
+                for c in self.columns
+                if c.name in chosen
+            )
+        )
+
+    def staging(self, stage: Stage, names: Iterable[str]) -> "Codebook":
+        """What is known only afterwards goes out, and comes back with an earlier stage."""
         chosen = set(names)
-        return self.replacing(*(_in_role(c, role) for c in self.columns if c.name in chosen))
+        return self.replacing(*(_at_stage(column, stage) for column in self.columns if column.name in chosen))
 
-    def with_patient_id(self, name: str | None) -> "Codebook":
-        freed = self.assigning("ignore", (column.name for column in self.with_role("patient_id")))
-        return freed.assigning("patient_id", [name] if name else [])
+    def adding(self, *derived: Column) -> "Codebook":
+        return structs.replace(self, columns=(*self.columns, *derived))
+
+    def without(self, names: Collection[str]) -> "Codebook":
+        return structs.replace(self, columns=tuple(column for column in self.columns if column.name not in names))
 
 
-def _in_role(column: Column, role: Role) -> Column:
-    """To make a column a predictor is to say that it is known in time."""
-    stage = "tests" if role == "predictor" and column.stage == "afterwards" else column.stage
-    return structs.replace(column, role=role, stage=stage)
+def _at_stage(column: Column, stage: Stage) -> Column:
+    if stage == "afterwards" and column.role == "predictor":
+        return structs.replace(column, role="ignore", stage=stage)
+    comes_back = column.stage == "afterwards" != stage and column.role == "ignore"
+    is_usable = column.kind in ("number", "category")
+    return structs.replace(column, role="predictor" if comes_back and is_usable else column.role, stage=stage)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,43 +10,86 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.language import message
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.cells import parts
+from cuckoo_triage.reading.cells.dates import age_at, days_between
 from cuckoo_triage.reading.cells.numerals import LARGEST
-from cuckoo_triage.reading.cells.values import row_values
-from cuckoo_triage.reading.column import Column, Derivation
+from cuckoo_triage.reading.cells.values import row_values, unrecorded
+from cuckoo_triage.reading.column import Column, Derivation, Kind
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reading.table import Cells, Table
+
+Input = Floats | Cells  # a number's values, or the cells of a date or a text
 
 
 @dataclass(frozen=True)
 class Rule:
-    inputs: int
-    compute: Callable[..., Floats]  # from each input's values
+    takes: tuple[Kind, ...]
+    compute: Callable[..., Any]  # from each input, and then the detail if the rule has one
+    gives: Kind = "number"
+    advice: Message | None = None  # for an input that gives no value
+    detail: type | None = None
 
 
-RULES = {"difference": Rule(2, np.subtract), "ratio": Rule(2, np.divide)}
+_PRESSURE = message("Write it as 120/80.")
+_DATES = message("Write dates with the year first, as in 1950-04-03, and check their order.")
+RULES = {
+    "difference": Rule(("number", "number"), np.subtract),
+    "ratio": Rule(("number", "number"), np.divide),
+    "systolic": Rule(("text",), lambda cells: parts.pressures(cells)[:, 0], advice=_PRESSURE),
+    "diastolic": Rule(("text",), lambda cells: parts.pressures(cells)[:, 1], advice=_PRESSURE),
+    "age": Rule(("date", "date"), age_at, advice=_DATES),
+    "days": Rule(("date", "date"), lambda start, end: days_between(start, end).round(4), advice=_DATES),
+    "hours": Rule(("date", "date"), lambda start, end: (24 * days_between(start, end)).round(2), advice=_DATES),
+    "answer": Rule(("text",), parts.has_answer, "category", detail=str),
+    "stem": Rule(("id",), parts.stem, "id", detail=int),
+    "part": Rule(("id",), parts.part, "id", detail=int),
+}
 
 
-def check_derivation(name: str, derivation: Derivation) -> None:
+def rule_of(column: Column) -> Rule:
+    derivation = column.derivation
+    assert derivation is not None
     rule = RULES.get(derivation.rule)
-    if rule is None or len(derivation.inputs) != rule.inputs:
+    if rule is None or len(derivation.inputs) != len(rule.takes) or not _has_its_detail(derivation, rule):
         raise Refusal(
             message(
-                "“{name}” cannot be worked out. Give a rule and its columns, as in “ratio: pulse; systolic”. "
-                "The rules are: {rules}.",
-                name=name,
-                rules=listing(RULES),
+                "“{name}” cannot be worked out. Give a rule and its columns, as in “ratio: pulse; systolic” or "
+                "“answer: history=diabetes”. The rules are: {rules}.",
+                name=column.name,
+                rules=listing(RULES, len(RULES)),
             )
         )
+    return rule
 
 
-def derive(column: Column, inputs: Mapping[str, Floats]) -> Floats:
-    """A predictor's values from its inputs'. It is unknown where any of them is, or where the rule gives no number."""
-    if column.derivation is None:
-        return inputs[column.name]
+def _has_its_detail(derivation: Derivation, rule: Rule) -> bool:
+    if rule.detail is int:
+        return derivation.detail in map(str, range(1, 100))
+    return bool(derivation.detail) == bool(rule.detail)
+
+
+def as_input(cells: Cells, column: Column) -> Input:
+    return (
+        row_values(cells, column)
+        if column.kind == "number"
+        else structs.replace(cells, blank=unrecorded(cells, column))
+    )
+
+
+def derive(column: Column, inputs: Mapping[str, Input]) -> Floats:
+    """A predictor's values from its inputs. It is unknown where any of them is, or where the rule gives no number."""
+    assert column.derivation is not None
+    rule, detail = rule_of(column), column.derivation.detail
     with np.errstate(all="ignore"):
-        values = RULES[column.derivation.rule].compute(*(inputs[name] for name in column.inputs))
+        values = rule.compute(*(inputs[name] for name in column.inputs), *[detail] * bool(detail))
     return np.where(np.abs(values) < LARGEST, values, np.nan)
+
+
+def answers_of(name: str, predictors: Iterable[Column]) -> list[str]:
+    """The answers in this input that have a flag of their own."""
+    derivations = (column.derivation for column in predictors if column.derivation)
+    return [each.detail for each in derivations if (each.rule, each.inputs) == ("answer", (name,))]
 
 
 def with_derived(table: Table, columns: Iterable[Column]) -> Table:
@@ -53,15 +97,25 @@ def with_derived(table: Table, columns: Iterable[Column]) -> Table:
     by_name = {column.name: column for column in columns}
     added = {}
     for column in by_name.values():
-        if column.derivation:
-            inputs = {name: row_values(table.cells[name], by_name[name]) for name in column.inputs}
+        if column.derivation is None or column.name in table.cells:
+            continue
+        if rule_of(column).gives == "id":
+            added[column.name] = part_of_identifier(table.cells[column.inputs[0]], column)
+        else:
+            inputs = {name: as_input(table.cells[name], by_name[name]) for name in column.inputs}
             added[column.name] = _cells_of(column, derive(column, inputs))
     return structs.replace(table, cells=table.cells | added) if added else table
+
+
+def part_of_identifier(cells: Cells, column: Column) -> Cells:
+    assert column.derivation is not None
+    compute, place = rule_of(column).compute, int(column.derivation.detail)
+    found = parts.respelled(cells, [compute(text, place) for text in cells.texts.to_pylist()])
+    return structs.replace(found, column=column)
 
 
 def _cells_of(column: Column, values: Floats) -> Cells:
     numbers, places = np.unique(values, return_inverse=True)
     texts = pa.array(numbers, from_pandas=True).cast(pa.string()).fill_null("")
-    return Cells(
-        Column(column.name, derivation=column.derivation), texts, places.astype(np.int32), np.isnan(numbers), numbers
-    )
+    bare = Column(column.name, kind=column.kind, levels=column.levels, derivation=column.derivation)
+    return Cells(bare, texts, places.astype(np.int32), np.isnan(numbers), numbers)

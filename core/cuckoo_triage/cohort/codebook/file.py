@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, get_args
 
 import numpy as np
@@ -15,15 +15,21 @@ from cuckoo_triage.reading.cells.formulas import guard, unguard
 from cuckoo_triage.reading.cells.values import read_number
 from cuckoo_triage.reading.column import Column, Derivation, Kind, Role, Stage
 from cuckoo_triage.reading.formats.detection import read_grid
+from cuckoo_triage.reading.lexicon.answers import NO, YES
 from cuckoo_triage.reading.limits import MARGIN, MAX_COLUMNS
 from cuckoo_triage.reading.source import Upload
-from cuckoo_triage.reading.spelling import NO, YES, key, listing, name_key, number_text, tidy
+from cuckoo_triage.reading.spelling import key, listing, name_key, number_text, tidy
 
 HEADINGS = ("column", "role", "kind", "label", "unit", "levels", "missing", "low", "high")
 OUTCOME_HEADINGS = ("event", "merge", "drop", "cut", "simulated")
 LATER_HEADINGS = ("stage", "from")
 STAGE_WORDS = {"": "arrival", "onarrival": "arrival", "aftertests": "tests"}  # as the page words them
+NEEDED = frozenset({"column", "role", "kind"})
 MAX_BYTES = 20 * 2**20
+NOT_A_CODEBOOK = message(
+    "This is not a codebook: that has a row for each column, under the headings column, role and kind. "
+    "Download one from the Cohort page and edit it."
+)
 
 
 def write_codebook(codebook: Codebook) -> bytes:
@@ -45,8 +51,8 @@ def column_cells(column: Column) -> dict[str, str]:
     missing = _joined((code, "") for code in column.missing_codes)
     limits = _optional(column.low), _optional(column.high)
     cells = (column.name, column.role, column.kind, column.label, column.unit, levels, missing, *limits)
-    derivation = column.derivation
-    formula = f"{derivation.rule}: " + _joined((name, "") for name in derivation.inputs) if derivation else ""
+    made = column.derivation
+    formula = f"{made.rule}: " + _joined((name, made.detail) for name in made.inputs) if made else ""
     return dict(zip((*HEADINGS, *LATER_HEADINGS), (*cells, column.stage, formula), strict=True))
 
 
@@ -76,14 +82,35 @@ def _pairs(text: str) -> dict[str, str]:
     return pairs
 
 
-def _codes(text: str) -> tuple[str, ...]:
-    """People also write 99, 999."""
-    return tuple(_pairs(text.replace(",", ";") if re.fullmatch(r"-?\d+(, -?\d+)+", text) else text))
+def _codes(text: str, name: str, kind: str) -> tuple[str, ...]:
+    """Numbers may also be set apart by commas or spaces, as in 99, 999."""
+    parts = re.split(r"[\s,，、;；]+", text.strip(" ,，、;；"))
+    if not all(re.fullmatch(r"-?\d+(\.\d+)?", part) for part in parts):
+        return tuple(_pairs(text))
+    if kind == "number" and re.fullmatch(r"-?\d+,\d+", text):
+        raise Refusal(
+            message(
+                "The missing code “{found}” of “{name}” could be one number or two. Write 99.9 for one, or 0; 99 for "
+                "two.",
+                found=text,
+                name=name,
+            )
+        )
+    return tuple(_pairs(text)) if kind != "number" and re.search(r"\d,\d", text) else tuple(parts)
+
+
+def is_codebook(content: bytes) -> bool:
+    try:
+        return bool(codebook_rows(content, NEEDED.issubset)[0])
+    except Refusal:
+        return False
 
 
 def read_codebook(content: bytes) -> Codebook:
-    rows = _rows(content)
-    columns = tuple(column_from_cells(row) for row in rows)
+    rows, separator = codebook_rows(content, NEEDED.issubset)
+    if not rows:
+        raise Refusal(NOT_A_CODEBOOK)
+    columns = tuple(column_from_cells(row, separator) for row in rows)
     names = [column.name for column in columns]
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
@@ -99,30 +126,25 @@ def read_codebook(content: bytes) -> Codebook:
         event=choices["event"] or None,
         merged=merged,
         dropped=tuple(_pairs(choices["drop"])),
-        cut=_number(choices["cut"], "cut"),
+        cut=_number(choices["cut"], "cut", separator),
         simulated=key(choices["simulated"]) in YES,
     )
 
 
-def _rows(content: bytes) -> list[dict[str, str]]:
-    not_one = Refusal(
-        message(
-            "This is not a codebook: that has a row for each column, under the headings column, role and kind. "
-            "Download one from the Cohort page and edit it."
-        )
-    )
+def codebook_rows(content: bytes, is_header: Callable[[set[str]], bool]) -> tuple[list[dict[str, str]], str]:
+    """Each row under the header, by the keys of its headings, and the file's separator. No rows without a header."""
     if len(content) > MAX_BYTES:
-        raise not_one
+        raise Refusal(NOT_A_CODEBOOK)
     grid = read_grid(Upload("codebook", content))
     places = np.flatnonzero(grid.filled.any(axis=1))
-    if len(places) > MAX_COLUMNS + MARGIN or len(grid.columns) > MARGIN:
-        raise not_one
+    if len(places) > 5 * MAX_COLUMNS or len(grid.columns) > MARGIN:
+        raise Refusal(NOT_A_CODEBOOK)
     lines = [[tidy(unguard(cell)) for cell in line] for line in grid.rows(places)]
     for index, line in enumerate(lines[:-1]):
         headings = [key(cell) for cell in line]
-        if {"column", "role", "kind"} <= set(headings):
-            return [dict(zip(headings, cells, strict=True)) for cells in lines[index + 1 :]]
-    raise not_one
+        if is_header(set(headings)):
+            return [dict(zip(headings, cells, strict=True)) for cells in lines[index + 1 :]], grid.separator
+    return [], grid.separator
 
 
 def _only_value(rows: list[dict[str, str]], heading: str) -> str:
@@ -132,13 +154,13 @@ def _only_value(rows: list[dict[str, str]], heading: str) -> str:
     return values.pop() if values else ""
 
 
-def column_from_cells(row: dict[str, str]) -> Column:
+def column_from_cells(row: dict[str, str], separator: str = "") -> Column:
     cells = {heading: tidy(row.get(heading, "")) for heading in (*HEADINGS, *LATER_HEADINGS)}
     name, levels = cells["column"], _pairs(cells["levels"])
     if not name:
         raise Refusal(message("A row of the codebook names no column. Fill in the name, or remove the row."))
     kind = _choice(cells["kind"] or ("category" if levels else "number"), get_args(Kind), name)
-    low, high = _number(cells["low"], name), _number(cells["high"], name)
+    low, high = (_number(cells[end], name, separator) for end in ("low", "high"))
     if low is not None and high is not None and low > high:
         raise Refusal(message("For “{name}”, the lowest plausible value is above the highest.", name=name))
     return Column(
@@ -149,7 +171,7 @@ def column_from_cells(row: dict[str, str]) -> Column:
         unit=cells["unit"],
         levels=tuple(levels) if kind == "category" else (),
         names={code: label for code, label in levels.items() if label},
-        missing_codes=_codes(cells["missing"]),
+        missing_codes=_codes(cells["missing"], name, kind),
         low=low,
         high=high,
         stage=_choice(STAGE_WORDS.get(name_key(cells["stage"]), cells["stage"]), get_args(Stage), name),
@@ -158,8 +180,9 @@ def column_from_cells(row: dict[str, str]) -> Column:
 
 
 def _derivation(text: str) -> Derivation | None:
-    rule, _colon, inputs = text.replace("：", ":", 1).partition(":")
-    return Derivation(key(rule), tuple(_pairs(inputs))) if text else None
+    rule, inputs = (*re.split("[:：]", text, maxsplit=1), "")[:2]
+    details = _pairs(inputs)
+    return Derivation(key(rule), tuple(details), "".join(details.values())) if text else None
 
 
 def _choice(text: str, options: tuple[str, ...], name: str) -> Any:
@@ -176,10 +199,19 @@ def _choice(text: str, options: tuple[str, ...], name: str) -> Any:
     )
 
 
-def _number(text: str, name: str) -> float | None:
+def _number(text: str, name: str, separator: str) -> float | None:
     if not text:
         return None
-    number = read_number(text, mark=None)
+    number = read_number(text, None, separator)
+    if np.isnan(number) and re.fullmatch(r"-?\d+[.,]\d{3}", text):
+        raise Refusal(
+            message(
+                "In the codebook, the mark in {found} for “{name}” could be for decimals or thousands. Write it as "
+                "1500 or 1.5.",
+                found=text,
+                name=name,
+            )
+        )
     if np.isnan(number):
         raise Refusal(
             message("The codebook has “{found}” for “{name}”, where it needs a plain number.", found=text, name=name)

@@ -1,16 +1,17 @@
 """Fits a codebook to a table: the same columns in the same order, each with a kind that a model can use."""
 
+from collections import Counter
 from typing import get_args
 
 from msgspec import structs
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.codebook.derived import check_derivation
+from cuckoo_triage.cohort.codebook.derived import rule_of
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.reading.cells.kinds import is_numeric
 from cuckoo_triage.reading.cells.values import with_levels
-from cuckoo_triage.reading.column import Column, Stage
+from cuckoo_triage.reading.column import KINDS, Column, Stage
 from cuckoo_triage.reading.spelling import column_named, find_name, listing
 from cuckoo_triage.reading.table import Cells, Table
 
@@ -32,6 +33,9 @@ def fit_codebook(table: Table, codebook: Codebook) -> Codebook:
         if not cells.column.derivation
     )
     by_name = {column.name: column for column in columns}
+    derived = [column for column in derived if column.role != "ignore" or _has_inputs(column, by_name)]
+    if twice := [name for name, count in Counter(column.name for column in derived).items() if count > 1]:
+        raise Refusal(message("Two columns are called “{name}”. Rename one.", name=twice[0]))
     fitted = structs.replace(codebook, columns=(*columns, *(_fit_derived(column, by_name) for column in derived)))
     if len(outcomes := fitted.with_role("outcome")) > 1:
         raise Refusal(message("Only one column can be the outcome, not: {names}.", names=_names(outcomes)))
@@ -53,26 +57,37 @@ def _not_in_file(name: str, table: Table) -> Refusal:
     return Refusal(message("The codebook's row “{name}” does not fit this file. {reason}", name=name, reason=reason))
 
 
+def _has_inputs(column: Column, in_file: dict[str, Column]) -> bool:
+    return all(find_name(name, list(in_file)) for name in column.inputs)
+
+
 def _fit_derived(column: Column, in_file: dict[str, Column]) -> Column:
     """With its inputs spelled as the file spells them, and known when the last of them is."""
     assert column.derivation is not None
-    check_derivation(column.name, column.derivation)
+    rule = rule_of(column)
     inputs = [in_file[column_named(name, list(in_file))] for name in column.inputs]
-    if column.name in in_file or column.role not in ("predictor", "ignore"):
+    if column.name in in_file or column.role not in ("patient_id" if rule.gives == "id" else "predictor", "ignore"):
         raise Refusal(
             message(
-                "“{name}” is worked out from other columns, so it needs a name of its own and can only be a predictor.",
+                "“{name}” is worked out from other columns, so it needs a name of its own and cannot take this role.",
                 name=column.name,
             )
         )
-    if unfit := [each.name for each in inputs if each.kind != "number"]:
-        raise Refusal(
-            message("“{name}” cannot be worked out: “{other}” is not a number.", name=column.name, other=unfit[0])
-        )
+    for each, kind in zip(inputs, rule.takes, strict=True):
+        if each.kind != kind != "id":
+            raise Refusal(
+                message(
+                    "“{name}” is worked out from “{other}”, which must be of the kind “{kind}”. Change that back, or "
+                    "remove “{name}”.",
+                    name=column.name,
+                    other=each.name,
+                    kind=KINDS[kind],
+                )
+            )
     stages = ("afterwards" if each.role == "outcome" else each.stage for each in (column, *inputs))
     derivation = structs.replace(column.derivation, inputs=tuple(each.name for each in inputs))
-    stage = max(stages, key=get_args(Stage).index)
-    return _in_time(structs.replace(column, kind="number", levels=(), stage=stage, derivation=derivation))
+    stage, levels = max(stages, key=get_args(Stage).index), ("0", "1") if rule.gives == "category" else ()
+    return _in_time(structs.replace(column, kind=rule.gives, levels=levels, stage=stage, derivation=derivation))
 
 
 def _in_time(column: Column) -> Column:

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.codebook.events import likely_event
 from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.cohort.meaning.events import settled_event
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.cells.kinds import is_numeric
@@ -97,7 +97,7 @@ def _values_in(table: Table, codebook: Codebook, classes: Sequence[str]) -> list
 
 
 def read_outcome(table: Table, codebook: Codebook) -> tuple[Outcome, Ints]:
-    """For a fitted codebook. Classes that no row has are left out."""
+    """For a fitted codebook. Classes that no row has are left out, and two classes may still lack their event."""
     if codebook.outcome is None:
         raise Refusal(message("No column is the outcome yet. Choose the one to predict."))
     cells = table.cells[codebook.outcome.name]
@@ -160,7 +160,7 @@ def _too_many_classes(cells: Cells) -> Refusal:
 
 def _event(outcome: Outcome, counts: Ints, codebook: Codebook) -> int | None:
     if codebook.event is None:
-        return None if len(counts) > 2 else 1 if codebook.cut is not None else likely_event(outcome, counts)
+        return None if len(counts) > 2 else 1 if codebook.cut is not None else settled_event(outcome)
     names = dict(zip(outcome.classes, outcome.names, strict=True))
     lookup = level_lookup(
         Column(outcome.name, levels=outcome.classes, names={c: n for c, n in names.items() if c != n})

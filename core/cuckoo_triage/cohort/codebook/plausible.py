@@ -8,6 +8,7 @@ from msgspec import structs
 
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.lexicon.measures import Measure, Unit, measures_mentioned
+from cuckoo_triage.reading.lexicon.units import factor_between
 from cuckoo_triage.reading.spelling import key
 
 REACH = 3  # times the cohort's range, beyond it: wide enough for the sickest patient
@@ -46,7 +47,9 @@ def with_plausible_range(column: Column, percentiles: Sequence[float]) -> Column
 
 def is_same_unit(column: Column, given: str) -> bool:
     spellings = (unit for measure in _mentioned(column.name, column.label) for unit in measure.units)
-    return key(given) == key(column.unit) or any(u.is_spelled(given) and u.is_spelled(column.unit) for u in spellings)
+    if key(given) == key(column.unit) or factor_between(given, column.unit) == 1:
+        return True
+    return any(u.is_spelled(given) and u.is_spelled(column.unit) for u in spellings)
 
 
 def _by_spread(least: float, median: float, greatest: float) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """Performance within the groups that one column makes: sex, age band, site."""
 
 import math
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -14,14 +13,10 @@ from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.metrics.intervals import Estimate, count_patients, proportions
 from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.lexicon.names import names_subgroup
 
 MOST_LEVELS = 30
 FEWEST_SHOWN = 5  # the figures of a smaller group would all but describe its patients
-USUAL = re.compile(
-    r"(age|sex|gender|(fe)?male|race|ethnicity|site|cent(re|er)|hospital|dataset|cycle|年龄|性别|民族|医院|中心)"
-    r"([\W_]*(years?|yrs?|group|band|岁|组)\W*)?",
-    re.IGNORECASE,
-)
 
 
 class Subgroup(Struct, frozen=True):
@@ -47,7 +42,7 @@ def usual_columns(cohort: Cohort) -> list[str]:
 
 
 def _is_usual(column: Column) -> bool:
-    return column.role == "site" or any(USUAL.fullmatch(text.strip()) for text in (column.name, column.label))
+    return column.role == "site" or any(names_subgroup(text) for text in (column.name, column.label))
 
 
 def subgroups(scored: Scored, name: str, concern: int) -> list[Subgroup]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.cohort.codebook.derived import derive
+from cuckoo_triage.cohort.codebook.derived import answers_of, derive, rule_of
 from cuckoo_triage.cohort.codebook.plausible import is_same_unit, measured_in
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.model.bedside.patient import Patient
@@ -17,8 +17,11 @@ from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.profile import checked_columns, extreme_values, unseen_levels
 from cuckoo_triage.reading.cells.numerals import read_numerals
 from cuckoo_triage.reading.cells.values import implausible, read_number
-from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reading.spelling import key, means_missing, number_text, says_not_done, tidy
+from cuckoo_triage.reading.column import Column, Derivation
+from cuckoo_triage.reading.lexicon.answers import means_missing, says_not_done
+from cuckoo_triage.reading.reading import read_cells
+from cuckoo_triage.reading.spelling import key, number_text, tidy
+from cuckoo_triage.reading.table import Cells
 
 NOT_DONE = "\0not done"  # no level can be spelled so
 Entries = Mapping[str, str]  # an input's name -> the text typed, the level chosen, or NOT_DONE
@@ -33,6 +36,7 @@ class Field(Struct, frozen=True):
     caution: Message | None = None
     confirmable: bool = False  # it is refused only until the clinician says that it is right
     conversion: Conversion | None = None
+    cells: Cells | None = None  # of a date or a text, from which predictors are worked out
 
 
 class Reading(Struct, frozen=True):
@@ -52,10 +56,14 @@ def read_entries(model: Model, entries: Entries, confirmed: Collection[tuple[str
     for given in model.inputs:
         column, spread = checked.get(given.name, given), spreads.get(given.name, ())
         fields[given.name] = _judged(_read(entries.get(given.name, ""), column, spread), column, spread, confirmed)
-    inputs = {name: np.array([field.value]) for name, field in fields.items()}
-    for column in (column for column in checked.values() if column.derivation):
-        field = Field(float(derive(column, inputs)[0]), any(fields[name].not_done for name in column.inputs))
+    derived = [column for column in checked.values() if column.derivation]
+    for column in derived:
+        inputs = {name: fields[name].cells or np.array([fields[name].value]) for name in column.inputs}
+        is_given = "number" in rule_of(column).takes or all(fields[name].cells for name in column.inputs)
+        value = float(derive(column, inputs)[0]) if is_given else np.nan
+        field = Field(value, any(fields[name].not_done for name in column.inputs))
         fields[column.name] = _judged(field, column, spreads[column.name], confirmed)
+    fields |= _unread(derived, fields)
     own = [fields[column.name] for column in model.predictors]
     values = np.array([field.value for field in own])
     patient = Patient(values, np.array([field.not_done for field in own]) & model.taught_blanks)
@@ -71,8 +79,18 @@ def entries_of(columns: Sequence[Column], values: Floats) -> dict[str, str]:
 
 
 def example_entries(model: Model, seed: int) -> dict[str, str]:
-    """A made-up patient. An input that is no predictor itself has no profile to draw from, and stays blank."""
+    """A made-up patient. An input that cannot be told from the predictors, such as a date, stays blank."""
     entries = entries_of(model.predictors, made_up_patients(model.profiles, 1, seed)[0])
+    made = {column.derivation: entries.get(column.name) for column in model.predictors}
+    for name in (column.name for column in model.inputs if column.kind == "text"):
+        halves = [made.get(Derivation(rule, (name,))) for rule in ("systolic", "diastolic")]
+        ticked = [
+            each for each in answers_of(name, model.predictors) if made[Derivation("answer", (name,), each)] == "1"
+        ]
+        if halves[0] or ticked:
+            entries[name] = "; ".join(ticked) or "/".join(
+                sorted((half or "" for half in halves), key=lambda half: -float(half or 0))
+            )
     return {column.name: entries[column.name] for column in model.inputs if column.name in entries}
 
 
@@ -83,6 +101,9 @@ def _read(text: str, column: Column, spread: Sequence[float]) -> Field:
         return Field(not_done=True)
     if column.kind == "category" or means_missing(text):
         return Field()
+    if column.kind != "number":
+        return Field(cells=read_cells(pa.array([text]), Column(column.name)))
+    text = next((code for code, name in column.names.items() if key(name) == key(text)), text)
     numerals = read_numerals(pa.array([tidy(text)]), np.ones(1, np.int64), None)
     value = float(numerals.numbers[0])
     if any(key(code) == key(text) or read_number(code) == value for code in column.missing_codes):
@@ -95,10 +116,21 @@ def _read(text: str, column: Column, spread: Sequence[float]) -> Field:
         )
     if np.isnan(value):
         return Field(refusal=message("This is not a number. Type one, or leave the field blank."))
-    if numerals.unit and not is_same_unit(column, numerals.unit):
+    if (unit := numerals.units.get(0)) and not is_same_unit(column, unit):
         refusal = message("Type the number alone, in the unit that the cohort used.")
-        return Field(refusal=refusal, conversion=conversion_for(column, spread, value, numerals.unit))
+        return Field(refusal=refusal, conversion=conversion_for(column, spread, value, unit))
     return Field(value, caution=message("Read as {value}.", value=number_text(value)) if numerals.conversions else None)
+
+
+def _unread(derived: list[Column], fields: dict[str, Field]) -> dict[str, Field]:
+    """The dates and texts that were filled in and gave no value at all."""
+    used = {name for column in derived if not np.isnan(fields[column.name].value) for name in column.inputs}
+    return {
+        name: Field(refusal=rule_of(column).advice)
+        for column in derived
+        if all(fields[name].cells for name in column.inputs) and not used.issuperset(column.inputs)
+        for name in column.inputs
+    }
 
 
 def _judged(field: Field, column: Column, spread: Sequence[float], confirmed: Collection[tuple[str, float]]) -> Field:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from cuckoo_triage.cohort.codebook.plausible import measured_in
 from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.lexicon.units import factor_between
 
 PREFIXES = (1000, 100, 0.01, 0.001)  # between µg and mg, m and cm, or a fraction and a percentage
 
@@ -18,6 +19,8 @@ class Conversion(Struct, frozen=True):
 
 def conversion_for(column: Column, spread: Sequence[float], value: float, typed_unit: str = "") -> Conversion | None:
     """The conversion to offer, if any. It is never made unasked."""
+    if factor := factor_between(typed_unit, column.unit):
+        return Conversion(_rounded(value * factor), typed_unit, column.unit)
     if not spread or column.derivation:
         return None
     if measured := measured_in(column, spread):

@@ -13,6 +13,7 @@ from cuckoo_triage.reading.lexicon.names import (
     names_identifier,
     names_patient_id,
     names_person,
+    names_site,
 )
 from cuckoo_triage.reading.spelling import key
 from cuckoo_triage.reading.table import Cells
@@ -27,7 +28,7 @@ def guess_kind(cells: Cells, limits: int) -> Kind:
     filled, distinct = int(counts.sum()), int((~cells.blank).sum())
     if not filled:
         return "number"
-    if _is_named_identifier(cells.name, distinct, filled):
+    if not names_site(cells.name) and _is_named_identifier(cells.name, distinct, filled):
         return "id"
     if is_numeric(cells) and limits < counts[~np.isnan(cells.numbers)].sum():
         return _numeric_kind(cells)
@@ -80,15 +81,27 @@ def _numeric_kind(cells: Cells) -> Kind:
         return "category"
     texts = cells.texts.filter(known)
     widths = pc.binary_length(texts).to_numpy()
-    if matches(texts, r"^0\d+$").any():
-        if widths.min() >= 3 and len(distinct) > min(FEW, filled / 2):
+    if (padded := matches(texts, r"^0\d+$")).any():
+        if len(distinct) > FEW and matches(texts, r"^([01]\d|2[0-3])[0-5]\d$").all() and distinct[-1] > 1000:
+            return "date"  # a time of day, as 0644
+        # A measurement may be padded to a width too, but it repeats itself and does not start from 1.
+        is_code = padded.mean() > 0.05 and (widths.min() > 4 or distinct[0] < 10 or len(distinct) > 0.9 * filled)
+        if widths.min() >= 3 and len(distinct) > min(FEW, filled / 2) and is_code:
             return "id"
         if len(distinct) <= FEW:
             return "category"
-    is_long_code = distinct[0] >= 1e6 and widths.min() == widths.max() and (distinct % 10).any()
+    is_long = distinct[0] >= 1e6 and widths.min() == widths.max() and (distinct % 10).any()
+    is_long_code = is_long and (widths.min() > 8 or not _is_count(distinct, filled))
     if (is_long_code and len(distinct) > min(FEW, filled / 2)) or (len(distinct) == filled and _too_tidy(distinct)):
         return "id"
     return "number"
+
+
+def _is_count(distinct: Floats, filled: int) -> bool:
+    """As of red cells, which thins out towards its ends. Record numbers lie close, or fill their width, or repeat."""
+    least, low, high, most = np.quantile(distinct, [0, 0.25, 0.75, 1])
+    is_bell_shaped = high - low < 0.4 * (most - least) and high - low > 0.03 * low
+    return bool(len(distinct) > FEW and (is_bell_shaped or (1.5 < most / least < 4 and len(distinct) > 0.95 * filled)))
 
 
 def _are_day_numbers(distinct: Floats) -> bool:

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
-from cuckoo_triage.reading.spelling import key, tidy
+from cuckoo_triage.reading.lexicon.units import is_unit
+from cuckoo_triage.reading.spelling import tidy
 
 PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 LARGEST = 1e100  # beyond this a square overflows, and no measurement comes near it
@@ -21,10 +22,8 @@ _DECORATED = re.compile(
     r"(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)(?P<power>[eE][+-]?[0-9]+)?(?P<minus>-)?(?(open)\))"
     r"(?P<gap> )?(?P<unit>[^\W\d_][^ ]{0,11}|[%°℃℉/$€£¥][^ ]{0,8})?"
 )
-_UNIT = re.compile(
-    r"[%$€£¥]|°[cf]?|[kmμnp]?g|lbs?|[cm]?m|[dmμf]?l|mmhg|kpa|bpm|m?s|sec|mins?|h|hrs?|hours?|days?|weeks?|months?"
-    r"|y|yrs?|years?|i?u|岁|天|周|月|年|小时|分钟|分|次|公斤|千克|厘米|元|[^/]{0,7}/[a-zμ分][\w.]{0,6}"
-)
+_SIGN_FLAG = r"^[↑↓▲▼*]+|[↑↓▲▼⬆⬇*!]+$|(?<=\d\d)\+$"  # 90+ is at least 90, but 3+ is a grade
+_LETTER_FLAG = r"(?<=\d) ?(HH?|LL?|T|High|Low|[高低])$|\((?i:hh?|ll?|high|low|[↑↓高低])\)$"  # T: intubated
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: 45, 0x2013: 45, 0x2019: 39, 0x3002: 46}
 
 
@@ -32,7 +31,7 @@ class Numerals(Struct, frozen=True):
     """What a column's distinct texts are worth as numbers."""
 
     numbers: Floats  # NaN where a text is no number
-    unit: str = ""
+    units: dict[int, str] = {}  # the unit typed beside a number, by the text's place
     conversions: dict[str, int] = {}  # cells, by what was done to them
     limits: int = 0  # cells such as <0.01
     doubtful: str = ""  # a value that could be read both ways, where nothing settles which
@@ -42,12 +41,8 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
-def is_unit(text: str) -> bool:
-    return _UNIT.fullmatch(key(text).strip("()[]")) is not None
-
-
 def looks_numeric(text: str) -> bool:
-    written = _DECORATED.fullmatch(text.translate(_NARROW))
+    written = _DECORATED.fullmatch(re.sub(_SIGN_FLAG, "", text.translate(_NARROW)))
     return written is not None and (not written["unit"] or is_unit(written["unit"]))
 
 
@@ -79,22 +74,25 @@ def read_numerals(texts: pa.Array, counts: Ints, usual_mark: str | None, separat
     numbers[plain] = _cast(texts.filter(plain))
     conversions = Counter({"decimal comma": int(counts[commas].sum())})
     rest = np.flatnonzero(~plain & ~commas & matches(texts, r"^[^\pL]*\p{Nd}"))
-    found = {
-        place: written
-        for place, text in zip(rest.tolist(), texts.take(rest).to_pylist(), strict=True)
-        if (written := _DECORATED.fullmatch(tidy(text).translate(_NARROW))) and (mark or "," not in text)
-    }
-    unit = _shared_unit(found, counts, bare=int(counts[plain | commas].sum()))
-    for place, written in found.items():
-        if key(_unit_of(written)) in ("", key(unit)):
+    others = [tidy(text).translate(_NARROW) for text in texts.take(rest).to_pylist()]
+    has_bare = bool((plain | commas).any())
+    units: dict[int, str] = {}
+    flags = _flags_in(others, has_bare)
+    for place, text in zip(rest.tolist(), others, strict=True):
+        unflagged = flags.sub("", text).strip()
+        written = _DECORATED.fullmatch(unflagged) if mark or "," not in text else None
+        unit = _unit_of(written) if written else ""
+        # The letter of stage 2b is no unit.
+        if written and (not unit or is_unit(unit) or (written["gap"] and not has_bare)):
             numbers[place], done = _value(written, mark or ".")
+            done = done if unflagged == text else [*(step for step in done if step != "retyped"), "flag"]
             conversions.update(dict.fromkeys(done, int(counts[place])))
-    if unit == "%" and (numbers[plain] % 1).any() and numbers[plain].max() <= 1:
-        # A workbook keeps 45% as 0.45, but not where it was typed as text.
-        typed = [place for place, written in found.items() if _unit_of(written)]
-        if np.nanmedian(numbers[typed]) > 2:
-            numbers[typed], unit = numbers[typed] / 100, ""
-    return Numerals(_bounded(numbers), unit, dict(+conversions), conversions["limit"], doubtful)
+            units |= {place: unit} if unit else {}
+    # A workbook keeps 45% as 0.45, but not where it was typed as text.
+    are_fractions = set(units.values()) == {"%"} and (numbers[plain] % 1).any() and numbers[plain].max() <= 1
+    if are_fractions and np.nanmedian(numbers[list(units)]) > 2:
+        numbers[list(units)], units = numbers[list(units)] / 100, {}
+    return Numerals(_bounded(numbers), units, dict(+conversions), conversions["limit"], doubtful)
 
 
 def _cast(texts: pa.Array) -> Floats:
@@ -116,7 +114,7 @@ def _doubtful_point(texts: pa.Array, separator: str) -> str:
 def _column_mark(texts: pa.Array, plain: Flags, usual_mark: str | None) -> tuple[str | None, str]:
     """The column's decimal mark (None where commas make lists, as in 1,2,4) and any value left in doubt."""
     odd = texts.filter(~plain)
-    if matches(odd, r"^[0-9]{1,2}(,[0-9]{1,2}){2,}$").any():
+    if matches(odd, r"^[0-9]{1,2}(,[0-9]{1,2}){2,}$").any() or _are_pairs_of_answers(texts, usual_mark):
         return None, ""
     either = odd.filter(matches(odd, rf"^[^\pL0-9.,]*{_EITHER % ','}[^0-9.,]*$"))
     if not len(either) and usual_mark != "," and not decimal_marks(odd):
@@ -132,17 +130,22 @@ def _column_mark(texts: pa.Array, plain: Flags, usual_mark: str | None) -> tuple
     return (usual_mark, "") if usual_mark else (".", either[0].as_py())
 
 
+def _are_pairs_of_answers(texts: pa.Array, usual_mark: str | None) -> bool:
+    """1,2 and 2,4 are ticked answers if the second is always the greater, which decimals would not keep up."""
+    if len(texts) > 100 or matches(texts, r"[0-9][0-9.]").any():
+        return False
+    pairs = texts.filter(matches(texts, "^[0-9],[0-9]$")).to_pylist()
+    return len(pairs) >= (2 if usual_mark == "." else 6) and all("0" < pair[0] < pair[2] for pair in pairs)
+
+
+def _flags_in(texts: list[str], has_bare: bool) -> re.Pattern[str]:
+    """What marks a result as abnormal here. Where every number has its L, those are litres."""
+    letters = {found[0].strip(" ()") for text in texts if (found := re.search(_LETTER_FLAG, text))}
+    return re.compile(_SIGN_FLAG + f"|{_LETTER_FLAG}" * (has_bare or len(letters) > 1))
+
+
 def _unit_of(written: re.Match[str]) -> str:
     return written["unit"] or (written["currency"] or "").rstrip("-")
-
-
-def _shared_unit(found: dict[int, re.Match[str]], counts: Ints, bare: int) -> str:
-    """The unit typed beside the numbers. The letter of stage 2b is none, and kg beside lb is not one unit."""
-    cells: Counter[str] = Counter()
-    for place, written in found.items():
-        if (unit := _unit_of(written)) and (is_unit(unit) or (written["gap"] and not bare)):
-            cells[unit] += counts[place]
-    return cells.most_common(1)[0][0] if cells else ""
 
 
 def _value(written: re.Match[str], mark: str) -> tuple[float, list[str]]:

@@ -1,6 +1,7 @@
 """Reads a column's cells as the codebook says: the one way from text to the numbers that a model sees."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
@@ -9,14 +10,14 @@ from msgspec import structs
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.reading.cells.numerals import read_numerals
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
-from cuckoo_triage.reading.lexicon.names import FEMALE, MALE
-from cuckoo_triage.reading.spelling import BLANK, NO, TICKS, YES, key, natural_order, plain_code, tidy
+from cuckoo_triage.reading.lexicon.answers import TICKS, grades, same_grade, synonyms
+from cuckoo_triage.reading.spelling import BLANK, key, natural_order, plain_code, tidy
 from cuckoo_triage.reading.table import Cells
 
 
-def read_number(text: str, mark: str | None = ".") -> float:
+def read_number(text: str, mark: str | None = ".", separator: str = "") -> float:
     """One number of a codebook; NaN if it is none, or if it can be read in two ways."""
-    numerals = read_numerals(pa.array([text]), np.ones(1, np.int64), mark)
+    numerals = read_numerals(pa.array([text]), np.ones(1, np.int64), mark, separator)
     return np.nan if numerals.doubtful or numerals.limits else float(numerals.numbers[0])
 
 
@@ -35,14 +36,33 @@ def unrecorded(cells: Cells, column: Column) -> Flags:
 
 
 def found_levels(cells: Cells, column: Column) -> dict[str, int]:
-    """Each category under its commonest spelling, with its number of rows, in natural order."""
+    """Each category under its commonest spelling or synonym, with its number of rows. Grades are in their order."""
     recorded = ~unrecorded(cells, column)
     spellings: dict[str, Counter[str]] = {}
-    for text, count in zip(cells.spelled(recorded), cells.counts[recorded].tolist(), strict=True):
+    texts = cells.spelled(recorded)
+    keys = list(map(key, texts))
+    # Levels that a codebook lists apart stay apart.
+    meanings = {} if column.levels or column.names else _meanings(keys)
+    for text, word, count in zip(texts, keys, cells.counts[recorded].tolist(), strict=True):
         shown = plain_code(text) if "." in text else tidy(text)
-        spellings.setdefault(key(text), Counter())[tidy(shown)] += count
-    levels = {counts.most_common(1)[0][0]: counts.total() for counts in spellings.values()}
-    return {level: levels[level] for level in sorted(levels, key=natural_order)}
+        spellings.setdefault(meanings.get(word, word), Counter())[tidy(shown)] += count
+    levels = {_usual_spelling(counts): counts.total() for counts in spellings.values()}
+    return {level: levels[level] for level in _in_order(levels)}
+
+
+def _usual_spelling(counts: Counter[str]) -> str:
+    """A whole word comes before its initial or its code."""
+    return max(counts, key=lambda text: (len(text) > 1 and text.isalpha(), counts[text]))
+
+
+def _meanings(keys: Collection[str]) -> dict[str, str]:
+    steps = grades(keys)
+    return {word: f"\0{step}" for word, step in steps.items()} if steps else synonyms(set(keys))
+
+
+def _in_order(levels: Collection[str]) -> list[str]:
+    steps = grades(levels)
+    return sorted(levels, key=steps.__getitem__) if steps else sorted(levels, key=natural_order)
 
 
 def with_levels(cells: Cells, column: Column, most: int = MAX_LEVELS) -> Column:
@@ -57,7 +77,7 @@ def with_levels(cells: Cells, column: Column, most: int = MAX_LEVELS) -> Column:
         spelling = levels[known[key(level)]] if key(level) in known else level
         counts[spelling] = counts.get(spelling, 0) + count
     kept = set(sorted(counts, key=lambda level: -counts[level])[:most])
-    order = list(counts) if column.levels else sorted(counts, key=natural_order)
+    order = list(counts) if column.levels else _in_order(counts)
     names = {key(code): name for code, name in column.names.items()}
     return structs.replace(
         column,
@@ -75,16 +95,17 @@ def level_lookup(column: Column) -> dict[str, int]:
 
 
 def _synonyms(column: Column) -> dict[str, int]:
-    """Y for yes, TRUE for 1 and F for female, where the column plainly has those two answers."""
+    """Y for yes, TRUE for 1, F for female and 2+ for ++, where the column plainly has those answers."""
     for spellings in (column.level_names, column.levels if not column.names else ()):
         keys = [key(spelling) for spelling in spellings]
-        # Where 1 = yes and 2 = no, a 0 comes from some other coding and proves nothing.
-        digits = {"0", "1"} if any(level.isdigit() for level in column.levels) else set()
-        for ones, others in ((YES, NO), (MALE, FEMALE), (TICKS, NO | {BLANK})):
-            for one, other in ((0, 1), (1, 0)):
-                if len(keys) == 2 and keys[one] in ones and keys[other] in others:
-                    unsure = set() if BLANK in keys else digits
-                    return dict.fromkeys(ones - unsure, one) | dict.fromkeys(others - unsure, other)
+        if steps := grades(keys):
+            return {word: keys.index(own) for own in steps for word in same_grade(own, keys)}
+        meanings = synonyms(["0" if word == BLANK else word for word in keys])
+        places = {meanings.get("0" if word == BLANK else word): place for place, word in enumerate(keys)}
+        if len(places.keys() - {None}) == sum(word in meanings or word == BLANK for word in keys) == 2:
+            # Where 1 = yes and 2 = no, a 0 comes from some other coding and proves nothing.
+            is_coded = BLANK not in keys and any(level.isdigit() for level in column.levels)
+            return {word: places[own] for word, own in meanings.items() if not (is_coded and word.isdigit())}
     return {}
 
 

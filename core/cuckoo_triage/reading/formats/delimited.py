@@ -12,7 +12,7 @@ from cuckoo_triage.language import message
 from cuckoo_triage.reading.formats.grid import Grid, grid_of
 from cuckoo_triage.reading.limits import check_shape
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 SEPARATORS = (",", ";", "\t", "|", "，")
 
 
@@ -20,6 +20,7 @@ def read_delimited(content: bytes, encoding: str | None) -> Grid:
     text, encoding = _decode(content, encoding)
     if re.match(r"\s*(<(!doctype|html|table|\?xml|meta|head)|MIME-Version)", text, re.IGNORECASE):
         raise Refusal(message("This file is a web page or XML. Open it in Excel and save it as .xlsx or CSV."))
+    text = _unwrapped(text)
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -39,13 +40,14 @@ def read_delimited(content: bytes, encoding: str | None) -> Grid:
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    import chardet
+    from charset_normalizer import from_bytes
 
-    encoding = encoding or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content))["encoding"]
-    if encoding is None:
-        raise Refusal(
-            message("This file is damaged or is not a table. Use CSV, text, Excel, OpenDocument, SPSS or Stata.")
-        )
+    if not encoding:
+        # Tables are untidy text, and no other encoding gives valid UTF-8 by chance.
+        readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
+        if (found := max(readings, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)) is None:
+            raise Refusal(message("This file is damaged or is not a table. Save it as CSV or as an Excel workbook."))
+        encoding = found.encoding.replace("_", "-")
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding.lower()
     except LookupError:
@@ -54,6 +56,14 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
         raise Refusal(
             message("The file is not written in {name}. Choose another encoding, or save it as UTF-8.", name=encoding)
         ) from None
+
+
+def _unwrapped(text: str) -> str:
+    """A spreadsheet that opened a CSV file as one column saves each whole line in quotation marks."""
+    lines = [line for line in text[:20_000].splitlines()[:-1] if line]
+    if not lines or not all(re.fullmatch(r'"([^"]|"")*[,;\t|]([^"]|"")*"', line) for line in lines):
+        return text
+    return "\n".join(row[0] if row else "" for row in csv.reader(io.StringIO(text, newline="")))
 
 
 def _separator(text: str) -> str:

@@ -1,6 +1,7 @@
 """A file's cells as text, before anything is known about what they mean."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from itertools import islice
 
 import numpy as np
@@ -16,6 +17,16 @@ from cuckoo_triage.reading.limits import check_shape
 BLOCK = 2_000  # rows held as Python strings at one time
 
 
+class Hidden(Struct, frozen=True):
+    """How much of a sheet is filtered out or hidden."""
+
+    rows: int = 0
+    columns: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.columns)
+
+
 class Grid(Struct, frozen=True):
     columns: tuple[pa.Array, ...]  # trimmed text, "" where a cell is empty
     filled: Flags  # rows x columns
@@ -26,6 +37,7 @@ class Grid(Struct, frozen=True):
     sheets: tuple[str, ...] = ()
     declared: tuple[Column, ...] = ()  # what an SPSS or Stata file says of its variables
     notes: tuple[Message, ...] = ()
+    hidden: Hidden = Hidden()
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -66,6 +78,10 @@ def cell_text(cell: object) -> str:
         if text[-4:-3] == ".":
             return text + "0"  # a true 1.234 must never be mistaken for one thousand and more
         return "" if text == "nan" else text.removesuffix(".0")
+    if isinstance(cell, np.float32):
+        return cell_text(float(str(cell)))  # the number that was typed, not its nearest in single precision
+    if isinstance(cell, timedelta):
+        return f"{cell.total_seconds() / 60:.10g} min"
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     return "" if cell is None else str(getattr(cell, "value", cell))  # an error cell has its text in `value`

@@ -1,6 +1,6 @@
 """Reads a binary file in a process of its own.
 
-SPSS, Stata and old Excel files carry no checksum, and one damaged byte can crash their compiled readers outright.
+Statistical, Parquet and old Excel files carry no checksum, and one damaged byte can crash their compiled readers.
 That must not take the dashboard, and everyone's work, with it. The file goes through a pipe and never to disk.
 """
 

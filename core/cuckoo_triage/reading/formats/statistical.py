@@ -1,9 +1,10 @@
-"""SPSS and Stata files, with what they declare about their variables."""
+"""SPSS, Stata and SAS files, with what they declare about their variables."""
 
 import io
 from itertools import chain
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
@@ -14,15 +15,16 @@ from cuckoo_triage.reading.limits import MAX_ROWS, check_shape, check_size
 from cuckoo_triage.reading.spelling import natural_order, number_text, tidy
 
 UNREADABLE = message(
-    "This SPSS or Stata file is damaged, or has another encoding. Save it again, or choose the encoding."
+    "This SPSS, Stata or SAS file is damaged, or has another encoding. Save it again, or choose the encoding."
 )
 
 
-def read_statistical(content: bytes, encoding: str | None, is_spss: bool) -> Grid:
+def read_statistical(content: bytes, encoding: str | None, kind: str) -> Grid:
+    """`kind` completes the name of pyreadstat's function: sav, dta, sas7bdat or xport."""
     import pyreadstat
 
-    read: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
-    settings = {"encoding": encoding, "user_missing": True, "output_format": "dict"}
+    read: Any = getattr(pyreadstat, f"read_{kind}")
+    settings = {"encoding": encoding, "output_format": "dict"} | ({} if kind == "xport" else {"user_missing": True})
     try:
         about = read(io.BytesIO(content), metadataonly=True, **settings)[1]
         check_shape(about.number_rows or 0, about.number_columns, margin=0)
@@ -32,6 +34,10 @@ def read_statistical(content: bytes, encoding: str | None, is_spss: bool) -> Gri
         raise
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
         raise Refusal(UNREADABLE) from None
+    for name, stored in about.readstat_variable_types.items():
+        if stored == "float":
+            variables[name] = [np.float32(value) if type(value) is float else value for value in variables[name]]
+    check_shape(len(next(iter(variables.values()), ())), len(variables), margin=0)
     rows = (list(map(cell_text, row)) for row in zip(*variables.values(), strict=True))
     declared = tuple(_declared(name, values, about) for name, values in variables.items())
     return structs.replace(grid_of(chain([list(variables)], rows)), declared=declared)

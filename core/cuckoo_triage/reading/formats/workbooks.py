@@ -4,28 +4,36 @@ import io
 import re
 import zipfile
 import zlib
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import python_calamine as calamine
 from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.language import message
-from cuckoo_triage.reading.formats.grid import Grid, cell_text, grid_of
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.formats.foreign import refuse_other_archive
+from cuckoo_triage.reading.formats.grid import Grid, Hidden, cell_text, grid_of
+from cuckoo_triage.reading.formats.sheet_traits import Traits, sheet_traits
 from cuckoo_triage.reading.layout.headers import HEAD, find_header
 from cuckoo_triage.reading.limits import check_shape, check_size
+from cuckoo_triage.reading.source import ReadOptions
 from cuckoo_triage.reading.spelling import find_name, listing
 
 LOCKED = message("This file is protected by a password. Open it, save a copy without the password, and use that.")
+UNCALCULATED = message(
+    "This workbook's formulas were never calculated, so their cells hold no values. Open it in Excel and save it."
+)
 DAMAGED = message("This file is damaged or incomplete, or it is no workbook. Open it in Excel and save it again.")
 
 
-def read_workbook(content: bytes, wanted: str | None) -> Grid:
+def read_workbook(content: bytes, options: ReadOptions) -> Grid:
     try:
         if content.startswith(b"PK"):
             _check_archive(content)
-        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            return _read_sheet(book, wanted, has_merges=b"opendocument" not in content[:200])
+        with ThreadPoolExecutor(1) as beside, calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            traits = beside.submit(sheet_traits, content)  # unzipping leaves the interpreter free
+            return _read_sheet(book, options, b"opendocument" not in content[:200], traits)
     except Refusal:
         raise
     except calamine.PasswordError:
@@ -37,6 +45,7 @@ def read_workbook(content: bytes, wanted: str | None) -> Grid:
 def _check_archive(content: bytes) -> None:
     """Before the workbook is opened, because a sheet is laid out in memory up to its farthest cell."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        refuse_other_archive(archive.namelist())
         check_size(sum(part.file_size for part in archive.infolist()))
         for part in archive.infolist():
             if part.flag_bits & 1 or (part.filename.endswith("manifest.xml") and b"encryption" in archive.read(part)):
@@ -67,7 +76,10 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _read_sheet(book: calamine.CalamineWorkbook, wanted: str | None, has_merges: bool) -> Grid:
+def _read_sheet(
+    book: calamine.CalamineWorkbook, options: ReadOptions, has_merges: bool, traits: Future[dict[str, Traits]]
+) -> Grid:
+    wanted = options.sheet
     tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
     names = tuple(tab.name for tab in tabs)
     candidates = [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible] or list(names)
@@ -89,8 +101,37 @@ def _read_sheet(book: calamine.CalamineWorkbook, wanted: str | None, has_merges:
         notes.append(message("The sheet “{name}” was read, of: {names}.", name=sheet.name, names=listing(names)))
     if copied:
         notes.append(message("Cells merged down a column, given the value at their top: {count}.", count=copied))
+    own = traits.result().get(sheet.name, Traits())
+    if own.uncalculated:
+        raise Refusal(UNCALCULATED)
+    if hidden := _hidden(rows, own):
+        rows = _without_hidden(rows, own) if options.hidden == "skip" else rows
+        notes.append(hidden_note(hidden, options.hidden == "skip"))
     grid = grid_of(list(map(cell_text, row)) for row in rows)
-    return structs.replace(grid, sheet=sheet.name, sheets=names, notes=tuple(notes))
+    return structs.replace(grid, sheet=sheet.name, sheets=names, notes=tuple(notes), hidden=hidden)
+
+
+def hidden_note(hidden: Hidden, skipped: bool) -> Message:
+    counts = {"rows": f"{hidden.rows:,}", "columns": hidden.columns}
+    if skipped:
+        return message("Hidden or filtered out in the sheet, and skipped. Rows: {rows}. Columns: {columns}.", **counts)
+    return message(
+        "Hidden or filtered out in the sheet, and used all the same. Rows: {rows}. Columns: {columns}. "
+        "They can be skipped: on the page, or with --hidden skip.",
+        **counts,
+    )
+
+
+def _hidden(rows: list[list[Any]], traits: Traits) -> Hidden:
+    """Of those that hold anything."""
+    filled_rows = sum(any(cell != "" for cell in rows[at]) for at in traits.hidden_rows if at < len(rows))
+    width = len(rows[0]) if rows else 0
+    return Hidden(filled_rows, sum(any(row[at] != "" for row in rows) for at in traits.hidden_columns if at < width))
+
+
+def _without_hidden(rows: list[list[Any]], traits: Traits) -> list[list[Any]]:
+    shown = (row for at, row in enumerate(rows) if at not in traits.hidden_rows)
+    return [[cell for at, cell in enumerate(row) if at not in traits.hidden_columns] for row in shown]
 
 
 def _table_size(sheet: calamine.CalamineSheet) -> int:

@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
-from cuckoo_triage.reading.cells.numerals import is_unit, looks_numeric
+from cuckoo_triage.reading.cells.numerals import looks_numeric
 from cuckoo_triage.reading.formats.grid import Grid
+from cuckoo_triage.reading.lexicon.answers import means_missing
 from cuckoo_triage.reading.lexicon.names import DATE
-from cuckoo_triage.reading.spelling import means_missing, tidy
+from cuckoo_triage.reading.lexicon.units import is_unit
+from cuckoo_triage.reading.spelling import tidy
 
 HEAD = 80  # the rows that are looked at
 Row = tuple[str, ...]

@@ -58,12 +58,18 @@ def _rounded(value: float) -> float:
 _BP = "bp pressure bloodpressure 血压"
 _PER_MINUTE = "/min bpm 次/分"
 _MICROMOLAR = "µmol/L umol/L"
+SYSTOLIC = Measure(
+    r"sbp|sys(tolic)?( bp| blood pressure| pressure)?|sysbp|收缩压", _pressure((70, 190), 320), _BP, True
+)
+HEART_RATE = Measure(
+    r"hr|pr|heart rate|pulse( rate)?|心率|脉搏", (Unit(_PER_MINUTE, (45, 160), (0, 320)),), "hr pulse", True
+)
 MEASURES = (
     Measure(r"age|年龄", (Unit("years year y yr yrs 岁 年", (12, 100), (0, 120)),)),
-    Measure(r"sbp|sys(tolic)?( bp| blood pressure| pressure)?|sysbp|收缩压", _pressure((70, 190), 320), _BP, True),
+    SYSTOLIC,
     Measure(r"dbp|dia(stolic)?( bp| blood pressure| pressure)?|diabp|舒张压", _pressure((40, 110), 220), _BP, True),
     Measure(r"bp|map|meanbp|(trest)?bps|blood pressure|血压|平均动脉压", _pressure((40, 190), 320), _BP, True),
-    Measure(r"hr|pr|heart rate|pulse( rate)?|心率|脉搏", (Unit(_PER_MINUTE, (45, 160), (0, 320)),), "hr pulse", True),
+    HEART_RATE,
     Measure(r"rr|resp(iratory)?( rate)?|呼吸(频率)?", (Unit(_PER_MINUTE, (10, 50), (0, 100)),), "rr breathing", True),
     Measure(
         r"bt|temp|(body )?temperature|体温",

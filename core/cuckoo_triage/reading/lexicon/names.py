@@ -16,23 +16,42 @@ _OTHER_ID = re.compile(
 )
 _DATE_NAME = re.compile(r"\b(date|dob|birth|born|admitted|admission|discharged?|visit|dt)\b|日期|时间|生日")
 _OUTCOME_NAME = re.compile(r"outcome|class|target|label|diagnosis|category|event|y|结局|结果|诊断|分类|类别|标签|转归")
-_AFTERWARDS = re.compile(
-    r"\b(death|dead|died|mortality|mort|discharged?|disposition|length of stay|s?los|follow ?up|survival|outcome)\b"
-    r"|死亡|出院|住院天数|住院时间|转归|随访|结局"
+_SPAN = r"(\d+ ?)?(d|days?|h|hrs?|hours?|mins?|minutes|m|months?|y|yrs?|years?)"
+_WHERE = rf"((in ?)?hosp(ital)?|icu|ed|ward|total|overall|all cause|{_SPAN})"
+_EARLIER = re.compile(
+    r"famil|history|\bhx\b|previous|\bprev\b|prior|\bpre\b|before|past|last|predicted|risk|家族|史|既往|上次"
 )
-_SPAN = r"(\d+ ?)?(d|days?|h|hours?|mins?|minutes|m|months?|y|yrs?|years?)"
-_WHERE = rf"((in ?)?hosp(ital)?|icu|ed|total|overall|all cause|{_SPAN})"
-_SURELY_AFTERWARDS = re.compile(
-    rf"({_WHERE} ?)?(death|dead|died|deceased|mortality|length of stay|s?los|disposition)"
-    rf"( (flag|event|status|cause|time|(in |at )?{_WHERE}))?"
-    r"|(cause|time|place|day) of (death|discharge)|(time|days|months) to (death|event|discharge)"
-    r"|discharge (status|disposition|destination|diagnosis|location)|discharged to"
-    rf"|(survival|follow ?up|fu) ?(time|{_SPAN})|d time"
-    r"|(是否|院内|住院)?死亡(原因|时间)?|出院(诊断|情况|去向|方式)|住院(天数|时长)|转归|生存(时间|期)|随访(时间|月数|天数)"
+_LATER_EVENT = re.compile(
+    rf"({_WHERE} ?)?(death|dead|died|deceased|mortality|expired?|disposition|readmi(tted|ssion))"
+    rf"( (flag|event|status|cause|(in |at |within )?{_WHERE}))?"
+    r"|(cause|place) of (death|discharge)|discharge (status|disposition|destination|diagnosis|location)|discharged to"
+    r"|.*\b(at|on) discharge|(.* )?day ?([2-9]|[1-9]\d)( .*)?|.*第([2-9]|[1-9]\d)天.*"
+    r"|(是否|院内|住院)?死亡(原因)?|出院(诊断|情况|去向|方式|时.+)|转归|再入院"
 )
-MALE, FEMALE = frozenset({"male", "m", "man", "男", "男性"}), frozenset({"female", "f", "woman", "女", "女性"})
-_AGE = r"age( years?| yrs?| y)?|年龄( 岁)?"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_LATER_AMOUNT = re.compile(
+    rf"(.* )?(s?los|stay)( .*)?|({_WHERE}|vent(ilat(ion|or))?|inpatient|bed) ?(days|nights)"
+    r"|(days|nights|time) (in|on) (the )?(hosp(ital)?|icu|itu|ward|vent\w*)"
+    r"|(.* )?(costs?|charges|fees?|expenses?|payments?|bill(ed)?)( .*)?"
+    rf"|(time|days?|months|years) (to|of|until) (death|event|discharge|relapse)|(death|event) ?(time|{_SPAN})"
+    rf"|(survival|follow ?up|fu|os|dfs|pfs) ?(time|duration|period|{_SPAN})|follow ?up|d time"
+    r"|(住院|icu ?)(天数|时长|时间|日)|.*(费用|花费|住院费)|生存(时间|期)|随访(时间|月数|天数)|死亡时间"
+)
+_BARE_TIME = re.compile(r"time|times?pan|t|days|months|weeks|years|时间|天数")
+_SITE = re.compile(
+    r"((study|trial|recruiting|recruitment) )?(site|cent(re|er)|hosp(ital)?|clinic|institution|facility|dataset)"
+    r" ?(id|no|nr|num|number|code|name)?|(redcap )?data access group|(医院|中心|院区|机构)(名称|编号|代码)?"
+)
+_BOOKKEEPING = re.compile(r"(.* )?complete( \d+)?|redcap .+|survey (identifier|timestamp)")
+_BIRTH = re.compile(r"\b(dob|birth|born|birth ?(date|day))\b|出生|生日")
+_ARRIVAL = re.compile(r"admi|arriv|present|visit|triage|enrol|exam|入院|就诊|到院|到达|体检")
+_DEPARTURE = re.compile(r"discharg|death|died|follow|last|\bend\b|\bdod\b|出院|死亡|随访")
+_DURATION = re.compile(r"duration|elapsed|delay|wait|\bto\b|时长|历时")
+_SUBGROUP = re.compile(
+    r"(age|sex|gender|(fe)?male|race|ethnicity|cycle|年龄|性别|民族)( ?(years?|yrs?|group|band|岁|组))?"
+)
+_AGE = r"age ?(years?|yrs?|y|\d|at (admission|arrival|visit))?|年龄( 岁)?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"({'|'.join(MONTHS)})[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|[+-]\d\d:?\d\d)?"
 DATE = (
     r"(?i)^((\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](\d\d|\d{4})|\d{4}[-/](0?\d|1[0-2])"
@@ -73,18 +92,78 @@ def names_outcome(name: str) -> bool:
     return _OUTCOME_NAME.fullmatch(words(name)) is not None
 
 
-def names_later_event(name: str) -> bool:
-    return _AFTERWARDS.search(words(name)) is not None and not re.search(r"(?i)famil|history|家族|史", name)
-
-
-def surely_names_later_event(name: str) -> bool:
-    """The whole name says so: "discharge status" does, and "nasal discharge" does not."""
-    return _SURELY_AFTERWARDS.fullmatch(words(name)) is not None
-
-
 def names_sex(name: str) -> bool:
     return words(name) in ("sex", "gender", "male", "female", "性别")
 
 
 def names_age(name: str) -> bool:
     return re.fullmatch(_AGE, words(name)) is not None
+
+
+def names_later_event(name: str) -> bool:
+    """The whole name says so: "discharge status" does, and "nasal discharge" does not."""
+    return _LATER_EVENT.fullmatch(words(name)) is not None and not _EARLIER.search(words(name))
+
+
+def names_later_amount(name: str) -> bool:
+    """A stay, a cost or a time of follow-up."""
+    return _LATER_AMOUNT.fullmatch(words(name)) is not None and not _EARLIER.search(words(name))
+
+
+def names_bare_time(name: str) -> bool:
+    return _BARE_TIME.fullmatch(words(name)) is not None
+
+
+def names_duration(name: str) -> bool:
+    return _DURATION.search(words(name)) is not None
+
+
+def names_site(name: str) -> bool:
+    return _SITE.fullmatch(words(name)) is not None
+
+
+def names_bookkeeping(name: str) -> bool:
+    """What a database records of its own forms."""
+    return _BOOKKEEPING.fullmatch(words(name)) is not None
+
+
+def names_birth(name: str) -> bool:
+    return _BIRTH.search(words(name)) is not None
+
+
+def names_arrival(name: str) -> bool:
+    return _ARRIVAL.search(words(name)) is not None and not names_departure(name)
+
+
+def names_departure(name: str) -> bool:
+    return _DEPARTURE.search(words(name)) is not None
+
+
+def names_subgroup(name: str) -> bool:
+    """What reviewers usually want results to be split by."""
+    return _SUBGROUP.fullmatch(words(name)) is not None or names_site(name)
+
+
+def redcap_part(name: str) -> str | None:
+    """Which part of a REDCap export's layout the column is, raw or labelled: event, instrument or instance."""
+    found = re.fullmatch(r"(?:redcap )?(?:(event) name|repeat (instrument|instance))", words(name))
+    is_redcap = name.casefold().startswith("redcap") or name.istitle()
+    return found[1] or found[2] if found and is_redcap else None
+
+
+def names_pain_score(name: str) -> bool:
+    return re.search(r"\b(pain|nrs|vas)\b|疼痛", words(name)) is not None
+
+
+def is_chinese(name: str) -> bool:
+    return re.search("[\u4e00-\u9fff]", name) is not None
+
+
+def is_from_redcap(name: str) -> bool:
+    return re.search(r"^record[ _]id$|^redcap_|___|\(choice=|^complete\?", name.casefold()) is not None
+
+
+def timed_event(name: str) -> str | None:
+    """What the column gives the day or the duration of: "relapse" for "relapse_time" or "days to relapse"."""
+    found = re.fullmatch(r"(.+?) ?(?:days?|time|天数|时间)|(?:days?|time) (?:to|of|in|on) (.+)", words(name))
+    return found[1] or found[2] if found else None

@@ -5,6 +5,7 @@ import numpy as np
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.model.encoder import BLANK, FLAG, LEVEL, NUMBER, Encoder, rescale, yeo_johnson
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
+from cuckoo_triage.reading.lexicon.answers import grades
 
 POWERS = np.arange(-7, 16) / 4 + np.where(np.arange(-7, 16) % 8 == 0, 1e-3, 0)  # the formula excludes 0 and 2
 FEWEST_UNKNOWN = 3  # with fewer, and with under 1% of the rows, being unknown teaches nothing
@@ -35,13 +36,19 @@ def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feat
     if not len(known) or known[0] == known[-1]:
         return []
     median = known[len(known) // 2]
-    if predictor.kind == "category":
+    if predictor.kind == "category" and not _is_graded(predictor):
         return _levels(known)
     distinct = 1 + int(np.count_nonzero(known[1:] != known[:-1]))
     if distinct == 2:
         # Standardising a rare flag would blow it up to dominate every distance.
         return [_indicator(FLAG, median, known[0], _span(known[0], known[-1]))]
     return [_number(_without_wild(known), imputation, reshape=distinct >= CONTINUOUS)]
+
+
+def _is_graded(predictor: Column) -> bool:
+    """Its levels are grades and stand in their order, so the learner can take them as a number."""
+    steps = list((grades(predictor.level_names) or {}).values())
+    return bool(steps) and steps == sorted(set(steps))
 
 
 def _levels(known: Floats) -> list[Feature]:

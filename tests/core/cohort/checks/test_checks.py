@@ -65,24 +65,22 @@ def test_a_finding_that_only_sounds_late_stays_in(name):
 
 def test_values_that_only_some_of_the_dead_have():
     some = (DIED == 1) & (np.arange(300) % 3 > 0)
-    found = reviewed(ward().assign(cause=np.where(some, "sepsis", ""), days=some * (np.arange(300) % 90 + 1)))[1]
+    found = reviewed(ward().assign(cause=np.where(some, "sepsis", ""), score=some * (np.arange(300) % 90 + 1)))[1]
     assert left_out(found) == {"cause"}
     (leak,) = possible_leaks(found.cohort)
-    assert str(leak).startswith("days: One value of this, or its being empty, settles")
+    assert str(leak).startswith("score: One value of this, or its being empty, settles")
 
 
 def test_columns_behind_the_outcome_at_the_end_of_a_wide_file_are_pointed_at():
     frame = pd.DataFrame(np.random.default_rng(2).normal(size=(300, 14)).round(2)).add_prefix("x")
-    assert finding(reviewed(frame.assign(died=DIED, relapse=np.arange(300) % 2))[1], "afterwards").columns == (
-        "relapse",
-    )
+    assert finding(reviewed(frame.assign(died=DIED, relapse=np.arange(300) % 2))[1], "giveaway").columns == ("relapse",)
     assert possible_leaks(reviewed(frame.assign(died=DIED)[["died", *frame]])[1].cohort) == []
 
 
 def test_a_value_that_the_early_deaths_never_had_is_pointed_at():
     absent = np.where(DIED, np.arange(300) % 2 == 0, np.arange(300) % 60 == 0)
-    (leak,) = possible_leaks(reviewed(ward().assign(day_3=np.where(absent, np.nan, np.arange(300) % 7)))[1].cohort)
-    assert str(leak).startswith("day_3: Whether this is filled in says a great deal")
+    (leak,) = possible_leaks(reviewed(ward().assign(repeat=np.where(absent, np.nan, np.arange(300) % 7)))[1].cohort)
+    assert str(leak).startswith("repeat: Whether this is filled in says a great deal")
 
 
 def test_what_gives_away_the_grades_gives_away_their_cut():
@@ -133,10 +131,10 @@ def test_impossible_values_and_their_remedy():
     assert finding(mended, "range").columns == ("age", "sodium")
 
 
-def test_idle_columns_and_telling_names():
-    frame = ward().assign(site="A", rare=[1.5, 2.5] + [None] * 298, visits_to_discharge=RNG.poisson(9, 300))
+def test_idle_columns():
+    frame = ward().assign(arm="A", rare=[1.5, 2.5] + [None] * 298)
     table, found = reviewed(frame)
-    for check, name in (("constant", "site"), ("nearly_empty", "rare"), ("afterwards", "visits_to_discharge")):
+    for check, name in (("constant", "arm"), ("nearly_empty", "rare")):
         assert left_out(review(table, finding(found, check).remedies[0].codebook)) == {name}
 
 

@@ -49,3 +49,14 @@ def test_an_outcome_is_never_cleaned():
 def test_the_default_range_is_finite_and_holds_the_whole_cohort(name, values):
     low, high = plausible_range(Column(name), profile_of(Column(name), np.array(values)).percentiles)
     assert -np.inf < low <= min(values) and max(values) <= high < np.inf
+
+
+def test_not_detected_is_no_missing_code_and_a_unit_in_doubt_is_asked_about():
+    rows = np.arange(300)
+    assay, span = (
+        np.where(rows % 2, "neg", 500 + 3 * rows),
+        np.where(rows % 5, rows % 13, [f"{n % 11} weeks" for n in rows]),
+    )
+    cohort = load_cohort(upload_of(ward().assign(assay=assay, span=span)), "died")
+    assert ((cohort.values[:, -2] == 0).sum(), np.isnan(cohort.values[:, -1]).sum()) == (150, 60)
+    assert "span" in str(next(each for each in cohort.limitations if each.code == "mixed_units"))

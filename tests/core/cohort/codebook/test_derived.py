@@ -51,8 +51,8 @@ def test_the_cohort_a_list_and_the_form_derive_a_predictor_alike():
     [
         ("__import__('os')", "rules are"),
         ("ratio: age", "rules are"),
-        ("ratio: age; sex", "not a number"),
-        ("ratio: age; died", "not a number"),
+        ("ratio: age; sex", "must be of the kind"),
+        ("ratio: age; died", "must be of the kind"),
         ("ratio: age; spb", "Did you mean"),
     ],
 )

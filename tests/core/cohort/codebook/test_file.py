@@ -78,3 +78,16 @@ def test_mistakes_are_named(rows, cause):
     with pytest.raises(Refusal) as caught:
         read_codebook(f"column,role,kind,low,high,merge\n{rows}\n".encode())
     assert cause in str(caught.value.reason)
+
+
+@pytest.mark.parametrize("typed", ["0，99", "0 99", "0; 99", "0, 99"])
+def test_missing_codes_however_they_are_set_apart(typed):
+    assert read_codebook(f'column,role,kind,missing\nsbp,predictor,number,"{typed}"\n'.encode()).columns[
+        0
+    ].missing_codes == ("0", "99")
+
+
+@pytest.mark.parametrize("row", ["sbp;predictor;number;0,99;", "sbp;predictor;number;;1.500"])
+def test_what_could_be_read_in_two_ways_is_refused(row):
+    with pytest.raises(Refusal, match="could be"):
+        read_codebook(f"column;role;kind;missing;high\n{row}\n".encode())

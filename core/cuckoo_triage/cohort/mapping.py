@@ -1,0 +1,102 @@
+"""Where another file has its own names for a model's columns or classes: what is lost, and the user's matches."""
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct, structs
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.matching import match_names, match_outcome
+from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.cells.values import level_lookup, text_values, unrecorded
+from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.reading import read_cells
+from cuckoo_triage.reading.spelling import key, listing, plain_code, tidy
+from cuckoo_triage.reading.table import Cells, Table
+
+MOST_VALUES = 20  # more unknown values than this are no categories to match one by one
+
+
+class Matches(Struct, frozen=True):
+    columns: dict[str, str] = {}  # the model's name -> the file's
+    values: dict[str, dict[str, str]] = {}  # the model's column -> the file's value -> the model's
+
+
+class Lost(Struct, frozen=True):
+    columns: tuple[str, ...]  # that the file lacks
+    spare: tuple[str, ...]  # the file's own, which nothing uses
+    values: dict[str, dict[str, int]]  # the model's column -> the file's unknown value -> its rows
+
+
+def needed_columns(first: Cohort) -> tuple[Column, ...]:
+    """The outcome, with its finished classes as its levels, and then the inputs."""
+    outcome = first.outcome
+    names = dict(zip(outcome.classes, outcome.names, strict=True))
+    classes = structs.replace(first.codebook.column(outcome.name), kind="category", levels=outcome.classes, names=names)
+    return classes, *first.codebook.inputs_of(first.predictors)
+
+
+def mapped(table: Table, first: Cohort, matches: Matches) -> Table:
+    cells = {name: own for name, own in table.cells.items() if name not in matches.columns.values()}
+    for name, own in matches.columns.items():
+        cells[name] = structs.replace(table.cells[own], column=structs.replace(table.cells[own].column, name=name))
+    for name, own in match_names(structs.replace(table, cells=cells), needed_columns(first)).items():
+        if spellings := {key(value): level for value, level in matches.values.get(name, {}).items()}:
+            texts = pa.array([spellings.get(key(text), text) for text in cells[own].texts.to_pylist()])
+            cells[own] = read_cells(texts.take(cells[own].places), Column(own))
+    return structs.replace(table, cells=cells)
+
+
+def lost_in(table: Table, first: Cohort) -> Lost:
+    needed = needed_columns(first)
+    found = match_names(table, needed)
+    values: dict[str, dict[str, int]] = {}
+    for column in (column for column in needed if column.name in found and column.kind == "category"):
+        cells = table.cells[found[column.name]]
+        unknown = _unknown_classes(table, cells, first) if column is needed[0] else text_values(cells, column)[1]
+        for text, count in zip(cells.spelled(unknown), cells.counts[unknown].tolist(), strict=True):
+            own = values.setdefault(column.name, {})
+            own[plain_code(tidy(text))] = own.get(plain_code(tidy(text)), 0) + count
+    spare = tuple(name for name in table.names if name not in found.values())
+    return Lost(tuple(column.name for column in needed if column.name not in found), spare, values)
+
+
+def _unknown_classes(table: Table, cells: Cells, first: Cohort) -> np.ndarray:
+    """For each distinct text. A class that was dropped from the first cohort is not lost."""
+    column = first.codebook.column(first.outcome.name)
+    unknown = np.zeros(len(cells.texts), bool)
+    unknown[cells.places[match_outcome(table, first.outcome, first.codebook) < 0]] = True
+    unknown &= ~unrecorded(cells, column)
+    known = level_lookup(column)
+    dropped = {known.get(key(value)) for value in first.codebook.dropped}
+    unknown[unknown] = [known.get(key(text), -1) not in dropped for text in cells.spelled(unknown)]
+    return unknown
+
+
+def losses(lost: Lost, first: Cohort, rows: int) -> list[Message]:
+    """What must be said before any figure: lost classes, and columns that most rows lose."""
+    found = []
+    if classes := lost.values.get(first.outcome.name):
+        found.append(
+            message(
+                "Rows left out because the model does not know their class of “{name}” ({classes}): {count} of {rows}. "
+                "The figures say nothing of these patients until you match their classes.",
+                name=first.outcome.name,
+                classes=listing(classes),
+                count=f"{sum(classes.values()):,}",
+                rows=f"{rows:,}",
+            )
+        )
+    if names := [n for n, own in lost.values.items() if n != first.outcome.name and sum(own.values()) > rows / 5]:
+        words = message(
+            "These columns use categories that the model does not know, which count as unknown until you match them: "
+            "{names}.",
+            names=listing(names),
+        )
+        found.append(words)
+    return found
+
+
+def matches_note(matches: Matches) -> list[Message]:
+    pairs = [f"{own} → {name}" for name, own in matches.columns.items()]
+    pairs += [f"{name}: {value} → {level}" for name, own in matches.values.items() for value, level in own.items()]
+    return [message("Matched by the user: {pairs}.", pairs=listing(pairs, 40))] if pairs else []

@@ -1,0 +1,20 @@
+"""Which of two classes is the event, where their names or their coding settle it."""
+
+from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.reading.lexicon.answers import NO, YES, illness, illness_asked
+from cuckoo_triage.reading.spelling import BLANK, key
+
+
+def settled_event(outcome: Outcome) -> int | None:
+    """The class that is called ill, or coded 1 beside 0, even in the majority. Being the rarer settles nothing."""
+    asked = illness_asked(outcome.title)
+    for spellings in (outcome.names, outcome.classes):
+        first, second = (illness(spelling) or asked * _answer(spelling) for spelling in spellings)
+        if first != second:
+            return int(second > first)
+    return None
+
+
+def _answer(spelling: str) -> int:
+    word = key(spelling)
+    return (word in YES and word != "1") - (word in NO or word in ("-1", BLANK))  # beside 2, a 1 can be either

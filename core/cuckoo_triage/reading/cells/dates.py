@@ -1,0 +1,97 @@
+"""Dates as people write them. One whose day and month could be swapped is read only if its column settles the order."""
+
+import re
+import unicodedata
+from datetime import date
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Flags, Floats
+from cuckoo_triage.reading.lexicon.names import MONTHS
+from cuckoo_triage.reading.table import Cells
+
+_CLOCK = re.compile(r"(?<!\d)(\d{1,2}):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([ap]m)?.*")
+_ORDERS = ((2, 1, 0), (2, 0, 1), (0, 1, 2))  # where the year, month and day stand
+_UNREAD = [np.nan] * len(_ORDERS)
+EPOCH = date(1970, 1, 1).toordinal()
+EXCEL_EPOCH = 25_569
+YEAR = 365.25
+
+
+class Dates(Struct, frozen=True):
+    days: Floats  # for each row, since 1970; NaN where there is no date, or no telling which
+    short_years: Flags  # written with two digits, and read as 1969 to 2068
+
+
+def read_dates(*columns: Cells) -> list[Dates]:
+    """Columns of one file, which lend each other their order of day and month."""
+    parsed = [[_readings(text) for text in cells.texts.to_pylist()] for cells in columns]
+    readings = [np.array([days for days, _short in column], float).reshape(-1, len(_ORDERS)) for column in parsed]
+    orders = [_possible_orders(each) for each in readings]
+    shared, found = np.all(orders, axis=0), []
+    for cells, column, each, own in zip(columns, parsed, readings, orders, strict=True):
+        possible = each[:, shared if shared.any() else own]
+        earliest, latest = np.fmin.reduce(possible, axis=1), np.fmax.reduce(possible, axis=1)
+        days = np.where(earliest == latest, earliest, np.nan)
+        days = np.where((cells.numbers >= 7_000) & (cells.numbers < 80_000), cells.numbers - EXCEL_EPOCH, days)
+        short_years = np.array([short for _days, short in column], bool)
+        found.append(Dates(np.where(cells.blank, np.nan, days)[cells.places], short_years[cells.places]))
+    return found
+
+
+def _possible_orders(readings: Floats) -> Flags:
+    valid = (~np.isnan(readings)).sum(axis=0)
+    possible = valid == valid.max()
+    if valid.max() >= 20:  # the days of a month, read as years, span three decades
+        spans = np.fmax.reduce(readings, axis=0) - np.fmin.reduce(readings, axis=0)
+        possible &= spans <= spans[possible].min() + 10 * YEAR
+    return possible
+
+
+def _readings(text: str) -> tuple[list[float], bool]:
+    """The day under each order, and whether the year has two digits."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    clock = _CLOCK.search(text)
+    fields = re.findall(r"[0-9]+|[a-z]{3,}", text[: clock.start()] if clock else text)
+    if len(fields) == 1 and len(fields[0]) == 8:
+        fields = [fields[0][:4], fields[0][4:6], fields[0][6:]]
+    if len(fields) != 3:
+        return _UNREAD, False
+    time = _time_of_day(clock) if clock else 0
+    days = [_day(fields[year], fields[month], fields[day]) + time for year, month, day in _ORDERS]
+    if any(field.isalpha() for field in fields) or len(fields[0]) == 4:  # these prove nothing of the others' order
+        days = [next((day for day in days if not np.isnan(day)), np.nan)] * len(days)
+    return days, not any(len(field) == 4 and field.isdigit() for field in fields)
+
+
+def _day(year: str, month: str, day: str) -> float:
+    try:
+        century = {2: 2000 if int(year) < 69 else 1900, 4: 0}[len(year)]
+        number = MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
+        return date(century + int(year), number, int(day)).toordinal() - EPOCH
+    except (KeyError, ValueError, OverflowError):
+        return np.nan
+
+
+def _time_of_day(clock: re.Match[str]) -> float:
+    hours = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
+    return (hours + int(clock[2]) / 60 + int(clock[3] or 0) / 3600) / 24
+
+
+def age_at(born: Cells, seen: Cells) -> Floats:
+    """Completed years, and under two years completed months, as clinicians count them."""
+    birth, visit = read_dates(born, seen)
+    known = ~np.isnan(birth.days + visit.days)
+    first, last = (np.floor(dates.days[known]).astype("datetime64[D]") for dates in (birth, visit))
+    first_month, last_month = first.astype("datetime64[M]"), last.astype("datetime64[M]")
+    months = (last_month - first_month).astype(int) - (last - last_month < first - first_month)
+    months += 1200 * (birth.short_years[known] & (months < 0))
+    ages = np.full(len(known), np.nan)
+    ages[known] = np.where(months < 0, np.nan, np.where(months < 24, np.round(months / 12, 2), months // 12))
+    return ages
+
+
+def days_between(start: Cells, end: Cells) -> Floats:
+    first, last = read_dates(start, end)
+    return last.days - first.days

@@ -1,0 +1,115 @@
+"""What the words in cells mean: nothing recorded, yes or no, a grade, ill or well."""
+
+import re
+from collections.abc import Collection
+
+from cuckoo_triage.reading.lexicon.names import words
+from cuckoo_triage.reading.spelling import key
+
+
+def _words(*lines: str) -> frozenset[str]:
+    return frozenset(word for line in lines for word in line.split())
+
+
+# "None", "nil" and "无" are left out on purpose: they are answers.
+_MISSING = re.compile(
+    r"|n/?a|n\.a|<na>|nan|nat|null|\\n|\(blank\)|missing|unknown|unk|[-+]?inf(inity)?|[-+]?∞|[?.*/_\-–—]+"
+    r"|not(available|recorded|measured|known)|缺失|缺|不详|未知|未查|未测|未检|未记录"
+    r"|#[^\d]{2,12}[!?]|#div/0!|#n/?[adv]|#{2,}|err:\d+"  # a spreadsheet's errors, in any language
+)
+_NOT_DONE = re.compile(r"not(done|measured|tested|performed)|未(做|查|测|检)")
+YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "present", "checked", "+", "是", "有", "阳性"})
+NO = frozenset({"0", "no", "n", "false", "negative", "neg", "absent", "unchecked", "-", "否", "无", "阴性"})
+TICKS = YES | {"x", "✓", "✔", "√"}
+MALE, FEMALE = frozenset({"male", "m", "man", "男", "男性"}), frozenset({"female", "f", "woman", "女", "女性"})
+UNDETECTED = frozenset({"negative", "neg", "undetectable", "notdetected", "undetected", "阴性", "未检出"})
+NONE_OF_THEM = NO | {"none", "nil"}
+_ILL = _words(
+    "dead died death deaths deceased expired mortality case disease diseased abnormal malignant sick ill event",
+    "poor bad unfavourable unfavorable high severe unhealthy failure +ve",
+    "死亡 患病 异常 恶性 病例 不良 高危 重症",
+)
+_WELL = _words(
+    "alive survived survive survivor survival control healthy normal benign none good favourable favorable",
+    "cured recovered recovery success successful -ve living home rosc remission responder",
+    "存活 生存 健康 正常 良性 对照 良好 治愈 好转 愈 效",
+)
+_NEGATED = re.compile(r"(?:no[ _]|not[ _]|non[- _]|without[ _]|无|未|非)(.+)|(.+)[- _]free", re.IGNORECASE)
+_BODY_PARTS = _words(
+    "head neck chest abdomen abdominal back arm leg limb hand foot hip knee skin lung liver kidney brain breast colon",
+    "rectum stomach bone blood urine urinary respiratory wound left right upper lower anterior inferior femoral radial",
+    "胸 腹 肺 肝 肾 头 颈 肢",
+)
+_EITHER_WAY = re.compile(r"\b(survival|os|dfs|pfs|free|vital|censor(ed)?|discharged?)\b|生存")
+# Each scale's steps from the lowest, and each step's spellings.
+_SCALES = (
+    ("- 0 neg negative nil none 阴性", "± +/- +- trace tr 弱阳性", "+ 1+", "++ 2+", "+++ 3+", "++++ 4+"),
+    (
+        "none no n normal absent 无 正常",
+        "mild 轻 轻度",
+        "moderate 中 中度",
+        "severe 重 重度",
+        "verysevere critical 极重度",
+    ),
+    ("low 低", "medium intermediate normal 中", "high 高"),
+)
+
+
+def says_not_done(text: str) -> bool:
+    return _NOT_DONE.fullmatch(key(text)) is not None
+
+
+def means_missing(text: str) -> bool:
+    return _MISSING.fullmatch(key(text)) is not None
+
+
+def grades(levels: Collection[str]) -> dict[str, int] | None:
+    """Each level's step, if they are all on one scale such as -, ±, +, ++ and take at least three of its steps."""
+    for scale in _SCALES:
+        steps = {word: step for step, spellings in enumerate(scale) for word in spellings.split()}
+        found = {level: steps.get(key(level).strip("()"), -1) for level in levels}
+        if len(set(found.values())) > 2 and -1 not in found.values():
+            return found
+    return None
+
+
+def same_grade(word: str, levels: Collection[str]) -> list[str]:
+    """Every spelling of this level's step, on the scale of these levels."""
+    steps = (spellings.split() for scale in _SCALES for spellings in scale if word.strip("()") in spellings.split())
+    return [other for step in steps for own in step for other in (own, f"({own})") if grades([*levels, other])]
+
+
+def synonyms(keys: Collection[str]) -> dict[str, str]:
+    """For each word that has others of its meaning, one word for them all. The column's own words settle that."""
+    for ones, others in ((MALE, FEMALE), (TICKS, NO)):
+        is_graded = "++" in keys or "2+" in keys
+        if not ones.isdisjoint(keys) and not is_graded and (not others.isdisjoint(keys) or ones.issuperset(keys)):
+            # Beside a 2, a 1 may as well be no as yes.
+            unsure = {"0", "1"} if any(word.isdigit() and word > "1" for word in keys) else set()
+            return {word: min(side) for side in (ones, others) for word in side - unsure}
+    return {}
+
+
+def illness(name: str) -> int:
+    """1 for a class that sounds ill, -1 for one that sounds well, and 0 where there is no telling."""
+    if negated := _NEGATED.fullmatch(name):
+        return 1 if key(negated[1] or negated[2]) in _WELL else -1
+    return (key(name) in _ILL) - (key(name) in _WELL)
+
+
+def illness_asked(title: str) -> int:
+    """What a yes under this heading means: 1 for ill, -1 for well, and 0 where it is coded both ways."""
+    text = words(title.removeprefix("是否"))
+    if _NEGATED.fullmatch(text) or re.search(r"\b(non?|not|without)\b", text):
+        return 0
+    said = {*text.split(), *(word for word in _ILL | _WELL if not word.isascii() and word in text)}
+    is_ill, is_well = not said.isdisjoint(_ILL), not said.isdisjoint(_WELL - {"survival", "生存"})
+    if re.match("survival to|存活", text):
+        return -1
+    if is_ill != is_well:
+        return 1 if is_ill and "free" not in said else -1 if is_well else 0
+    return 0 if is_ill or _EITHER_WAY.search(text) else 1
+
+
+def is_body_part(name: str) -> bool:
+    return not _BODY_PARTS.isdisjoint((*words(name).split(), *name))

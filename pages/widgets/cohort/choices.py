@@ -1,0 +1,81 @@
+"""The choices above the tabs. An upload leads with its questions; a cohort that came with a codebook folds them."""
+
+import streamlit as st
+
+from cuckoo_triage.cohort.choices import optional_columns, with_left_out
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.language import _
+from cuckoo_triage.reporting.charts.cohort import class_balance
+from cuckoo_triage.study.loaded import Loaded
+from cuckoo_triage.training.recipe import Recipe
+from pages.shell.session import choice, workspace
+from pages.widgets.cohort.deriving import show_deriving
+from pages.widgets.cohort.outcome import show_classes, show_event, show_outcome
+from pages.widgets.cohort.questions import show_card, show_folded_questions
+from pages.widgets.cohort.state import change, titles_of
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import STACK_WHEN_NARROW
+from pages.widgets.shared.text import note, plain, refusals
+
+
+def show_choices(state: Loaded) -> None:
+    st.html(STACK_WHEN_NARROW)
+    cohort, asks = state.cohort, state.is_guessed or state.cohort is None
+    # The containers are always there, because a fold below one would close whenever it moved.
+    with st.container():
+        if asks:
+            show_card(state)
+            _show_start(cohort)
+    choices, balance = st.container(key="pair-cohort").columns(2, gap="medium")
+    with choices:
+        with st.container():
+            if not asks:
+                show_outcome(state)
+            if cohort and not asks and cohort.outcome.event is not None:
+                show_event(cohort.outcome, cohort.class_counts)
+        show_classes(state)
+        _show_left_out(state)
+        show_deriving(state)
+        if not asks:
+            show_folded_questions(state)
+            _show_start(cohort)
+    if cohort is not None:
+        with balance:
+            exhibit = workspace().remember(("balance", cohort.fingerprint), lambda: class_balance(cohort))
+            show_chart(exhibit, "cohort-balance")
+
+
+def _show_left_out(state: Loaded) -> None:
+    free, titles = optional_columns(state.codebook), titles_of(state)
+    st.multiselect(
+        _("Columns left out"),
+        placeholder=_("None"),
+        wrap=True,
+        select_all=False,
+        help=_("Leave out whatever would not yet be known when a new patient is triaged."),
+        **choice(
+            "cohort-left-out",
+            {column.name: titles[column.name] for column in free},
+            [column.name for column in free if column.role == "ignore"],
+            lambda names: change(lambda table, old: with_left_out(table, old, names)),
+        ),
+    )
+
+
+def _show_start(cohort: Cohort | None) -> None:
+    if cohort is None:
+        return
+    outcome = cohort.outcome
+    if outcome.event is None:
+        label = _("Train to tell these classes apart")
+    else:
+        label = _("Train to predict {event}", event=outcome.label(outcome.event))
+    if st.button(plain(label), "train-now", type="primary", icon=":material/play_arrow:", width="stretch"):
+        with refusals():
+            workspace().start([Recipe()])
+            st.switch_page("pages/train.py")
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        note(_("An SVM tuned by Cuckoo Search."))
+        st.page_link(
+            "pages/train.py", label=_("Choose another method"), icon=":material/tune:", query_params={"view": "recipe"}
+        )

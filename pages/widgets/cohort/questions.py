@@ -1,0 +1,192 @@
+"""The card of questions that no file answers for certain, each prefilled and with its evidence."""
+
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from cuckoo_triage.cohort.choices import columns_between, with_stage
+from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.codebook.roles import with_role
+from cuckoo_triage.cohort.meaning.evidence import Evidence, evidence_of
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import _
+from cuckoo_triage.reading.column import Role, Stage
+from cuckoo_triage.reading.spelling import listing
+from cuckoo_triage.reporting.text.wording import STAGES, whole
+from cuckoo_triage.study.loaded import Loaded
+from pages.shell.session import choice, workspace
+from pages.widgets.cohort.outcome import show_event, show_outcome
+from pages.widgets.cohort.state import change, titles_of
+from pages.widgets.shared.text import bold, note, plain
+
+MOST_STRONG = 5
+SLOT_OF_STAGE = 170  # px
+
+
+def show_card(state: Loaded) -> None:
+    evidence = _evidence(state)
+    with st.container(border=True):
+        st.markdown(bold(_("Confirm before training")))
+        left, right = st.container(key="pair-questions").columns(2, gap="large")
+        with left:
+            show_outcome(state)
+            with st.container(gap="xsmall"):
+                if evidence and evidence.outcome.kind == "two classes":
+                    show_event(evidence.outcome, evidence.class_counts)
+                    note(_why_event(evidence))
+            _ask_patient(state, evidence)
+            _ask_site_and_date(state, evidence)
+        with right:
+            _ask_stages(state, evidence)
+
+
+def show_folded_questions(state: Loaded) -> None:
+    fold = st.expander(
+        _("Patient, site, and when each column is known"), type="compact", key="cohort-questions", on_change="rerun"
+    )
+    if fold.open:
+        with fold:
+            evidence = _evidence(state)
+            _ask_patient(state, evidence)
+            _ask_site_and_date(state, evidence)
+            _ask_stages(state, evidence)
+
+
+def _evidence(state: Loaded) -> Evidence | None:
+    """None until the outcome has classes."""
+    try:
+        return workspace().remember(("evidence", state.key), lambda: evidence_of(state.table, state.codebook))
+    except Refusal:
+        return None
+
+
+def _why_event(evidence: Evidence) -> str:
+    if evidence.named_event is None:
+        return _("Neither the names nor the coding say which is the illness, so this is yours to choose.")
+    return _("The names and the coding point to {name}.", name=evidence.outcome.names[evidence.named_event])
+
+
+def _give_role(role: Role, picked: list[str] | str | None) -> None:
+    names = picked if isinstance(picked, list) else [picked] if picked else []
+    change(lambda table, old: fit_codebook(table, with_role(table, old, role, names)))
+
+
+def _ask_patient(state: Loaded, evidence: Evidence | None) -> None:
+    titles, chosen = titles_of(state), next(iter(state.codebook.with_role("patient_id")), None)
+    free = (c for c in state.codebook.columns if c.role != "outcome" and (c.kind == "id" or not c.derivation))
+    options = {column.name: titles[column.name] for column in free}
+    with st.container(gap="xsmall"):
+        st.selectbox(
+            _("Is a patient in more than one row? Patient ID"),
+            index=None,
+            placeholder=_("None"),
+            help=_("Rows with the same ID are kept together, so that nobody is both learned from and tested on."),
+            **choice("cohort-patient-id", options, chosen and chosen.name, partial(_give_role, "patient_id")),
+        )
+        if evidence is None:
+            return
+        rows = sum(evidence.class_counts)
+        if evidence.patients == rows:
+            note(
+                _("No ID repeats, so each row counts as one patient.")
+                if chosen
+                else _("Each row counts as one patient.")
+            )
+        else:
+            note(
+                _("The {rows} rows come from {patients} patients.", rows=whole(rows), patients=whole(evidence.patients))
+            )
+        if chosen and chosen.derivation:
+            note(
+                _(
+                    "The patient is a part of “{name}”: rows that share it are alike far beyond chance.",
+                    name=chosen.inputs[0],
+                )
+            )
+
+
+def _ask_site_and_date(state: Loaded, evidence: Evidence | None) -> None:
+    codebook, titles = state.codebook, titles_of(state)
+    free = [c for c in codebook.columns if c.role not in ("outcome", "patient_id") and not c.derivation]
+    sites = {column.name: titles[column.name] for column in free if column.kind != "date"}
+    dates = {column.name: titles[column.name] for column in free if column.kind == "date" or column.role == "date"}
+    chosen = [column.name for column in codebook.with_role("site")]
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True):
+            st.multiselect(
+                _("Is there a site?"),
+                placeholder=_("None"),
+                select_all=False,
+                help=_(
+                    "A hospital or centre is never a predictor, since a model that knows it is of no use at another."
+                ),
+                **choice("cohort-site", sites, chosen, partial(_give_role, "site")),
+            )
+            if dates:
+                date = next((column.name for column in codebook.with_role("date")), None)
+                bound = choice("cohort-date", dates, date, partial(_give_role, "date"))
+                st.selectbox(_("Date of the visit"), index=None, placeholder=_("None"), **bound)
+        for name in chosen:
+            note(_("Sites in “{name}”: {count}.", name=name, count=whole(int((~state.table.cells[name].blank).sum()))))
+        if evidence and evidence.possible_sites:
+            note(_("By their values, these could be sites: {names}.", names=listing(evidence.possible_sites)))
+
+
+def _set_stage(stage: Stage, names: list[str]) -> None:
+    change(lambda table, old: with_stage(table, old, stage, names))
+
+
+def _ask_stages(state: Loaded, evidence: Evidence | None) -> None:
+    titles, stages = titles_of(state), {stage: str(STAGES[stage]) for stage in get_args(Stage)}
+    with st.container(gap="xsmall"):
+        question = _("When is each column known?")
+        st.markdown(f":small[{plain(question)}]")
+        note(_("The strongest predictors come first, since a leak would be among them."))
+        for name, auc in list(evidence.strengths.items() if evidence else ())[:MOST_STRONG]:
+            place, column = list(titles).index(name), state.codebook.column(name)
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(f"{plain(titles[name])} :gray[:small[AUC\u00a0{auc:.2f}]]", width="stretch")
+                bound = choice(f"cohort-stage-{place}", stages, column.stage, partial(_set_stage, names=[name]))
+                st.selectbox(plain(titles[name]), label_visibility="collapsed", width=SLOT_OF_STAGE, **bound)
+    with st.container(gap="xsmall"):
+        _ask_afterwards(state)
+        for finding in state.findings:
+            if (finding.code, finding.severity) == ("giveaway", "handled"):
+                note(finding.words)
+    _ask_block(state, stages)
+
+
+def _ask_afterwards(state: Loaded) -> None:
+    titles = titles_of(state)
+    free = [c for c in state.codebook.columns if c.role in ("predictor", "ignore") and c.kind in ("number", "category")]
+    later = [column.name for column in free if column.stage == "afterwards"]
+
+    def keep(names: list[str]) -> None:
+        back = [name for name in later if name not in names]
+        change(lambda table, old: with_stage(table, with_stage(table, old, "afterwards", names), "arrival", back))
+
+    bound = choice("cohort-afterwards", {column.name: titles[column.name] for column in free}, later, keep)
+    st.multiselect(
+        _("Known only afterwards, and so left out"), placeholder=_("None"), wrap=True, select_all=False, **bound
+    )
+
+
+def _ask_block(state: Loaded, stages: dict[Stage, str]) -> None:
+    """Tests, treatments and outcomes tend to stand side by side."""
+    titles = titles_of(state)
+    names = list(titles)
+    keys = [f"cohort-block-{part}-{hash((*titles.items(), *stages.values()))}" for part in ("from", "to", "stage")]
+
+    def set_block() -> None:
+        first, last, stage = (st.session_state[key] for key in keys)
+        change(lambda table, old: with_stage(table, old, stage, columns_between(old, first, last)))
+
+    with st.popover(_("Set a block of columns at once"), type="tertiary", icon=":material/view_column:"):
+        first = st.selectbox(_("From"), names, None, titles.__getitem__, keys[0], placeholder=_("Choose a column"))
+        last = st.selectbox(_("To"), names, len(state.table.cells) - 1, titles.__getitem__, keys[1])
+        st.selectbox(_("Known"), list(stages), len(stages) - 1, stages.__getitem__, keys[2])
+        block = [] if first is None else columns_between(state.codebook, first, last)
+        if block:
+            note(_("Columns in this block: {names}.", names=listing(block, 15)))
+        st.button(_("Set"), "cohort-set-block", on_click=set_block, disabled=not block, type="primary")

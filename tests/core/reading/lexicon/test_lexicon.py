@@ -1,0 +1,67 @@
+import pytest
+
+from cuckoo_triage.reading.lexicon import answers, measures, names, units
+
+# What each question of the lexicon says yes to, and what it must not.
+EXAMPLES = {
+    names.names_patient_id: ("PatientID|subject_no|MRN|住院号|Record ID", "patient age|case mix|idiopathic"),
+    names.names_person: ("Name|last_name|患者姓名|FileName", "drug name|named nurse"),
+    names.names_identifier: ("visit_id|Unnamed: 0|序号|phone", "lipid|index event"),
+    names.names_date: ("DOB|admission date|入院日期", "update|birthweight"),
+    names.names_outcome: ("Outcome|class|y|结局", "previous pregnancy outcome|NYHA class"),
+    names.names_sex: ("Sex|GENDER|性别", "sexual partners"),
+    names.names_age: ("age|Age (years)|年龄(岁)", "stage|age at menarche"),
+    names.names_later_event: (
+        "30-day mortality|Hospital_Expire_Flag|discharge status|readmitted_30d|出院诊断|creatinine day 3|第2天体温",
+        "nipple discharge|family history of sudden death|dead space|ear exam|vitamin D3|cigarettes per day|day 1 SOFA",
+    ),
+    names.names_later_amount: (
+        "hospital stay|days in hospital|ICU LOS|futime|follow-up months|total cost|time to death|住院天数|住院费用",
+        "previous length of stay|weight loss|follows commands|days in pain|prothrombin time|time to arrival",
+    ),
+    names.names_bare_time: ("time|Days", "bleeding time"),
+    names.names_duration: ("symptom duration|door to needle|等待时长", "arrival time"),
+    names.names_site: ("HOSPNUM|study site|Centre ID|redcap_data_access_group|医院", "pain site|hospitalised"),
+    names.names_bookkeeping: ("triage_complete|Complete? (2)|redcap_survey_identifier", "complete heart block"),
+    names.is_from_redcap: ("record_id|symptom___1|Pain (choice=Chest)", "patient_id|choice"),
+    names.names_birth: ("DOB|date of birth|出生日期", "admission date"),
+    names.names_arrival: ("admit_dt|visit date|就诊时间", "last visit|discharge date"),
+    names.names_departure: ("discharge date|date of death|随访日期", "onset"),
+    names.names_subgroup: ("age group|Ethnicity|site", "lactate"),
+    names.names_pain_score: ("pain|NRS_pain|疼痛评分", "Spain"),
+    names.redcap_part: ("redcap_event_name|Repeat Instrument", "event name"),
+    names.timed_event: ("dnrday|relapse_time|days to relapse", "time|relapse"),
+    names.is_chinese: ("血压(mmHg)", "µg"),
+    answers.means_missing: ("N/A|??|#DIV/0!|未查", "none|无|0"),
+    answers.says_not_done: ("Not done|未做", "unknown"),
+    answers.is_body_part: ("left arm|Lung|腹部", "Cleveland|Armagh"),
+    units.is_unit: ("kg|mmol/L|months|岁", "b|stage"),
+    units.is_time_unit: ("wk|个月", "kg"),
+    measures.measure_named: ("Temp (C)|pulse|肌酐", "pulse pressure|temperament"),
+}
+
+
+@pytest.mark.parametrize("ask", EXAMPLES, ids=lambda ask: ask.__name__)
+def test_the_examples(ask):
+    yes, no = (words.split("|") for words in EXAMPLES[ask])
+    assert [word for word in yes + no if ask(word)] == yes
+
+
+def test_every_question_about_a_name_has_examples():
+    assert {ask for name, ask in vars(names).items() if name.startswith("names_")} <= EXAMPLES.keys()
+
+
+@pytest.mark.parametrize(
+    ("judge", "ill", "well", "either"),
+    [
+        (answers.illness, "Died|malignant|not cured|死亡", "alive|no stroke|disease-free|治愈", "M|2|ward"),
+        (
+            answers.illness_asked,
+            "sepsis|DEATH_EVENT|是否心梗",
+            "survived_to_discharge|ROSC|是否存活|discharged home",
+            "overall survival|vital status|case_control|event free|no_complication|生存状态",
+        ),
+    ],
+)
+def test_ill_or_well(judge, ill, well, either):
+    assert [set(map(judge, words.split("|"))) for words in (ill, well, either)] == [{1}, {-1}, {0}]

@@ -18,6 +18,7 @@ from cuckoo_triage.cohort.codebook.outcomes import DROPPED, UNKNOWN, has_many_va
 from cuckoo_triage.cohort.cohort import Cohort, Limitation, Outcome
 from cuckoo_triage.cohort.grouping import copies, grouped, joined, patients
 from cuckoo_triage.cohort.meaning.afterwards import found_afterwards
+from cuckoo_triage.cohort.meaning.strongest import evenly_spaced
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.reading.cells.kinds import is_numeric
@@ -28,6 +29,7 @@ from cuckoo_triage.reading.source import Source
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reading.table import Cells, Table
 
+MOST_SEARCHED = 5_000  # rows of each class, for giveaways
 _SEVERITIES = ("serious", "warning", "handled")
 
 
@@ -138,8 +140,9 @@ def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
         if column.role in ("predictor", "ignore")
         and (column.kind in ("number", "category") or _is_numeric_id(table.cells[column.name], column))
     )
-    rows = np.flatnonzero(observed >= 0)
-    values = values_of(table, columns, rows)
+    known, rows = np.flatnonzero(observed >= 0), evenly_spaced(observed, MOST_SEARCHED)
+    everyone = values_of(table, columns, known)
+    values = everyone if len(rows) == len(known) else np.asfortranarray(everyone[np.searchsorted(known, rows)])
     found = find_giveaways(columns, values, observed[rows])
     (outcome,) = codebook.with_role("outcome")
     cells = table.cells[outcome.name]
@@ -150,7 +153,7 @@ def giveaways_of(table: Table, codebook: Codebook) -> dict[str, Giveaway]:
         ]
         found |= {name: way for name, way in find_giveaways(columns, values, levels).items() if way.certain}
     before = table.names[: table.names.index(outcome.name)]
-    later = found_afterwards(columns, values, observed[rows], sum(c.name in before for c in columns), found)
+    later = found_afterwards(columns, everyone, observed[known], sum(c.name in before for c in columns), found)
     found |= {name: way for name, way in later.items() if name not in found or way.certain > found[name].certain}
     return {column.name: found[column.name] for column in columns if column.name in found}
 

@@ -84,7 +84,7 @@ def _usual_mark(grid: Grid, layout: Layout) -> str | None:
     sample = layout.rows[:: max(1, len(layout.rows) // 200)]
     for place in layout.columns:
         texts = grid.columns[place].take(sample)
-        if not matches(texts, "[.,]").any():
+        if not matches(texts, "," if marks == {"."} else "[.,]").any():  # only a comma could still change the answer
             continue
         found = decimal_marks(texts)
         # One slip of the finger, or an answer such as "1,2", is no evidence for the whole file.

@@ -52,7 +52,8 @@ def with_limits(column: Column, values: Floats) -> Column | None:
 
 
 def _percentiles(known: Floats) -> list[float]:
-    return np.quantile(known, np.linspace(0, 1, 21), method="nearest").tolist()
+    """Of sorted values."""
+    return known[np.around(np.linspace(0, 1, 21) * (len(known) - 1)).astype(int)].tolist()
 
 
 def _impossible(column: Column, known: Floats) -> Flags:
@@ -71,7 +72,7 @@ def _far_from_the_rest(known: Floats) -> Flags:
     most = max(MOST_FAR, int(MOST_FAR_SHARE * len(known)))
     sizes = np.abs(known[known != 0])
     sizes.sort()
-    if len(np.unique(sizes[most:-most])) < 10:
+    if np.count_nonzero(np.diff(sizes[most:-most])) < 9:
         return np.zeros(len(known), bool)
     logs = np.log(sizes)
     spread, steps = logs[-most - 1] - logs[most], np.diff(logs)

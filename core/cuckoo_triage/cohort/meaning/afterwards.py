@@ -79,13 +79,15 @@ def _followers(numbers: Values, categories: Values, amounts: list[str]) -> Itera
 def _other_outcomes(values: Values, place: int, suspects: set[str]) -> dict[str, Giveaway]:
     """Flags that close the file, with the outcome among them. Outcomes are filled in for everyone."""
     names = list(values)
-    flags = {name for name in names if len(pd.unique(values[name])) <= 3}
+    if len(names) < FEWEST_COLUMNS or place < len(names) * 2 / 3:
+        return {}
+    flags = {name for name in names if len(pd.unique(values[name][:MOST_ROWS])) <= 3}
     complete = {name for name in names if not np.isnan(values[name]).any()}
     block = list(
         takewhile(lambda name: name in suspects or name in flags & complete or _is_code(values[name]), names[::-1])
     )
     start = len(names) - len(block)
-    if len(names) < FEWEST_COLUMNS or place < max(start, len(names) * 2 / 3):
+    if place < start:
         return {}
     earlier = flags - set(block)
     if len(earlier - complete) > len(earlier) / 2 and len(block) <= len(names) / 3:

@@ -79,6 +79,8 @@ def _candidates(table: Table) -> Iterator[Cells]:
             continue
         if kind != "number" or not measures_mentioned(cells.name, cells.column.label):
             yield cells
+        if cells.numbers.min() <= 1 and np.ptp(cells.numbers) == len(cells.texts) - 1:
+            continue  # it counts from 1, so it has no parts
         is_long = kind == "number" and not cells.repeats and (cells.numbers >= 1000).all()
         if (
             kind == "id"

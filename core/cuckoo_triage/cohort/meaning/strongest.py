@@ -12,10 +12,15 @@ SMALLEST_CLASS = 10
 
 def strongest(columns: tuple[Column, ...], values: Floats, observed: Ints) -> dict[str, float]:
     """Each column's AUC, the highest first."""
-    members = (np.flatnonzero(observed == index) for index in np.unique(observed))
-    rows = np.concatenate([own[:: 1 + (len(own) - 1) // MOST_OF_A_CLASS] for own in members])
+    rows = evenly_spaced(observed, MOST_OF_A_CLASS)
     found = {c.name: strength(c, own, observed[rows]) for c, own in zip(columns, values[rows].T, strict=True)}
     return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+def evenly_spaced(observed: Ints, most: int) -> Ints:
+    """At most so many rows of each class, in the file's order."""
+    members = (np.flatnonzero(observed == index) for index in np.flatnonzero(np.bincount(observed[observed >= 0])))
+    return np.sort(np.concatenate([own[:: 1 + (len(own) - 1) // most] for own in members]))
 
 
 def strength(column: Column, values: Floats, observed: Ints) -> float:

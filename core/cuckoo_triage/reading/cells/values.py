@@ -10,7 +10,7 @@ from msgspec import structs
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.reading.cells.numerals import read_numerals
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
-from cuckoo_triage.reading.lexicon.answers import TICKS, grades, same_grade, synonyms
+from cuckoo_triage.reading.lexicon.answers import TICKS, grades, scale_of, synonyms
 from cuckoo_triage.reading.spelling import BLANK, key, natural_order, plain_code, tidy
 from cuckoo_triage.reading.table import Cells
 
@@ -98,8 +98,8 @@ def _synonyms(column: Column) -> dict[str, int]:
     """Y for yes, TRUE for 1, F for female and 2+ for ++, where the column plainly has those answers."""
     for spellings in (column.level_names, column.levels if not column.names else ()):
         keys = [key(spelling) for spelling in spellings]
-        if steps := grades(keys):
-            return {word: keys.index(own) for own in steps for word in same_grade(own, keys)}
+        if steps := scale_of(keys):
+            return {word: place for place, own in enumerate(keys) for word in steps if steps[word] == steps[own]}
         meanings = synonyms(["0" if word == BLANK else word for word in keys])
         places = {meanings.get("0" if word == BLANK else word): place for place, word in enumerate(keys)}
         if len(places.keys() - {None}) == sum(word in meanings or word == BLANK for word in keys) == 2:

@@ -78,6 +78,8 @@ def cell_text(cell: object) -> str:
         if text[-4:-3] == ".":
             return text + "0"  # a true 1.234 must never be mistaken for one thousand and more
         return "" if text == "nan" else text.removesuffix(".0")
+    if type(cell) is str:
+        return cell
     if isinstance(cell, np.float32):
         return cell_text(float(str(cell)))  # the number that was typed, not its nearest in single precision
     if isinstance(cell, timedelta):

@@ -53,6 +53,10 @@ _SCALES = (
     ),
     ("low 低", "medium intermediate normal 中", "high 高"),
 )
+_STEPS = [
+    {form: step for step, spellings in enumerate(scale) for word in spellings.split() for form in (word, f"({word})")}
+    for scale in _SCALES
+]
 
 
 def says_not_done(text: str) -> bool:
@@ -65,18 +69,14 @@ def means_missing(text: str) -> bool:
 
 def grades(levels: Collection[str]) -> dict[str, int] | None:
     """Each level's step, if they are all on one scale such as -, ±, +, ++ and take at least three of its steps."""
-    for scale in _SCALES:
-        steps = {word: step for step, spellings in enumerate(scale) for word in spellings.split()}
-        found = {level: steps.get(key(level).strip("()"), -1) for level in levels}
-        if len(set(found.values())) > 2 and -1 not in found.values():
-            return found
-    return None
+    steps = scale_of(levels)
+    return {level: steps[key(level)] for level in levels} if steps else None
 
 
-def same_grade(word: str, levels: Collection[str]) -> list[str]:
-    """Every spelling of this level's step, on the scale of these levels."""
-    steps = (spellings.split() for scale in _SCALES for spellings in scale if word.strip("()") in spellings.split())
-    return [other for step in steps for own in step for other in (own, f"({own})") if grades([*levels, other])]
+def scale_of(levels: Collection[str]) -> dict[str, int]:
+    """The step of every spelling on these levels' scale; empty if they are no grades."""
+    keys = set(map(key, levels))
+    return next((steps for steps in _STEPS if keys <= steps.keys() and len({steps[word] for word in keys}) > 2), {})
 
 
 def synonyms(keys: Collection[str]) -> dict[str, str]:

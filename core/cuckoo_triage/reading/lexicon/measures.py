@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from cuckoo_triage.reading.lexicon.names import words
 from cuckoo_triage.reading.spelling import key
@@ -35,11 +36,12 @@ class Measure:
 
     def is_named(self, name: str) -> bool:
         """The name says this and at most its unit, as "Temp (C)" does."""
-        units = "|".join(words(spelling) for unit in self.units for spelling in unit.spellings.split())
-        return re.fullmatch(rf"({self.pattern})( ({units}))?", words(name)) is not None
+        return self.whole_name.fullmatch(words(name)) is not None
 
-    def is_mentioned(self, name: str) -> bool:
-        return re.search(rf"(?<![a-z])({self.pattern})(?![a-z])", words(name)) is not None
+    @cached_property
+    def whole_name(self) -> re.Pattern[str]:
+        units = "|".join(words(spelling) for unit in self.units for spelling in unit.spellings.split())
+        return re.compile(rf"({self.pattern})( ({units}))?")
 
 
 def _pressure(usual: tuple[float, float], most: float) -> tuple[Unit, ...]:
@@ -119,9 +121,11 @@ MEASURES = (
 
 
 def measure_named(name: str) -> Measure | None:
-    return next((measure for measure in MEASURES if measure.is_named(name)), None)
+    text = words(name)
+    return next((measure for measure in MEASURES if measure.whole_name.fullmatch(text)), None)
 
 
 def measures_mentioned(*names: str) -> list[Measure]:
     """Those that any of the names mentions, as "Systolic pressure, right arm" does."""
-    return [measure for measure in MEASURES if any(map(measure.is_mentioned, names))]
+    text = "\n".join(map(words, names))
+    return [measure for measure in MEASURES if re.search(rf"(?<![a-z])({measure.pattern})(?![a-z])", text)]

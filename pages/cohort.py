@@ -12,6 +12,7 @@ from pages.widgets.cohort.exploring import exploring_tabs
 from pages.widgets.cohort.file import show_failure, show_hidden, show_other_sources, show_preview, show_welcome
 from pages.widgets.cohort.state import drawing, show_mistake, show_undo
 from pages.widgets.shared.parts import show_tabs
+from pages.widgets.shared.text import inform
 
 if workspace().loaded is None:
     show_welcome()
@@ -24,6 +25,15 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.space("stretch")
     show_undo()
 show_other_sources()
+if not state.table.cells:
+    show_failure()
+    inform(
+        _(
+            "This release reads the study's file differently, so its cohort is kept as it was saved and its choices "
+            "cannot be changed. To change them, load the file again."
+        )
+    )
+    st.stop()
 with st.container():
     show_failure()
     show_mistake("choices")

@@ -3,6 +3,7 @@
 import csv
 import io
 from functools import cache
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from cuckoo_triage.model.bedside.entries import entries_of
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
-from cuckoo_triage.storage import locking
+from cuckoo_triage.storage import archive, locking
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.train import train
 from tests.cohorts import correlated_cohort
@@ -94,3 +95,9 @@ def ward_file():
     frame.insert(7, "assay", rng.normal(50, 8, 400).round(1))
     cohort = load_cohort(file_of(frame), "died")
     return model_file_of(evaluate(cohort, Recipe("logistic", optimizer="none", folds=3, inner_folds=3)))
+
+
+def unchecked(kind, record, locked=True):
+    """A saved file that was not read back, as a damaged or forged one is not."""
+    with mock.patch.object(archive, "unpack"):
+        return archive.pack(kind, record, locked, PASSPHRASE, None)

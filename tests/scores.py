@@ -59,9 +59,13 @@ def quick_run(counts=(150, 50), **choices):
     return evaluate(simulated_cohort(counts), recipe)
 
 
+def shelve(work, runs):
+    work.shelf.restore(structs.replace(work.shelf.as_saved(), runs=tuple(runs)))
+
+
 def show_runs(work, *runs):
     """Puts these runs in a workspace, and returns the first, which is the chosen one."""
     cohort = runs[0].cohort
     work.load(Loaded(Upload("simulated.csv", b""), None, cohort.codebook, cohort))
-    work.restore(runs)
+    shelve(work, runs)
     return work.run

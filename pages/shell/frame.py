@@ -10,9 +10,19 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import LANGUAGES, _
 from cuckoo_triage.launch import spark_master
 from pages.shell.built_in_words import translate_built_in_words
+from pages.shell.earlier import show_earlier_runs
 from pages.shell.progress import show_jobs
 from pages.shell.saving import show_saving
-from pages.shell.session import TAB, bind, forget_if_cleared, tab_screen, watch_for_expiry, workspace
+from pages.shell.session import (
+    TAB,
+    begin_drawing,
+    bind,
+    forget_if_cleared,
+    mark_fault,
+    tab_screen,
+    watch_for_expiry,
+    workspace,
+)
 from pages.widgets.shared.text import fail, inform, note, plain, say, warn
 
 LOGO, WORDMARK, STYLE = (Path(__file__).with_name(name) for name in ("logo.svg", "wordmark.svg", "frame.css"))
@@ -24,6 +34,7 @@ def show_page(pages: list["st.Page"]) -> None:
     st.set_page_config(page_icon=str(LOGO), layout="wide", initial_sidebar_state=230)
     page = st.navigation(pages)
     forget_if_cleared()
+    begin_drawing()
     st.set_page_config(f"{page.title} · Cuckoo Triage")
     st.logo(str(WORDMARK), size="large", icon_image=str(LOGO))
     st.html(STYLE)
@@ -51,6 +62,7 @@ def _show_sidebar() -> None:
             warn(_("Training sends patient data to the Spark cluster at {master}.", master=master))
         show_jobs()
     show_saving()
+    show_earlier_runs()
     if work.loaded is not None or work.opened is not None:
         _offer_clearing()
     st.segmented_control(
@@ -76,7 +88,7 @@ def needs_cohort() -> Cohort:
     """The cohort; or else says where to get one, and ends the page."""
     work = workspace()
     if work.cohort is None:
-        inform(_("Load a cohort first.") if work.loaded is None else _("Choose the cohort's outcome first."))
+        inform(_("Load a cohort first.") if work.loaded is None else _("Choose the cohort's outcome and event first."))
         st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
         st.stop()
     return work.cohort
@@ -95,10 +107,12 @@ def needs_run() -> Run:
 
 def _why_no_run() -> str:
     work = workspace()
-    if work.jobs.active_on(work.cohort):
+    if work.jobs.active_on(work.shelf):
         return _("A model is being trained. This page fills in as soon as it is ready.")
     if any(shelf.runs for shelf in work.shelves.earlier):
-        return _("The cohort has changed since the last training. Train again, or undo the change to get it back.")
+        return _(
+            "The cohort has changed since the last training. Train again, or go back under Earlier runs in the sidebar."
+        )
     return _("Train a model first.")
 
 
@@ -114,6 +128,7 @@ def simulated_badge(simulated: bool) -> None:
 
 def show_fault(error: Exception) -> bool:
     """In place of a traceback."""
+    mark_fault()
     if isinstance(error, Refusal):
         fail(error.reason)
     else:

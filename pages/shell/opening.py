@@ -14,7 +14,7 @@ from cuckoo_triage.study.files import open_file
 from pages.shell.dialogs import close_dialog, dialog_button
 from pages.shell.session import workspace
 from pages.widgets.patient.state import follow_choice
-from pages.widgets.shared.text import inform, refusals, warn
+from pages.widgets.shared.text import inform, note, refusals
 
 LANDING = {"model": "pages/patient.py", "study": "pages/results.py"}
 
@@ -33,7 +33,7 @@ def ask_for_file() -> None:
         content, passphrase = file.getvalue(), None
         manifest = manifest_of(content)
         if manifest.kind == "study" and work.unsaved:
-            warn(_("Your present work is not saved, and this study will take its place."))
+            note(_("Your present work is not saved. Its runs are kept, and Undo on the Cohort page brings it back."))
         if manifest.lock and (passphrase := _ask_passphrase("open")) is None:
             return
         with st.spinner(_("Opening the file")):

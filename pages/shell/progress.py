@@ -9,14 +9,14 @@ from cuckoo_triage.execution.jobs import Job
 from cuckoo_triage.language import _
 from cuckoo_triage.study.workspace import Workspace
 from pages.shell.session import workspace
-from pages.widgets.shared.text import fail, inform, plain
+from pages.widgets.shared.text import fail, inform, note, plain
 
 
 def show_jobs() -> None:
     work = workspace()
     if work.jobs.active:
         _follow_jobs(_standing(work))
-    if any(job.errors for job in work.jobs.ended_on(work.cohort)):
+    if any(job.errors for job in work.jobs.ended_on(work.shelf)):
         fail(_("Training failed. The Train page says why."))
 
 
@@ -35,11 +35,18 @@ def _follow_jobs(drawn: object) -> None:
     if _standing(work) != drawn:
         st.rerun()
     for job in work.jobs.active:
-        title = _("Adding the baseline") if job.answered else str(job.title)
-        st.progress(job.share, plain(title if job.is_on(work.cohort) else _("For the cohort as it was before")))
+        title = _("Adding the baseline") if job.answered else str(job.title or _label(job))
+        note(title if job.subject is work.shelf else _("For an earlier cohort: {title}", title=title))
+        st.progress(job.share)
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.caption(plain(status_of(job)))
             stop_button(job, "sidebar")
+
+
+def _label(job: Job) -> str:
+    from cuckoo_triage.reporting.text.sentences import recipe_label  # with pandas, which the first page can spare
+
+    return recipe_label(job.current.recipe)
 
 
 def _standing(work: Workspace) -> object:

@@ -9,6 +9,7 @@ import streamlit as st
 from cuckoo_triage.evaluation.bedside import model_file_of
 from cuckoo_triage.language import _
 from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.storage import model_file
 from cuckoo_triage.storage.locking import SHORTEST_PASSPHRASE
 from cuckoo_triage.study import files
@@ -38,9 +39,9 @@ def show_saving() -> None:
                 help=_("This work is in memory only. Save the study to keep it."),
             )
         with st.container(horizontal=True, gap="xsmall"):
-            dialog_button(_("Save"), "save", ":material/save:", disabled=work.cohort is None)
+            dialog_button(_("Save"), "save", ":material/save:", disabled=work.loaded is None)
             dialog_button(_("Open"), "open", ":material/folder_open:")
-    if work.cohort is not None:
+    if work.loaded is not None:
         show_dialog("save", _("Save"), _save_dialog)
     show_dialog("open", _("Open a saved model or study"), ask_for_file)
 
@@ -80,7 +81,9 @@ def _save_model(file: ModelFile, filename: str) -> None:
 
 def _save_study(work: Workspace, filename: str) -> None:
     note(_("A study holds the patients' rows, so its file is locked."))
-    study = files.study_of(work)
+    others = dict.fromkeys(shelf.runs[0].cohort.source.filename for shelf in files.other_files(work))
+    label = plain(_("Also keep the runs on {files}, with those patients' rows", files=listing(others)))
+    study = files.study_of(work, bool(others) and st.checkbox(label, key="save-others"))
     _lock(
         lambda passphrase: Ready(files.write_study(study, passphrase), filename, lambda: files.mark_saved(work, study))
     )

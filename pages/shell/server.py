@@ -1,6 +1,7 @@
 """What keeps patient data on this machine, beyond the settings in .streamlit/config.toml."""
 
 import asyncio
+import gc
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,6 +15,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit.runtime import Runtime
 
 from cuckoo_triage.execution.faults import keep_values_out_of_logs
 from cuckoo_triage.launch import allowed_hosts
@@ -52,6 +54,13 @@ async def _expire_idle_work() -> None:
     while True:
         await asyncio.sleep(60)
         session.WORKSPACES.expire()
+        forget_closed_tabs()
+
+
+def forget_closed_tabs() -> None:
+    """Streamlit keeps a closed tab's widgets, and what was typed in them, until it next looks through its tabs."""
+    Runtime.instance()._session_mgr.list_sessions()
+    gc.collect()  # a tab refers to itself
 
 
 class Private:

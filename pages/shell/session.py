@@ -17,6 +17,7 @@ from cuckoo_triage.study.workspaces import Workspaces
 
 COOKIE = "cuckoo_triage"
 LIFE = "workspace-life"
+BOUND, BEFORE_FAULT = "widgets-drawn", "widgets-drawn-before-fault"
 TAB = "tab"  # in the address, so that a reload finds what its tab kept; the token alone opens nothing
 WORKSPACES = Workspaces(make_pool(spark=spark_master()))
 CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the cookie, outside a page's own thread
@@ -67,7 +68,23 @@ def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable =
         # A new widget, not a new value: a request already on its way would bring the old value back as a change.
         key = f"{name}-{current_language()}-{edition + 1}"
         st.session_state.update({f"{name}-edition": (edition + 1, look), key: value})
-    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+    st.session_state.setdefault(BOUND, set()).add(key)
+
+    def keep_if_drawn() -> None:
+        if key in st.session_state.get(BEFORE_FAULT, {key}):
+            keep(st.session_state[key])
+
+    return {"key": key, "on_change": keep_if_drawn}
+
+
+def begin_drawing() -> None:
+    st.session_state[BOUND] = set()
+    st.session_state.pop(BEFORE_FAULT, None)
+
+
+def mark_fault() -> None:
+    """The widgets below a fault vanish, and Streamlit would report that as a change to their lowest values."""
+    st.session_state[BEFORE_FAULT] = st.session_state.get(BOUND, set())
 
 
 def choice(name: str, titles: Mapping[Any, str], value: object, keep: Callable[[Any], None]) -> dict[str, Any]:

@@ -89,7 +89,26 @@ def press(page, key):
 
 def upload(page, name, content):
     """Gives the page's first uploader a file."""
+    give_file(page, page.locator('input[type="file"]').first, name, content)
+
+
+def give_file(page, uploader, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
     with page.expect_response(lambda response: "upload_file" in response.url):
-        page.locator('input[type="file"]').first.set_input_files(file)
+        uploader.set_input_files(file)
+    settle(page)
+
+
+def pick(page, key, option):
+    """Chooses an option in the select box whose key starts so."""
+    page.locator(f'[class*="st-key-{key}"] input').click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def train_now(page):
+    """From the Cohort page to a finished run with its baseline."""
+    press(page, "train-now")
+    page.locator(".st-key-see-results").wait_for()
+    page.get_by_text("Adding the baseline").wait_for(state="detached")
     settle(page)

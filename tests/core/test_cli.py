@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from cuckoo_triage.cli import main
 from cuckoo_triage.cohort.samples import SAMPLES
 from cuckoo_triage.commands.evaluate import REPORT
 from cuckoo_triage.commands.terminal import PASSPHRASE, open_model
+from cuckoo_triage.reporting.document import bundle
 from cuckoo_triage.training.catalogue import LEARNERS
 from tests.cohorts import real_cohort_file
 
@@ -119,3 +121,36 @@ def test_the_default_run_is_sound_on_the_eight_public_cohorts(tmp_path):
         aucs[name] = summary_in(tmp_path)["auc"]
     assert aucs["pima"] >= 0.83
     assert np.mean(list(aucs.values())) >= 0.84
+
+
+def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch, capsys):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    written = count()
+
+    def fills_up(_descriptor):
+        if next(written) > 2:
+            raise OSError(28, "No space left on device")
+
+    figure = "figures/{}.png"
+    monkeypatch.setattr(
+        bundle, "report_files", lambda found, _style: {figure.format(found.run.recipe.seed): b"x", "report.html": b"y"}
+    )
+    arguments = (*PIMA, "--out", tmp_path, "--optimizer", "none", "--report", *QUICK)
+    assert run(*arguments) == 0
+    earlier = contents()
+    with monkeypatch.context() as full:
+        full.setattr("os.fsync", fills_up)
+        assert run(*arguments, "--seed", 1) == 2
+    assert contents() == earlier and "No space left" in capsys.readouterr().err
+    assert run(*arguments, "--seed", 1) == 0
+    assert [path.name for path in (tmp_path / "figures").iterdir()] == ["1.png"]
+
+
+def test_only_a_model_file_is_replaced_by_a_model(tmp_path, capsys):
+    (data := tmp_path / "other.csv").write_text("age\n50\n")
+    arguments = (*PIMA, "--out", tmp_path, "--learner", "logistic", "--optimizer", "none", *QUICK, "--save-model")
+    assert (run(*arguments, data), data.read_text()) == (2, "age\n50\n")
+    assert "no model file" in capsys.readouterr().err
+    assert [run(*arguments, tmp_path / "own.ctmodel") for _ in range(2)] == [0, 0]

@@ -10,7 +10,6 @@ from cuckoo_triage.language import message
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.reporting.patient.wording import risk_text
-from cuckoo_triage.storage.archive import write_atomically
 from cuckoo_triage.storage.model_file import write_model
 from cuckoo_triage.study.screen import Slot
 from cuckoo_triage.training.recipe import Recipe
@@ -127,7 +126,7 @@ def test_a_list_that_can_be_read_two_ways_is_scored_once_its_decimal_mark_is_cho
 def test_a_locked_model_named_at_the_start_opens_with_its_passphrase(
     work, open_page, tmp_path, monkeypatch, handed_over
 ):
-    write_atomically(tmp_path / "ward.ctmodel", write_model(model_file(learner="knn"), PASSPHRASE))
+    (tmp_path / "ward.ctmodel").write_bytes(write_model(model_file(learner="knn"), PASSPHRASE))
     monkeypatch.setenv("CUCKOO_TRIAGE_MODEL", str(tmp_path / "ward.ctmodel"))
     monkeypatch.setenv("CUCKOO_TRIAGE_PASSPHRASE", PASSPHRASE if handed_over else "")
     page = open_page("patient")

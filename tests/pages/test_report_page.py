@@ -10,13 +10,14 @@ from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.recipe import Recipe
 from pages.widgets.report.bundle import REPORT
 from tests.core.reporting.awkward import awkward_cohort, awkward_upload
+from tests.scores import shelve
 
 
 @pytest.fixture
 def page(work, open_page):
     cohort, upload = awkward_cohort(), awkward_upload()
     work.load(Loaded(upload, read_table(upload), cohort.codebook, cohort))
-    work.restore([evaluate(cohort, Recipe(learner="knn", optimizer="none", folds=2, inner_folds=2))])
+    shelve(work, [evaluate(cohort, Recipe(learner="knn", optimizer="none", folds=2, inner_folds=2))])
     return open_page("report")
 
 

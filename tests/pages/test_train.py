@@ -7,8 +7,10 @@ from cuckoo_triage.execution.workers import DIED
 from cuckoo_triage.language import speaking
 from cuckoo_triage.training.catalogue import BLEND, PRESETS
 from cuckoo_triage.training.recipe import Bound, Recipe
+from pages.widgets.train.draft import DRAFT
 from tests.cohorts import simulated_cohort
 from tests.core.execution.tasks import load
+from tests.scores import shelve
 
 COHORT = simulated_cohort((60, 20))
 
@@ -58,17 +60,18 @@ def test_choices_survive_a_language_switch_and_a_reload(page, open_page, work):
         assert started(open_page("train"), work) == Recipe(optimizer="pso", bounds=(Bound("C", 2**-5, 8),))
 
 
-def test_one_learner_s_budget_is_not_carried_to_another(page, work):
+def test_a_budget_stays_for_another_learner_and_its_reset_is_told(page, work):
     page.pills[0].set_value("chest_pain").run()
     labelled(page.selectbox, "learner").set_value("forest").run()
-    assert started(page, work) == Recipe("forest", "none")
+    assert work.screen[DRAFT] == Recipe("forest", "none", population=25, generations=200)
+    labelled(page.selectbox, "optimizer").set_value("none").run()
+    assert "were reset" in page.info[0].value
 
 
 def test_bounds_the_wrong_way_round_are_refused(page, work):
     labelled(page.number_input, "fits): from").set_value(1000.0).run()
-    page.button(key="train").click().run()
     assert "above its upper bound" in page.error[0].value
-    assert work.jobs.latest is None
+    assert started(page, work) == Recipe()
 
 
 def test_a_dead_worker_is_explained(page, work):
@@ -83,7 +86,7 @@ def test_a_finished_run_leads_with_its_auc(page, work, optimizer):
     from sklearn.metrics import roc_auc_score
 
     run = evaluate(COHORT, Recipe(optimizer=optimizer, population=4, generations=2, folds=2, inner_folds=2))
-    work.restore([run])
+    shelve(work, [run])
     assert f"AUC {roc_auc_score(COHORT.observed, run.prediction.risks[:, 1]):.3f}" in page.run().success[0].value
     assert len(page.slider) == (optimizer != "none")
 

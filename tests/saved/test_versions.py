@@ -1,6 +1,7 @@
 """Files of every format version open, for ever, with the predictions that they gave when they were saved."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from cuckoo_triage.model.bedside.batch import score_table
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.storage import archive
 from cuckoo_triage.storage.archive import VERSION
 from cuckoo_triage.storage.model_file import read_model, write_model
 from cuckoo_triage.storage.plain import to_plain
@@ -72,3 +74,19 @@ def test_a_study_of_version_1_is_saved_again_whole(work):
     study = study_of(work)
     assert to_plain(read_study(write_study(study, PASSPHRASE), PASSPHRASE)) == to_plain(study)
     assert [len(run.design.splits) for run in study.runs] == [2, 2] and len(study.experiments[0].runs) == 8
+
+
+def test_a_study_of_version_1_whose_recipe_was_emptied_opens_with_what_training_did(work, monkeypatch):
+    member = archive._member
+
+    def emptied(content, name):
+        found = member(content, name)
+        if name == archive.RECORD:
+            found = re.sub(rb'("select"|"imputation"|"outliers"):"\w+"', rb"\1:null", found)
+        return found
+
+    monkeypatch.setattr(archive, "_member", emptied)
+    open_file(work, (FOLDER / "version_1/study.ctstudy").read_bytes(), PASSPHRASE)
+    assert {(run.recipe.select, run.recipe.imputation, run.recipe.outliers) for run in work.runs} == {
+        ("none", "mean", "keep")
+    }

@@ -20,7 +20,8 @@ from cuckoo_triage.execution.jobs import Job
 from cuckoo_triage.execution.running import run_on, started_pool
 from cuckoo_triage.language import _, message
 from cuckoo_triage.model.triage import Policy
-from cuckoo_triage.storage.archive import write_atomically
+from cuckoo_triage.storage.archive import is_model_file
+from cuckoo_triage.storage.writing import write_together
 from cuckoo_triage.training.catalogue import OPTIMIZERS, RESAMPLERS, holds_rows, usual_recipe
 from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
@@ -78,6 +79,10 @@ def _protect_inputs(options: Namespace) -> None:
                 message("Writing {path} would overwrite a file that this run needs. Choose another.", path=path)
             )
         taken.add(path.resolve())
+    if (path := options.save_model) and path.is_file() and path.stat().st_size and not is_model_file(path):
+        raise Refusal(
+            message("{path} exists and is no model file, so it is not replaced. Choose another name.", path=path)
+        )
 
 
 def _prepare_folders(options: Namespace) -> None:
@@ -110,31 +115,38 @@ def _progress() -> Callable[[Job], None]:
 
 def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
     from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
+    from cuckoo_triage.evaluation.bedside import model_file_of
     from cuckoo_triage.evaluation.performance.stages import stage_results
     from cuckoo_triage.evaluation.scored import scored
     from cuckoo_triage.evaluation.summary import predictions_table, summarise
     from cuckoo_triage.reporting.tables.spreadsheets import to_csv
     from cuckoo_triage.reporting.text.sentences import verdict
+    from cuckoo_triage.storage.model_file import write_model
 
-    write_atomically(
-        options.out / PREDICTIONS, for_scripts(to_csv(predictions_table(scored(finished), stage_results(finished))))
-    )
-    write_atomically(options.out / SUMMARY, json.dumps(summarise(finished), indent=2).encode())
+    files = {
+        options.out / PREDICTIONS: for_scripts(to_csv(predictions_table(scored(finished), stage_results(finished)))),
+        options.out / SUMMARY: json.dumps(summarise(finished), indent=2).encode(),
+    }
     if options.save_model:
-        _save_model(finished, options.save_model, passphrase)
+        files[options.save_model] = write_model(model_file_of(finished), passphrase)
     if options.report:
-        from cuckoo_triage.reporting.document.bundle import write_report
-
-        tell(_("Writing the report"))
-        write_report(finished, options.out, options.language)
-    elif (options.out / REPORT[0]).exists():
-        tell(_("The report in {path} is from an earlier run. Add --report to replace it.", path=options.out))
+        _write_with_report(finished, options, files)
+    else:
+        write_together(files)
+        if (options.out / REPORT[0]).exists():
+            tell(_("The report in {path} is from an earlier run. Add --report to replace it.", path=options.out))
     for words in (*finished.notes, verdict(scored(finished)), *possible_leaks(finished.cohort)):
         tell(words)
 
 
-def _save_model(finished: Run, path: Path, passphrase: str | None) -> None:
-    from cuckoo_triage.evaluation.bedside import model_file_of
-    from cuckoo_triage.storage.model_file import write_model
+def _write_with_report(finished: Run, options: Namespace, files: dict[Path, bytes]) -> None:
+    from cuckoo_triage.reporting.document.bundle import earlier_figures, report_in
 
-    write_atomically(path, write_model(model_file_of(finished), passphrase))
+    tell(_("Writing the report"))
+    files = files | report_in(options.out, finished, options.language)
+    stale = earlier_figures(options.out) - files.keys()
+    _prepare(options.out / "figures")
+    write_together(files)
+    for path in stale:
+        with writing(path):
+            path.unlink()

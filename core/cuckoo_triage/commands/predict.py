@@ -9,7 +9,7 @@ from cuckoo_triage.model.bedside.batch import score_table
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reporting.patient.tables import batch_table
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_xlsx
-from cuckoo_triage.storage.archive import write_atomically
+from cuckoo_triage.storage.writing import write_together
 
 
 def run(options: Namespace) -> None:
@@ -25,6 +25,6 @@ def run(options: Namespace) -> None:
     if options.out is None:
         output(for_scripts(to_csv(results)))
     elif options.out.suffix.lower() == ".xlsx":
-        write_atomically(options.out, to_xlsx({_("Patients"): results}))
+        write_together({options.out: to_xlsx({_("Patients"): results})})
     else:
-        write_atomically(options.out, for_scripts(to_csv(results)))
+        write_together({options.out: for_scripts(to_csv(results))})

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct, structs
 
+from cuckoo_triage.arrays import Ints
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.comparison import Leaderboard, leaderboard
 from cuckoo_triage.evaluation.run import Run
@@ -76,7 +77,11 @@ def balanced_draw(cohort: Cohort, number: int, seed: int) -> Cohort:
     """As many rows of each class, drawn at random, as the smallest class has."""
     rng = np.random.default_rng([seed, number])
     members = [np.flatnonzero(cohort.observed == index) for index in range(len(cohort.outcome.classes))]
-    rows = np.sort(np.concatenate([rng.choice(m, cohort.class_counts.min(), replace=False) for m in members]))
+    drawn = [rng.choice(own, cohort.class_counts.min(), replace=False) for own in members]
+    return part_of(cohort, np.sort(np.concatenate(drawn)))
+
+
+def part_of(cohort: Cohort, rows: Ints) -> Cohort:
     fingerprint = hashlib.sha256(cohort.fingerprint.encode() + rows.tobytes()).hexdigest()
     return structs.replace(cohort.take(rows), fingerprint=fingerprint)
 

@@ -25,6 +25,10 @@ class Step:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.number: int = task.number  # 0 is the final model
+        self.reset()
+
+    def reset(self) -> None:
+        self.gives_way = False  # it is to stop, and start again when a worker is free
         self.started: float | None = None
         self.heard: float | None = None  # its first progress, which comes after a cold worker's imports
         self.share = 0.0
@@ -81,14 +85,17 @@ class Job:
 
     def __init__(
         self,
-        title: Message,
+        title: Message | None,
         pairs: Sequence[tuple[Cohort, Recipe]],
         extras: Sequence[tuple[Cohort, Recipe]] = (),
         owner: object = None,
         on_run: Callable[[Run], None] = lambda run: None,
         on_done: Callable[[tuple[Run, ...]], None] = lambda runs: None,
+        subject: object = None,
     ) -> None:
-        self.title, self.owner, self.on_run, self.on_done = title, owner, on_run, on_done
+        self.title = title  # None where its recipes say what it is
+        self.owner, self.subject = owner, subject  # whose it is, and which of their cohorts it is on
+        self.on_run, self.on_done = on_run, on_done
         self.asked = tuple(PendingRun(cohort, recipe) for cohort, recipe in pairs)
         self.queue = (
             *self.asked,
@@ -97,13 +104,6 @@ class Job:
         self.started: float | None = None
         self.stopped = False
         self.ended = threading.Event()
-
-    @property
-    def cohort(self) -> Cohort:
-        return self.queue[0].cohort
-
-    def is_on(self, cohort: Cohort | None) -> bool:
-        return cohort is not None and self.cohort.fingerprint == cohort.fingerprint
 
     @property
     def state(self) -> State:

@@ -13,7 +13,7 @@ class Pool:
     def __init__(self, workers: Sequence[Worker]) -> None:
         self.workers = tuple(workers)
         self._jobs: list[Job] = []
-        self._busy: dict[Worker, Job] = {}
+        self._busy: dict[Worker, tuple[Job, Step]] = {}
         self._changed = threading.Condition()
         self._started = self._closed = False
 
@@ -34,6 +34,7 @@ class Pool:
         self.start()
         with self._changed:
             self._jobs.append(job)
+            self._make_room()
             self._changed.notify_all()
 
     def stop(self, job: Job) -> None:
@@ -71,11 +72,12 @@ class Pool:
                     return
                 self._changed.wait()
             job, pending, step = claim
-            self._busy[worker] = job
+            self._busy[worker] = job, step
             step.started = time.monotonic()
             job.started = job.started or step.started
+            self._make_room()
         try:
-            result = worker.run(step.task, step.watch, lambda: job.active and not pending.ended)
+            result = worker.run(step.task, step.watch, lambda: job.active and not pending.ended and not step.gives_way)
             with self._changed:
                 step.finish(result)
                 last = all(other.result is not None for other in pending.steps)
@@ -84,6 +86,11 @@ class Pool:
                 job.on_run(run)
                 pending.run = run
         except Stopped:
+            if step.gives_way:
+                with self._changed:
+                    self._busy.pop(worker)
+                    step.reset()
+                    self._changed.notify_all()
             return
         except Exception as error:
             pending.error = pending.error or reason_for(error)
@@ -91,16 +98,38 @@ class Pool:
 
     def _next(self) -> tuple[Job, PendingRun, Step] | None:
         """The oldest job of whoever has the fewest workers, so that one long job does not hold them all."""
-        owners = [job.owner for job in self._busy.values()]
-        for job in sorted(self._jobs, key=lambda job: owners.count(job.owner)):
-            for pending in job.queue:
+        for job in sorted(self._jobs, key=self._held):
+            for pending in job.queue if job.answered else job.asked:
                 for step in () if pending.ended else pending.steps:
                     if step.started is None:
                         return job, pending, step
         return None
 
+    def _held(self, job: Job) -> tuple[int, int]:
+        """The workers of its owner, and those of them that are on its cohort."""
+        owned = [other for other, _step in self._busy.values() if other.owner == job.owner]
+        return len(owned), sum(other.subject is job.subject for other in owned)
+
+    def _make_room(self) -> None:
+        """A job that would wait behind another's several workers gets one now: the one that has done least."""
+        is_settling = any(step.gives_way or not job.active for job, step in self._busy.values())
+        if len(self._busy) < self.size or is_settling or (claim := self._next()) is None:
+            return
+        waiting = claim[0]
+        # Between users their workers count, and for one user those on each cohort.
+        steps = [
+            step
+            for job, step in self._busy.values()
+            if step.result is None
+            and self._held(waiting)[own := job.owner == waiting.owner] == 0
+            and self._held(job)[own] > 1
+        ]
+        if steps:
+            max(steps, key=lambda step: step.started or 0).gives_way = True
+
     def _end_if_over(self, job: Job) -> None:
         with self._changed:
+            self._changed.notify_all()  # its extras may now start
             if job not in self._jobs or not all(pending.ended for pending in job.queue):
                 return
             self._jobs.remove(job)

@@ -9,7 +9,6 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.jobs import Job
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.execution.workers import InProcess, Subprocess
-from cuckoo_triage.language import message
 from cuckoo_triage.training.recipe import Recipe
 
 MOST_WORKERS = 8  # by default: each holds its own copy of the libraries and of a fold
@@ -47,7 +46,7 @@ def run_all(
     pool: Pool, pairs: Sequence[tuple[Cohort, Recipe]], on_progress: Callable[[Job], None] | None = None
 ) -> tuple[Run, ...]:
     """Waits for the runs, passing the job to `on_progress` five times a second and once at the end."""
-    job = Job(message("Training"), pairs)
+    job = Job(None, pairs)
     pool.submit(job)
     try:
         while job.active:

@@ -1,19 +1,17 @@
 """The versioned zip that model files and study files share."""
 
 import io
-import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-from cuckoo_triage.errors import Refusal, reading, writing
+from cuckoo_triage.errors import Refusal, reading
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.storage.locking import Lock, check_passphrase, new_lock, seal, unseal
 from cuckoo_triage.storage.migrations import migrated
@@ -32,6 +30,10 @@ OTHER_KIND = {
     "study": message("This is a study file, but a model file is needed here. Open the study and save its model."),
 }
 FOREIGN = message("This is not a Cuckoo Triage model or study file, or it was cut short. Choose another file or copy.")
+UNSOUND = message(
+    "Nothing was saved: the file would not have opened again, because of a fault in this program. Your work is still "
+    "here."
+)
 
 
 class Stamp(msgspec.Struct, frozen=True):
@@ -46,14 +48,22 @@ class Manifest(Stamp, frozen=True):
     lock: Lock | None
 
 
-def pack(kind: Kind, record: msgspec.Struct, locked: bool, passphrase: str | None) -> bytes:
+def pack(
+    kind: Kind, record: msgspec.Struct, locked: bool, passphrase: str | None, check: Callable[[Any], None]
+) -> bytes:
+    """The file, once it has been read back."""
     members = dict(zip((RECORD, ARRAYS), to_plain(record), strict=True))
     lock = new_lock() if locked else None
     manifest = msgspec.json.encode(Manifest(FORMAT, VERSION, kind, lock))
     if lock:
         words = check_passphrase(passphrase)
         members = {LOCKED: seal(_zip(members), lock, words, manifest)}
-    return _zip({MANIFEST: manifest, **members})
+    content = _zip({MANIFEST: manifest, **members})
+    try:
+        unpack(content, kind, type(record), check, passphrase)
+    except Refusal as refusal:
+        raise Refusal(UNSOUND if refusal.reason is DAMAGED else refusal.reason) from refusal
+    return content
 
 
 def unpack(
@@ -99,15 +109,11 @@ def read_saved(path: Path) -> bytes:
         return path.read_bytes()
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Afterwards `path` is the whole new file, or else whatever it was before."""
-    with writing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        draft = Path(folder) / "draft"
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+def is_model_file(path: Path) -> bool:
+    try:
+        return manifest_of(read_saved(path)).kind == "model"
+    except Refusal:
+        return False
 
 
 def _zip(members: dict[str, bytes]) -> bytes:

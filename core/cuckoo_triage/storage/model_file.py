@@ -12,7 +12,7 @@ EXTENSION = "ctmodel"
 
 def write_model(file: ModelFile, passphrase: str | None = None) -> bytes:
     """The passphrase is needed, and used, only when the model holds patients' rows."""
-    return pack("model", file, file.model.holds_rows, passphrase)
+    return pack("model", file, file.model.holds_rows, passphrase, _check_file)
 
 
 def read_model(content: bytes, passphrase: str | None = None) -> ModelFile:

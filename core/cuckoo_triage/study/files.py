@@ -1,51 +1,54 @@
 """The study file: a whole workspace, always locked, because it holds the cohort."""
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal, require
-from cuckoo_triage.evaluation.experiments import Experiment
-from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.reading.reading import read_table
-from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reading.source import Source, Upload
+from cuckoo_triage.reading.table import Table
 from cuckoo_triage.storage.archive import manifest_of, pack, unpack
 from cuckoo_triage.storage.model_file import read_model
 from cuckoo_triage.storage.run_checks import check_cohort, check_experiment, check_run, check_validation
-from cuckoo_triage.study.loaded import reviewed
+from cuckoo_triage.study.loaded import Loaded, reviewed
+from cuckoo_triage.study.shelf import SavedShelf, Shelf
 from cuckoo_triage.study.workspace import NO_COHORT, Workspace
 
 EXTENSION = "ctstudy"
 
 
-class StudyFile(Struct, frozen=True):
-    upload: Upload
-    codebook: Codebook
-    cohort: Cohort  # kept as it was read, so that a later release's reader cannot part it from its runs
-    runs: tuple[Run, ...]
-    chosen: int | None  # an index into `runs`
-    experiments: tuple[Experiment, ...]
-    validation: Validation | None
+class StudyFile(SavedShelf, frozen=True):
+    earlier: tuple[SavedShelf, ...] = ()  # the runs on other predictors, classes or files
 
 
-def study_of(work: Workspace) -> StudyFile:
-    loaded = work.loaded
-    if loaded is None or loaded.cohort is None:
+def other_files(work: Workspace) -> list[Shelf]:
+    """The shelves with runs on another file's patients."""
+    own = work.loaded.upload.content if work.loaded else None
+    return [
+        shelf for shelf in work.shelves.earlier if shelf.runs and shelf.loaded and shelf.loaded.upload.content != own
+    ]
+
+
+def study_of(work: Workspace, with_other_files: bool = False) -> StudyFile:
+    """Another file's patients are in it only when asked for, since a study is passed on under its own file's name."""
+    if work.loaded is None:
         raise Refusal(NO_COHORT)
-    runs, run = work.runs, work.run
-    chosen = next((index for index, other in enumerate(runs) if run and other.recipe == run.recipe), None)
-    return StudyFile(loaded.upload, loaded.codebook, loaded.cohort, runs, chosen, work.experiments, work.validation)
+    left = [] if with_other_files else other_files(work)
+    earlier = tuple(shelf.as_saved() for shelf in work.shelves.earlier if shelf.runs and shelf not in left)
+    return structs.replace(StudyFile(*structs.astuple(work.shelf.as_saved())), earlier=earlier)
 
 
 def write_study(study: StudyFile, passphrase: str | None) -> bytes:
-    return pack("study", study, True, passphrase)
+    return pack("study", study, True, passphrase, _check)
 
 
 def mark_saved(work: Workspace, study: StudyFile) -> None:
-    """Unless something has landed or changed since `study` was taken."""
-    if work.runs is study.runs and work.experiments is study.experiments and work.validation is study.validation:
-        work.mark_saved()
+    """Except what has landed or changed since `study` was taken."""
+    for shelf in work.shelves:
+        shelf.saved |= any(
+            shelf.runs is saved.runs and shelf.experiments is saved.experiments and shelf.validation is saved.validation
+            for saved in (study, *study.earlier)
+        )
+    work.edited &= work.loaded is None or work.loaded.codebook is not study.codebook
 
 
 def read_study(content: bytes, passphrase: str | None) -> StudyFile:
@@ -53,25 +56,46 @@ def read_study(content: bytes, passphrase: str | None) -> StudyFile:
 
 
 def open_file(work: Workspace, content: bytes, passphrase: str | None) -> None:
-    """Takes in a file of either kind. One that is refused leaves the workspace as it was."""
+    """Takes in a file of either kind. One that is refused leaves the workspace as it was, and no run is replaced."""
     if manifest_of(content).kind == "model":
         work.open_model(read_model(content, passphrase))
         return
     study = read_study(content, passphrase)
-    loaded = reviewed(study.upload, read_table(study.upload), study.codebook)
-    work.load(structs.replace(loaded, codebook=study.codebook, cohort=study.cohort, obstacle=None))
-    chosen = None if study.chosen is None else study.runs[study.chosen]
-    work.restore(study.runs, chosen, study.experiments, study.validation)
+    parts = (*study.earlier, study)
+    tables = {upload: _table_of(upload) for upload in {saved.upload for saved in parts}}
+    work.restore([(_loaded(saved, tables[saved.upload]), saved) for saved in parts])
+
+
+def _table_of(upload: Upload) -> Table | None:
+    try:
+        return read_table(upload)
+    except Refusal:
+        return None
+
+
+def _loaded(saved: SavedShelf, table: Table | None) -> Loaded:
+    """If this release reads the file as other columns or rows, or refuses it, the cohort comes without its table."""
+    names = tuple(column.name for column in saved.codebook.columns if not column.derivation)
+    source = saved.cohort.source if saved.cohort else Source(saved.upload.filename)
+    if table is None or table.names != names or (saved.cohort and len(table) != source.rows):
+        return Loaded(saved.upload, Table(source, {}), saved.codebook, saved.cohort)
+    loaded = reviewed(saved.upload, table, saved.codebook)
+    return (
+        structs.replace(loaded, codebook=saved.codebook, cohort=saved.cohort, obstacle=None) if saved.cohort else loaded
+    )
 
 
 def _check(study: StudyFile) -> None:
-    cohort = study.cohort
-    check_cohort(cohort, like=cohort)
-    require(study.chosen is None or study.chosen in range(len(study.runs)), "chosen run")
-    for run in study.runs:
-        require(run.cohort.fingerprint == cohort.fingerprint and len(run.cohort) == len(cohort), "cohort of a run")
-        check_run(run, cohort)
-    for experiment in study.experiments:
-        check_experiment(experiment, cohort)
-    if study.validation:
-        check_validation(study.validation, cohort)
+    for saved in (study, *study.earlier):
+        require(saved.chosen is None or saved.chosen in range(len(saved.runs)), "chosen run")
+        if (cohort := saved.cohort) is None:
+            require(not (saved.runs or saved.experiments or saved.validation), "cohort")
+            continue
+        check_cohort(cohort, like=cohort)
+        for run in saved.runs:
+            require(run.cohort.fingerprint == cohort.fingerprint and len(run.cohort) == len(cohort), "cohort of a run")
+            check_run(run, cohort)
+        for experiment in saved.experiments:
+            check_experiment(experiment, cohort)
+        if saved.validation:
+            check_validation(saved.validation, cohort)

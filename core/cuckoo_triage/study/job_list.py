@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.execution.jobs import Job
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.language import message
+from cuckoo_triage.study.shelf import Shelf
 from cuckoo_triage.training.recipe import Recipe
 
 MOST_JOBS = 5  # at once
@@ -30,30 +30,27 @@ class JobList:
     def active(self) -> tuple[Job, ...]:
         return tuple(job for job in self._jobs if job.active)
 
-    def active_on(self, cohort: Cohort | None) -> tuple[Job, ...]:
-        return tuple(job for job in self.active if job.is_on(cohort))
+    def active_on(self, shelf: Shelf) -> tuple[Job, ...]:
+        return tuple(job for job in self.active if job.subject is shelf)
 
-    def ended_on(self, cohort: Cohort | None) -> tuple[Job, ...]:
+    def ended_on(self, shelf: Shelf) -> tuple[Job, ...]:
         """Since the last job was started."""
-        return tuple(job for job in self._jobs if not job.active and job.is_on(cohort))
+        return tuple(job for job in self._jobs if not job.active and job.subject is shelf)
 
-    def queued_on(self, cohort: Cohort | None) -> set[Recipe]:
-        return {pending.recipe for job in self.active_on(cohort) for pending in job.queue}
+    def queued_on(self, shelf: Shelf) -> set[Recipe]:
+        return {pending.recipe for job in self.active_on(shelf) for pending in job.queue}
 
-    def working_on(self, cohort: Cohort, recipes: Sequence[Recipe]) -> Job | None:
+    def working_on(self, shelf: Shelf, recipes: Sequence[Recipe]) -> Job | None:
         """The job that was already asked for just these, as by a first click."""
-        unanswered = (job for job in self.active_on(cohort) if not job.answered)
+        unanswered = (job for job in self.active_on(shelf) if not job.answered)
         return next((job for job in unanswered if [pending.recipe for pending in job.asked] == list(recipes)), None)
 
     def submit(self, job: Job) -> None:
-        """Stops the jobs on any other cohort."""
-        mine = self.active_on(job.cohort)
+        mine = self.active
         if len(mine) >= MOST_JOBS:
             raise Refusal(
                 message("Jobs already under way: {count}. Wait for one to finish, or stop one.", count=len(mine))
             )
-        for stale in set(self.active) - set(mine):
-            self.stop(stale)
         self._jobs = (*mine, job)
         self.pool.submit(job)
 

@@ -1,24 +1,37 @@
 """All that was learned from each version of a cohort."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from msgspec import structs
+from msgspec import Struct, structs
 
+from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.study.footprint import footprint
+from cuckoo_triage.study.loaded import Loaded
+from cuckoo_triage.study.relabelling import relabelled, relabelled_validation, substance_of
 from cuckoo_triage.training.recipe import Recipe
 
-EARLIER_COHORTS = 3  # whose runs are kept out of sight, so that undoing a change brings them back
+
+class SavedShelf(Struct, frozen=True):
+    upload: Upload
+    codebook: Codebook
+    cohort: Cohort | None  # kept as it was read, so that a later release's reader cannot part it from its runs
+    runs: tuple[Run, ...]
+    chosen: int | None  # an index into `runs`
+    experiments: tuple[Experiment, ...]
+    validation: Validation | None
 
 
 class Shelf:
     """The runs on one cohort. Its tuples are replaced, never changed, so a page can read them while a run lands."""
 
-    def __init__(self) -> None:
+    def __init__(self, loaded: Loaded | None = None) -> None:
+        self.loaded = loaded  # to go back to, and to save the runs with
         self.runs: tuple[Run, ...] = ()
         self.chosen: Recipe | None = None
         self.picks = 0  # how often the user has chosen a run
@@ -34,12 +47,48 @@ class Shelf:
         return sum(tuple(self._sizes.values())) + footprint(self.validation)
 
     @property
+    def cohort(self) -> Cohort | None:
+        return self.loaded.cohort if self.loaded else None
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.runs) and not self.saved
+
+    @property
     def run(self) -> Run | None:
         return next((run for run in self.runs if run.recipe == self.chosen), None)
 
+    def as_saved(self) -> SavedShelf:
+        loaded, runs = self.loaded, self.runs
+        assert loaded is not None
+        chosen = next((index for index, run in enumerate(runs) if run.recipe == self.chosen), None)
+        return SavedShelf(
+            loaded.upload, loaded.codebook, loaded.cohort, runs, chosen, self.experiments, self.validation
+        )
+
+    def restore(self, saved: SavedShelf) -> None:
+        """Runs that it has already stay."""
+        if saved.runs:
+            chosen = saved.runs[saved.chosen or 0]
+            self.set_policy(chosen.model.policy)
+            self.chosen, self.picks = chosen.recipe, self.picks + 1
+        for run in saved.runs:
+            self.add(run, choose=False)
+        for experiment in saved.experiments:
+            self.add_experiment(experiment)
+        self.validation = saved.validation or self.validation
+        self.saved = len(self.runs) == len(saved.runs)
+
+    def relabel(self, loaded: Loaded) -> None:
+        """Takes a cohort of the same substance in place of its own."""
+        former, self.loaded = self.cohort, loaded
+        if former and loaded.cohort and former.fingerprint != loaded.cohort.fingerprint:
+            self.validation = self.validation and relabelled_validation(self.validation, loaded.cohort)
+            self.set_policy(self.policy)
+
     def add(self, run: Run, choose: bool) -> None:
         """A recipe gives one result, so its second run takes the place of its first."""
-        by_recipe = {other.recipe: other for other in self.runs} | {run.recipe: run.with_policy(self.policy)}
+        by_recipe = {other.recipe: other for other in self.runs} | {run.recipe: self._fitted(run)}
         self.runs, self.saved = tuple(by_recipe.values()), False
         self._sizes[run.recipe] = footprint(run, apart_from=run.cohort)
         if choose:
@@ -47,42 +96,48 @@ class Shelf:
 
     def add_experiment(self, experiment: Experiment) -> None:
         others = (other for other in self.experiments if other.name != experiment.name)
-        self.experiments, self.saved = (*others, self._with_policy(experiment)), False
+        self.experiments, self.saved = (*others, self._all_fitted(experiment)), False
         unlisted = (run for arm, run in zip(experiment.arms, experiment.runs, strict=True) if arm.part != "main")
         self._sizes[experiment.name] = sum(footprint(run, apart_from=run.cohort) for run in unlisted)
 
     def set_policy(self, policy: Policy) -> None:
         """For every run, so that a comparison judges them all alike."""
         self.policy, self.saved = policy, False
-        self.runs = tuple(run.with_policy(policy) for run in self.runs)
-        self.experiments = tuple(map(self._with_policy, self.experiments))
+        self.runs = tuple(map(self._fitted, self.runs))
+        self.experiments = tuple(map(self._all_fitted, self.experiments))
 
-    def _with_policy(self, experiment: Experiment) -> Experiment:
-        return structs.replace(experiment, runs=tuple(run.with_policy(self.policy) for run in experiment.runs))
+    def _all_fitted(self, experiment: Experiment) -> Experiment:
+        return structs.replace(experiment, runs=tuple(map(self._fitted, experiment.runs)))
+
+    def _fitted(self, run: Run) -> Run:
+        """With the present labels and policy, which may have changed while it was being trained."""
+        return (relabelled(run, self.cohort) if self.cohort else run).with_policy(self.policy)
 
 
 class Shelves:
-    """A shelf for the present cohort, and one for each of a few earlier ones."""
+    """A shelf for the present cohort, and one for every earlier one that has runs. Only the user removes one."""
 
     def __init__(self) -> None:
         self.present = Shelf()
-        self._by_fingerprint: dict[str, Shelf] = {}
+        self._by_substance: dict[bytes, Shelf] = {}
+
+    def __iter__(self) -> Iterator[Shelf]:
+        return iter((*self.earlier, self.present))
 
     @property
     def earlier(self) -> list[Shelf]:
-        return [shelf for shelf in tuple(self._by_fingerprint.values()) if shelf is not self.present]
+        return [shelf for shelf in tuple(self._by_substance.values()) if shelf is not self.present]
 
-    @property
-    def size(self) -> int:
-        """Bytes, apart from the present cohort's."""
-        cohorts = [run.cohort for shelf in self.earlier for run in shelf.runs[:1]]
-        return sum(shelf.size for shelf in (self.present, *self.earlier)) + footprint(cohorts)
-
-    def turn_to(self, cohort: Cohort | None, busy: Collection[str]) -> None:
-        """`busy` are the fingerprints of cohorts whose runs are still to land."""
-        if cohort is None:
-            self.present = Shelf()
+    def turn_to(self, loaded: Loaded, busy: Collection[object]) -> None:
+        """`busy` are the shelves whose runs are still to land."""
+        kept = {name: shelf for name, shelf in self._by_substance.items() if shelf.runs or shelf in busy}
+        if loaded.cohort is None:
+            self.present, self._by_substance = Shelf(loaded), kept
             return
-        self.present = self._by_fingerprint.pop(cohort.fingerprint, Shelf())
-        earlier = [(name, shelf) for name, shelf in self._by_fingerprint.items() if shelf.runs or name in busy]
-        self._by_fingerprint = dict(earlier[-EARLIER_COHORTS:]) | {cohort.fingerprint: self.present}
+        substance = substance_of(loaded.cohort)
+        shelf = kept.pop(substance, None) or self._by_substance.get(substance) or Shelf(loaded)
+        shelf.relabel(loaded)
+        self.present, self._by_substance = shelf, kept | {substance: shelf}
+
+    def remove(self, shelf: Shelf) -> None:
+        self._by_substance = {name: each for name, each in self._by_substance.items() if each is not shelf}

@@ -24,13 +24,14 @@ from cuckoo_triage.study.job_list import JobList
 from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.study.memo import Memo
 from cuckoo_triage.study.screen import Screen
-from cuckoo_triage.study.shelf import Shelves
+from cuckoo_triage.study.shelf import SavedShelf, Shelf, Shelves
 from cuckoo_triage.training.recipe import Recipe
 
 T = TypeVar("T")
 Quota = Callable[["Workspace", int], None]  # may refuse to let a workspace grow by so many bytes
 MOST_REMEMBERED = 96
 MOST_RUNS = 60  # on one cohort
+MOST_SHELVES = 30
 NO_COHORT = message("There is no cohort yet. Load one on the Cohort page.")
 
 
@@ -39,7 +40,7 @@ class Workspace:
 
     def __init__(self, pool: Pool, language: str = "en", quota: Quota = lambda *_asked: None) -> None:
         self.pool, self.language, self._quota = pool, language, quota
-        self.used = time.monotonic()
+        self.used = time.time()  # the wall clock, which runs on while a laptop sleeps
         self.revision = 0  # rises whenever a job leaves something new
         self.jobs = JobList(pool)
         self._lock = threading.RLock()
@@ -54,34 +55,57 @@ class Workspace:
         self.steps: tuple[Step, ...] = ()
         self.opened: ModelFile | None = None
         self.life = object()  # another after each clearing, so that open pages know to forget too
-        self._file_size = 0
+        self.edited = False  # choices were made that no file holds
         self._memo.clear()
 
     @property
     def size(self) -> int:
         """Roughly the bytes that it holds: the file, the runs in and out of sight, and an opened model."""
-        return self._file_size + self.shelves.size + footprint(self.opened)
+        return self._files_with(self.loaded) + sum(shelf.size for shelf in self.shelves) + footprint(self.opened)
+
+    def _files_with(self, loaded: Loaded | None) -> int:
+        kept = [shelf.loaded for shelf in self.shelves if shelf.runs]
+        return footprint(
+            [(each.upload, each.table, each.cohort) for each in (loaded, *kept) if each],
+            [(step.upload, step.table) for step in self.steps],
+        )
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, or gave before. The key must name all that it depends on, except the language."""
         return self._memo.get((key, current_language()), compute)
 
     def load(self, loaded: Loaded) -> None:
-        """Only the runs on exactly this cohort stay in sight."""
+        """Runs that no longer fit it go out of sight, and are kept."""
+        self._quota(self, self._files_with(loaded) - self._files_with(self.loaded))
         self._turn_to(loaded, after(self.steps, self.loaded) if self.loaded else ())
 
     def undo(self) -> None:
         if self.steps:
-            self._turn_to(self.steps[-1].again(), self.steps[:-1])
+            step = self.steps[-1]
+            # A saved study's cohort is kept as it was read, and might not be read so again.
+            kept = (s.loaded for s in self.shelves if s.loaded and s.loaded.codebook is step.codebook)
+            self._turn_to(next(kept, None) or step.again(), self.steps[:-1])
+
+    def discard(self, shelf: Shelf) -> None:
+        if shelf is self.shelf:  # another tab has gone back to it
+            return
+        for job in self.jobs.active_on(shelf):
+            self.jobs.stop(job)
+        self.shelves.remove(shelf)
 
     def _turn_to(self, loaded: Loaded, steps: tuple[Step, ...]) -> None:
-        size = footprint(loaded.upload, loaded.table, loaded.cohort, [(step.upload, step.table) for step in steps])
-        self._quota(self, size - self._file_size)
         with self._lock:
             if self.loaded is not None and loaded.upload != self.loaded.upload:
                 self._memo.clear()
-            self.loaded, self.steps, self._file_size = loaded, steps, size
-            self.shelves.turn_to(loaded.cohort, {job.cohort.fingerprint for job in self.jobs.active})
+            if self.loaded is None or loaded.upload.content != self.loaded.upload.content:
+                self.edited = False
+            self.edited |= self.loaded is not None and loaded.table is self.loaded.table
+            self.shelves.turn_to(loaded, [job.subject for job in self.jobs.active])
+            self.loaded, self.steps = loaded, steps
+
+    @property
+    def shelf(self) -> Shelf:
+        return self.shelves.present
 
     @property
     def cohort(self) -> Cohort | None:
@@ -89,28 +113,28 @@ class Workspace:
 
     @property
     def runs(self) -> tuple[Run, ...]:
-        return self.shelves.present.runs
+        return self.shelf.runs
 
     @property
     def run(self) -> Run | None:
-        return self.shelves.present.run
+        return self.shelf.run
 
     @property
     def experiments(self) -> tuple[Experiment, ...]:
         """The latest of each published study."""
-        return self.shelves.present.experiments
+        return self.shelf.experiments
 
     @property
     def validation(self) -> Validation | None:
-        return self.shelves.present.validation
+        return self.shelf.validation
 
     @validation.setter
     def validation(self, validation: Validation | None) -> None:
-        self.shelves.present.validation, self.shelves.present.saved = validation, False
+        self.shelf.validation, self.shelf.saved = validation, False
 
     @property
     def policy(self) -> Policy:
-        return self.shelves.present.policy
+        return self.shelf.policy
 
     @property
     def model(self) -> ModelFile | None:
@@ -124,10 +148,7 @@ class Workspace:
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.runs) and not self.shelves.present.saved
-
-    def mark_saved(self) -> None:
-        self.shelves.present.saved = True
+        return self.edited or any(shelf.unsaved for shelf in self.shelves)
 
     def open_model(self, model: ModelFile) -> None:
         """It serves the Patient page until a run is chosen."""
@@ -135,44 +156,34 @@ class Workspace:
         self.opened = model
 
     def choose(self, run: Run) -> None:
-        self.shelves.present.chosen, self.opened = run.recipe, None
-        self.shelves.present.picks += 1
+        self.shelf.chosen, self.opened = run.recipe, None
+        self.shelf.picks += 1
 
     def set_policy(self, policy: Policy) -> None:
         with self._lock:
             if policy != self.policy:
-                self.shelves.present.set_policy(policy)
+                self.shelf.set_policy(policy)
 
-    def restore(
-        self,
-        runs: Sequence[Run],
-        chosen: Run | None = None,
-        experiments: Sequence[Experiment] = (),
-        validation: Validation | None = None,
-    ) -> None:
-        """Takes in a saved study, after `load`. Runs already made on the same cohort stay."""
+    def restore(self, study: Sequence[tuple[Loaded, SavedShelf]]) -> None:
+        """Takes in a saved study, whose present cohort comes last."""
+        self._quota(self, footprint(study))
         with self._lock:
-            shelf, chosen = self.shelves.present, chosen or next(iter(runs), None)
-            if chosen is not None:
-                self.set_policy(chosen.model.policy)
-                self.choose(chosen)
-            for run in runs:
-                shelf.add(run, choose=False)
-            for experiment in experiments:
-                shelf.add_experiment(experiment)
-            shelf.validation = validation or shelf.validation
-            shelf.saved = len(shelf.runs) == len(runs)
+            steps = after(self.steps, self.loaded) if self.loaded else ()
+            for loaded, saved in study:
+                self._turn_to(loaded, steps)
+                self.shelf.restore(saved)
+            self.opened, self.edited = None if self.runs else self.opened, False
             self._memo.clear()
 
-    def start(self, recipes: Sequence[Recipe], choose: bool = True, title: Message | None = None) -> Job:
+    def start(self, recipes: Sequence[Recipe], choose: bool = True) -> Job:
         """Trains in the background. With `choose`, the first recipe's run becomes the chosen one when it lands."""
         with self._starting() as cohort:
             pairs = [(cohort, recipe) for recipe in recipes]
-            return self._submit(title or message("Training"), pairs, recipes, recipes[0] if choose else None)
+            return self._submit(None, pairs, recipes, recipes[0] if choose else None)
 
     def start_experiment(self, name: str, seed: int = 0) -> Job:
         with self._starting() as cohort:
-            plan, shelf = plan_experiment(name, cohort, seed), self.shelves.present
+            plan, shelf = plan_experiment(name, cohort, seed), self.shelf
             pairs = [(each.cohort, each.recipe) for each in plan.planned]
             shown = [each.recipe for each in plan.planned if each.arm.part == "main"]
             return self._submit(
@@ -186,20 +197,28 @@ class Workspace:
         with self._lock:
             if self.cohort is None:
                 raise Refusal(NO_COHORT)
+            if len(self.shelves.earlier) >= MOST_SHELVES and not self.runs:
+                raise Refusal(
+                    message(
+                        "Runs are kept on {most} earlier versions of a cohort, which is the most. Delete some under "
+                        "Earlier runs in the sidebar.",
+                        most=MOST_SHELVES,
+                    )
+                )
             yield self.cohort
 
     def _submit(
         self,
-        title: Message,
+        title: Message | None,
         pairs: list[tuple[Cohort, Recipe]],
         shown: Sequence[Recipe],
         choice: Recipe | None,
         conclude: Callable[[tuple[Run, ...]], None] = lambda runs: None,
     ) -> Job:
         """The runs of `shown` on the whole cohort go on its leaderboard, with the baseline if that is missing."""
-        cohort, shelf = pairs[0][0], self.shelves.present
+        cohort, shelf = pairs[0][0], self.shelf
         picks, opened = shelf.picks, self.opened
-        if begun := self.jobs.working_on(cohort, [recipe for _cohort, recipe in pairs]):
+        if begun := self.jobs.working_on(shelf, [recipe for _cohort, recipe in pairs]):
             return begun
         if len({run.recipe for run in self.runs} | set(shown)) > MOST_RUNS:
             raise Refusal(
@@ -209,7 +228,7 @@ class Workspace:
                 )
             )
         baselines = [
-            recipe for recipe in missing_baselines(shelf.runs, shown) if recipe not in self.jobs.queued_on(cohort)
+            recipe for recipe in missing_baselines(shelf.runs, shown) if recipe not in self.jobs.queued_on(shelf)
         ]
 
         def land(run: Run) -> None:
@@ -219,12 +238,12 @@ class Workspace:
                     shelf.add(run, choose=is_wanted or (shelf.run is None and run.recipe == shown[0]))
                     if is_wanted and self.opened is opened:
                         self.opened = None
-                    self.used, self.revision = time.monotonic(), self.revision + 1
+                    self.used, self.revision = time.time(), self.revision + 1
 
         def finish(runs: tuple[Run, ...]) -> None:
             with self._lock:
                 conclude(runs)
 
-        job = Job(title, pairs, [(cohort, recipe) for recipe in baselines], id(self), land, finish)
+        job = Job(title, pairs, [(cohort, recipe) for recipe in baselines], id(self), land, finish, shelf)
         self.jobs.submit(job)
         return job

@@ -23,10 +23,12 @@ class Workspaces:
     def open(self, token: str, language: str = "en") -> Workspace:
         """`language` is for a workspace that is new."""
         with self._lock:
+            if token in self._open and self._is_idle(self._open[token]):  # the first click may come before any sweep
+                self._open[token].clear()
             if token not in self._open:
                 self._open[token] = Workspace(self.pool, language, self._admit)
             workspace = self._open[token]
-            workspace.used = time.monotonic()
+            workspace.used = time.time()
             return workspace
 
     def find(self, token: str | None) -> Workspace | None:
@@ -35,12 +37,14 @@ class Workspaces:
     def expire(self) -> None:
         """Forgets the work of those long idle. Waiting for a job is not idleness."""
         with self._lock:
-            now = time.monotonic()
             empty = [token for token, each in self._open.items() if each.loaded is None and each.opened is None]
-            idle = [token for token, each in self._open.items() if now - each.used > self._idle_seconds]
+            idle = [token for token, each in self._open.items() if self._is_idle(each)]
             for token in {*empty[:-MOST_EMPTY], *idle}:
                 if not self._open[token].jobs.active:
                     self._open.pop(token).clear()
+
+    def _is_idle(self, workspace: Workspace) -> bool:
+        return time.time() - workspace.used > self._idle_seconds and not workspace.jobs.active
 
     def close(self) -> None:
         self.pool.close()

@@ -3,10 +3,13 @@
 import streamlit as st
 
 from cuckoo_triage.cohort.checks.findings import Finding, Remedy
+from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import _, message
+from cuckoo_triage.reading.table import Table
 from cuckoo_triage.reporting.text.wording import whole
 from cuckoo_triage.study.loaded import Loaded
-from pages.widgets.cohort.state import change
+from pages.widgets.cohort.state import change, loaded
 from pages.widgets.shared.text import inform, note, plain, warn
 
 MOST_BUTTONS = 3
@@ -69,4 +72,11 @@ def _show_finding(finding: Finding, key: str) -> None:
 
 
 def _show_remedy(remedy: Remedy, key: str) -> None:
-    st.button(plain(remedy.label), key, on_click=change, args=(lambda _table, _old: remedy.codebook,))
+    drawn = loaded().codebook
+
+    def apply(_table: Table, codebook: Codebook) -> Codebook:
+        if codebook != drawn:  # a remedy is a whole codebook, so it would undo what was changed since
+            raise Refusal(message("The choices had changed meanwhile, so that was not applied. Try again."))
+        return remedy.codebook
+
+    st.button(plain(remedy.label), key, on_click=change, args=(apply,))

@@ -8,14 +8,14 @@ import streamlit as st
 
 from cuckoo_triage.cohort.choices import with_codebook_file, with_column
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.cohort.codebook.file import column_cells, column_from_cells, is_codebook, write_codebook
+from cuckoo_triage.cohort.codebook.file import MAX_BYTES, column_cells, column_from_cells, is_codebook, write_codebook
 from cuckoo_triage.language import _, current_language, message
 from cuckoo_triage.reading.column import KINDS
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.reporting.text.wording import STAGES
 from cuckoo_triage.study.loaded import Loaded
 from pages.shell.session import drop_uploads
-from pages.widgets.cohort.state import change, loaded, show_mistake
+from pages.widgets.cohort.state import change, is_drawn, loaded, show_mistake
 from pages.widgets.shared.chart import offer
 from pages.widgets.shared.text import note
 
@@ -45,7 +45,8 @@ def show_columns(state: Loaded) -> None:
         column_order=[
             name for name in _headings() if name != "from" or any(c.derivation for c in state.codebook.columns)
         ],
-        column_config=_headings(),
+        column_config=_headings()
+        | {"column": st.column_config.TextColumn(_("Column"), pinned=True, width=_room_for(state))},
         disabled=["column", "from"],
         height=min(460, 38 + 35 * len(state.codebook.columns)),
         key=key,
@@ -56,12 +57,17 @@ def show_columns(state: Loaded) -> None:
     _show_codebook_file(state)
 
 
+def _room_for(state: Loaded) -> int:
+    """In pixels, for the longest name. A Chinese character is twice as wide."""
+    return min(420, 30 + 7 * max(10, *(len(column.name.encode("gb18030")) for column in state.codebook.columns)))
+
+
 def _headings() -> dict[str, Any]:
     text, choice = st.column_config.TextColumn, st.column_config.SelectboxColumn
     roles, kinds, stages = ({name: str(title) for name, title in titles.items()} for titles in (ROLES, KINDS, STAGES))
     bounds = _("A value outside the plausible range counts as missing, and the patient form refuses it.")
     return {
-        "column": text(_("Column"), pinned=True),
+        "column": None,  # its width follows the names
         "role": choice(_("Role"), options=list(roles), format_func=lambda role: roles[str(role)], required=True),
         "kind": choice(
             _("Kind"),
@@ -102,6 +108,8 @@ def _apply(key: str, editor: dict[str, Any]) -> None:
         return codebook
 
     change(make, "columns")
+    if not is_drawn():
+        return
     codebook = loaded().codebook
     # While the edits stand as typed the editor is kept, and with it the place that the user has scrolled to.
     as_typed = all(column_cells(codebook.columns[row])[heading] == value for (row, heading), value in edited.items())
@@ -133,7 +141,7 @@ def _show_codebook_file(state: Loaded) -> None:
         with st.popover(_("Load a codebook"), icon=":material/upload:"):
             st.file_uploader(
                 _("A codebook saved earlier, or a REDCap data dictionary"),
-                ["csv", "txt", "xlsx", "xls", "ods"],
+                max_upload_size=MAX_BYTES // 2**20,
                 key=key,
                 on_change=receive,
             )

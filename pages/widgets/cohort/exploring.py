@@ -28,8 +28,7 @@ def _show_table_one(cohort: Cohort) -> None:
 
 def _show_distribution(cohort: Cohort) -> None:
     titles = {column.name: column.title for column in cohort.predictors}
-    choice = kept("cohort-shown", next(iter(titles)), list(titles))
-    name = st.selectbox(_("Predictor"), list(titles), format_func=titles.__getitem__, width=360, **choice)
+    name = st.selectbox(_("Predictor"), width=360, **kept("cohort-shown", next(iter(titles)), titles))
     show_chart(distribution(cohort, list(titles).index(name)), "cohort-distribution")
 
 

@@ -4,16 +4,18 @@ import streamlit as st
 from msgspec import structs
 
 from cuckoo_triage.cohort.choices import carried_over, first_codebook
+from cuckoo_triage.cohort.codebook.file import NEEDED
 from cuckoo_triage.cohort.codebook.fitting import fit_codebook
 from cuckoo_triage.cohort.inspection import preview
 from cuckoo_triage.cohort.samples import SAMPLES, Sample
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.language import Message, _
+from cuckoo_triage.language import Message, _, message
 from cuckoo_triage.reading.conversions import conversion_table
 from cuckoo_triage.reading.formats.workbooks import hidden_note
 from cuckoo_triage.reading.limits import LIMITS, MAX_MEGABYTES
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reading.spelling import name_key
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.study.history import Step
 from cuckoo_triage.study.loaded import Loaded, reviewed
@@ -22,10 +24,15 @@ from pages.shell.frame import simulated_badge
 from pages.shell.opening import show_opening
 from pages.shell.session import drop_uploads, workspace
 from pages.widgets.shared.read_options import show_read_options
-from pages.widgets.shared.text import bold, fail, note, plain, say, warn
+from pages.widgets.shared.text import bold, fail, note, plain, say
 
 PREVIEW_ROWS = 100
 WRAP_CARDS = '<style>.st-key-cohort-cards [data-testid="stColumn"] {min-width: 11rem}</style>'
+FEWEST_ROWS = 20
+A_CODEBOOK = message("It is a codebook. Load its cohort here, and then the codebook in the Columns tab.")
+UNLIKE_A_COHORT = message(
+    "It has too few rows, or too few columns of numbers or categories, to be a table of patients."
+)
 FAILURE: Slot[tuple[Upload, Message] | None] = Slot("cohort failure", lambda: None)
 
 
@@ -50,9 +57,7 @@ def show_other_sources() -> None:
     # A new key closes it once another cohort is in.
     key = f"cohort-sources-{st.session_state.get('cohort-loads', 0)}"
     with st.expander(_("Use another file or a sample"), key=key, icon=":material/upload_file:"):
-        with st.container():
-            if workspace().unsaved:
-                warn(_("There is unsaved work."))
+        note(_("Your runs are kept, and Undo brings this cohort back."))
         _show_uploader()
         _show_samples()
 
@@ -93,18 +98,32 @@ def _show_samples() -> None:
             )
 
 
-def _load(upload: Upload, sample: Sample | None = None) -> None:
+def _load(upload: Upload, sample: Sample | None = None, is_meant: bool = False) -> None:
     """If it fails, the cohort that is already loaded stays."""
     work = workspace()
     st.session_state["cohort-loads"] = st.session_state.get("cohort-loads", 0) + 1
     work.screen.reset(FAILURE)
     try:
         table = read_table(upload)
+        if NEEDED.issubset(map(name_key, table.names)):
+            raise Refusal(A_CODEBOOK)
+        if (
+            not is_meant
+            and work.loaded
+            and work.loaded.upload.content != upload.content
+            and not _is_like_a_cohort(table)
+        ):
+            raise Refusal(UNLIKE_A_COHORT)
         work.load(
             reviewed(upload, table, fit_codebook(table, sample.codebook())) if sample else _uploaded(upload, table)
         )
     except Refusal as refusal:
         work.screen[FAILURE] = upload, refusal.reason
+
+
+def _is_like_a_cohort(table: Table) -> bool:
+    filled = (cells for cells in table.cells.values() if cells.counts[cells.blank].sum() < len(table) / 2)
+    return len(table) >= FEWEST_ROWS and sum(cells.column.kind in ("number", "category") for cells in filled) >= 2
 
 
 def _uploaded(upload: Upload, table: Table) -> Loaded:
@@ -143,14 +162,18 @@ def show_failure() -> None:
     else:
         fail(_("{file} was not loaded, and your cohort is as it was. {reason}", file=upload.filename, reason=reason))
     with st.container(horizontal=True):
-        if upload.content:
+        if reason is UNLIKE_A_COHORT:
+            st.button(_("Load it all the same"), "cohort-meant", on_click=_load, args=(upload, None, True))
+        if upload.content and reason is not A_CODEBOOK:
             with st.popover(_("Read it another way")):
                 _show_options(upload, None, "retry")
         st.button(_("Dismiss"), "cohort-dismiss", type="tertiary", on_click=work.screen.reset, args=(FAILURE,))
 
 
 def _show_options(upload: Upload, table: Table | None, key: str) -> None:
-    show_read_options(upload.options, table, f"cohort-{key}", lambda new: _load(structs.replace(upload, options=new)))
+    show_read_options(
+        upload.options, table, f"cohort-{key}", lambda new: _load(structs.replace(upload, options=new), is_meant=True)
+    )
 
 
 def show_preview(state: Loaded) -> None:

@@ -28,6 +28,10 @@ def drawing() -> Loaded:
     return state
 
 
+def is_drawn() -> bool:
+    return st.session_state.get(DRAWN) == id(loaded().table)
+
+
 def titles_of(state: Loaded) -> dict[str, str]:
     columns = state.codebook.columns
     return {c.name: c.name if c.title.casefold() == c.name.casefold() else f"{c.label} ({c.name})" for c in columns}
@@ -37,7 +41,7 @@ def change(make: Callable[[Table, Codebook], Codebook], where: str = "choices", 
     """For callbacks. A change that is refused leaves everything as it was, and is explained at `where`."""
     try:
         state = loaded()
-        if st.session_state.get(DRAWN) != id(state.table):
+        if not is_drawn():
             raise Refusal(message("Another cohort was loaded in another tab, so that change was not made."))
         codebook = make(state.table, state.codebook)
         is_guessed = state.is_guessed and not is_confirmed

@@ -66,12 +66,9 @@ def _choose_folds(runs: Sequence[Run], chosen: Run) -> Run:
         return chosen
     labels, options = list(examples), list(examples.values())
     default = [_split_of(option) for option in options].index(_split_of(chosen))
-    choice = kept(f"compare-folds-{_split_of(chosen)}", default, range(len(options)))
+    choice = kept(f"compare-folds-{_split_of(chosen)}", default, dict(enumerate(labels)))
     about = _("Runs are ranked only against others on the same folds, so that a lucky split cannot pass for merit.")
-    label = _("Folds")
-    return options[
-        st.radio(label, range(len(options)), format_func=labels.__getitem__, help=about, horizontal=True, **choice)
-    ]
+    return options[st.radio(_("Folds"), help=about, horizontal=True, **choice)]
 
 
 def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:

@@ -109,12 +109,10 @@ def _show_reasons(model: Model, assessment: Assessment, answer: Answer, serial: 
         concern, *others = words.ranked(model.outcome, answer)
         chart = st.container()
         if others:
-            names, choices = model.outcome.names, list(model.outcome.concerns)
+            choices = {each: model.outcome.names[each] for each in model.outcome.concerns}
             chosen = st.selectbox(
                 _("Explain another diagnosis"),
-                choices,
                 index=None,
-                format_func=names.__getitem__,
                 placeholder=_("The most probable"),
                 **kept(f"patient-why-{serial}", None, choices),
             )
@@ -126,8 +124,7 @@ def _show_reasons(model: Model, assessment: Assessment, answer: Answer, serial: 
         if not order:
             return
         chart, titles = st.container(), _distinct_titles(model)
-        choice = kept("patient-varied", order[0], order)
-        varied = st.selectbox(_("Value to vary"), order, format_func=titles.__getitem__, **choice)
+        varied = st.selectbox(_("Value to vary"), **kept("patient-varied", order[0], {at: titles[at] for at in order}))
         with chart:
             curve = what_if(model, assessment.patient, varied)
             show_chart(what_if_chart(model, assessment.patient, curve), "patient-what-if")

@@ -60,11 +60,11 @@ def _scored(file: ModelFile, table: Table, blanks: Blanks, id_column: str | None
 
 def _ask_how_to_read(file: ModelFile, table: Table) -> tuple[Blanks, str | None]:
     """Each file starts from the defaults: what a blank meant in the last one says nothing of this."""
-    own, names = table.source.checksum[:8], list(table.names)
+    own, names = table.source.checksum[:8], {name: name for name in table.names}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         guess = patient_id_column(table, file.codebook)
         choice = kept(f"list-id-{own}", guess, names)
-        chosen = st.selectbox(_("Name each patient by"), names, None, placeholder=_("Row"), width=260, **choice)
+        chosen = st.selectbox(_("Name each patient by"), index=None, placeholder=_("Row"), width=260, **choice)
         blanks = choose_blanks(kept(f"list-blanks-{own}", "unknown")) if file.model.taught_blanks.any() else "unknown"
     return blanks, None if chosen == guess else chosen
 
@@ -114,8 +114,8 @@ def _choose_concern(batch: Batch) -> int:
     outcome = batch.model.outcome
     if outcome.event is not None:
         return outcome.event
-    choices, rarest = list(outcome.concerns), int(batch.model.triage.prevalence.argmin())
-    choice = kept("list-concern", rarest, choices)
-    return st.selectbox(
-        _("Most urgent first, for"), choices, format_func=outcome.names.__getitem__, width=320, **choice
+    names, rarest = (
+        {each: outcome.names[each] for each in outcome.concerns},
+        int(batch.model.triage.prevalence.argmin()),
     )
+    return st.selectbox(_("Most urgent first, for"), width=320, **kept("list-concern", rarest, names))

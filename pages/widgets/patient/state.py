@@ -38,6 +38,8 @@ def current_form() -> Form | None:
         return form
     if offered is None:
         screen.reset(FORM)
+    elif form and is_same_model(form.file, offered) and form.file.model.inputs != offered.model.inputs:
+        screen[FORM] = Form(offered, form.entries, is_example=form.is_example)  # only its labels have changed
     elif form is None or form.file.model.inputs != offered.model.inputs:  # its values mean nothing to this model
         screen[FORM] = Form(offered)
     elif form.file is not offered:

@@ -15,7 +15,7 @@ from cuckoo_triage.reporting.document.plates import Plate
 from cuckoo_triage.reporting.document.report import Findings, plates_of, repeat_instructions
 from cuckoo_triage.reporting.printer.style import VECTORS, WIDTHS_MM, PrintStyle
 from cuckoo_triage.reporting.text.methods import write_methods
-from pages.shell.session import bind, workspace
+from pages.shell.session import choice, workspace
 from pages.widgets.report.choices import findings_of, remembered, report_language
 from pages.widgets.shared.chart import offer, print_style, show_downloads
 from pages.widgets.shared.parts import show_tabs
@@ -47,8 +47,8 @@ def _show_figures(findings: Findings) -> None:
         show_downloads(plates[name], "report")
         note(_("The zip's figures follow these choices too."))
     with preview:
-        bound = bind(f"report-figure-{report_language()}", name, partial(choices.__setitem__, "report-figure"))
-        st.selectbox(_("Figure"), list(plates), format_func=titles.__getitem__, **bound)
+        bound = choice("report-figure", titles, name, partial(choices.__setitem__, "report-figure"))
+        st.selectbox(_("Figure"), **bound)
         picture = remembered((name, style), findings, partial(_picture, plates[name], style))
         st.image(picture, width=round(PIXELS_PER_MM * WIDTHS_MM[style.width]), alt=plates[name].title)
         note(plates[name].caption)

@@ -17,11 +17,13 @@ from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.bands import bands_table, prevalence_table, thresholds_table
 from cuckoo_triage.reporting.tables.performance import calibration_table, overall_table, rates_table, subgroups_table
 from cuckoo_triage.reporting.text.sentences import band_sentences, calibration_sentence, usefulness_sentence
+from pages.shell.session import choice, workspace
 from pages.widgets.results.policy import policy_field, show_targets
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, kept, of_scored, show_answer, show_sheet, show_side_by_side
 from pages.widgets.shared.text import note, say
 
+CLASS = "results-class"
 EVERY_CLASS = -1
 
 
@@ -64,8 +66,8 @@ def _show_thresholds(scored: Scored, key: str) -> None:
     )
     with st.expander(_("PPV and NPV at another prevalence")):
         here = min(max(round(100 * float(scored.against_rest(concern)[0].mean()), 1), 0.1), 99.9)
-        choice = kept(f"{key}-prevalence-{scored.cohort.fingerprint[:8]}-{concern}", here)
-        share = st.number_input(_("Prevalence (%)"), 0.01, 99.99, step=1.0, width=220, **choice) / 100
+        bound = kept(f"{key}-prevalence-{scored.cohort.fingerprint[:8]}-{concern}", here)
+        share = st.number_input(_("Prevalence (%)"), 0.01, 99.99, step=1.0, width=220, **bound) / 100
         show_sheet(of_scored(prevalence_table, scored, concern, share, targets=True), key)
     with st.expander(_("Table of all thresholds")):
         show_sheet(of_scored(thresholds_table, scored, concern), key)
@@ -92,8 +94,8 @@ def _show_subgroups(scored: Scored, key: str) -> None:
         return
     with st.container(horizontal=True):
         concern = _choose_class(scored, key)
-        choice = kept(f"{key}-subgroup", next(iter(columns)), list(columns))
-        name = st.selectbox(_("Split by"), columns, format_func=lambda name: columns[name].title, width=320, **choice)
+        titles = {name: column.title for name, column in columns.items()}
+        name = st.selectbox(_("Split by"), width=320, **kept(f"{key}-subgroup", next(iter(columns)), titles))
     show_chart(of_scored(subgroups_chart, scored, name, concern), f"{key}-subgroups")
     show_sheet(of_scored(subgroups_table, scored, name, concern), key)
 
@@ -108,17 +110,19 @@ def _show_wide_if_several(sheets: list[Sheet], scored: Scored, key: str) -> None
 
 
 def _choose_class(scored: Scored, key: str) -> int:
-    return _choose(scored, f"{key}-class", dict(enumerate(scored.outcome.names)))
+    return _choose(scored, key, dict(enumerate(scored.outcome.names)))
 
 
 def _choose_view(scored: Scored, key: str) -> int | None:
     """One class, or None for all of several."""
-    chosen = _choose(scored, f"{key}-view", {EVERY_CLASS: _("All classes"), **dict(enumerate(scored.outcome.names))})
+    chosen = _choose(scored, key, {EVERY_CLASS: _("All classes"), **dict(enumerate(scored.outcome.names))})
     return None if chosen == EVERY_CLASS else chosen
 
 
 def _choose(scored: Scored, key: str, options: dict[int, str]) -> int:
     if scored.outcome.event is not None:
         return scored.outcome.event
-    choice = kept(key, next(iter(options)), list(options))
-    return st.selectbox(_("Class"), list(options), format_func=options.__getitem__, width=320, **choice)
+    choices = workspace().screen.choices  # one class for every tab
+    chosen = choices[CLASS] if choices.get(CLASS) in options else next(iter(options))
+    bound = choice(f"{key}-class", options, chosen, partial(choices.__setitem__, CLASS))
+    return st.selectbox(_("Class"), width=320, **bound)

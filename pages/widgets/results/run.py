@@ -8,7 +8,7 @@ from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
 from cuckoo_triage.evaluation.comparison import unresampled_twin, without_resampling
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.language import _, joined, message
+from cuckoo_triage.language import _, joined
 from cuckoo_triage.reporting.charts.folds import fold_accuracy_chart, resampling_chart
 from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits
 from cuckoo_triage.reporting.charts.search import search_exhibits
@@ -17,7 +17,7 @@ from cuckoo_triage.reporting.tables.training import folds_table, resampling_tabl
 from cuckoo_triage.reporting.text.sentences import full_run_label, resampling_sentence, settings_sentence
 from cuckoo_triage.training.catalogue import RESAMPLERS
 from cuckoo_triage.training.recipe import Recipe
-from pages.shell.session import bind, workspace
+from pages.shell.session import choice, workspace
 from pages.widgets.patient.state import pick_run
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
@@ -28,15 +28,13 @@ def show_run_choice(run: Run, label: str, key: str, labelled: bool = True) -> No
     """The chosen run is the one on the Results, Patient and Report pages."""
     work = workspace()
     runs = work.runs
-    labels = [full_run_label(number, other) for number, other in enumerate(runs, 1)]
+    labels = {place: full_run_label(place + 1, other) for place, other in enumerate(runs)}
     place = [other.recipe for other in runs].index(run.recipe)
     st.selectbox(
         label,
-        range(len(runs)),
-        format_func=labels.__getitem__,
         label_visibility="visible" if labelled else "collapsed",
-        width=560,
-        **bind(key, place, lambda chosen: pick_run(runs[chosen])),
+        width=680,
+        **choice(key, labels, place, lambda chosen: pick_run(runs[chosen])),
     )
 
 
@@ -56,11 +54,11 @@ def show_recipe(run: Run) -> None:
 def show_start_button(label: str, recipes: list[Recipe], key: str, about: str) -> None:
     """Trains these in the background, and leaves the chosen run as it is."""
     work = workspace()
-    waiting = work.jobs.queued_on(work.cohort).issuperset(recipes)
+    waiting = work.jobs.queued_on(work.shelf).issuperset(recipes)
     icon = ":material/hourglass_top:" if waiting else ":material/compare_arrows:"
     if st.button(label, key, help=about, icon=icon, disabled=waiting):
         with refusals():
-            work.start(recipes, choose=False, title=message("Training for comparison"))
+            work.start(recipes, choose=False)
             st.rerun()
 
 

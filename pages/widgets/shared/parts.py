@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -13,7 +14,7 @@ from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv
 from cuckoo_triage.reporting.text.wording import whole
-from pages.shell.session import bind, workspace
+from pages.shell.session import bind, choice, workspace
 from pages.widgets.shared.chart import offer, show_chart
 from pages.widgets.shared.text import note, plain, say
 
@@ -37,11 +38,13 @@ def of_runs(name: Hashable, runs: Sequence[Run], make: Callable[[], T]) -> T:
     return workspace().remember((name, identities), make)
 
 
-def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> dict[str, Any]:
+def kept(key: str, default: Any, titles: Mapping[Any, str] | None = None) -> dict[str, Any]:
     """Arguments for a widget whose value survives a page switch, a reload and a change of language."""
     choices = workspace().screen.choices
-    value = choices.get(key, default)
-    return bind(key, value if among is None or value in among else default, lambda new: choices.update({key: new}))
+    value, keep = choices.get(key, default), partial(choices.__setitem__, key)
+    return (
+        bind(key, value, keep) if titles is None else choice(key, titles, value if value in titles else default, keep)
+    )
 
 
 def show_tabs(tabs: Tabs, key: str) -> None:
@@ -50,7 +53,8 @@ def show_tabs(tabs: Tabs, key: str) -> None:
     names = {plain(label): name for name, (label, _draw) in tabs.items()}
     chosen = choices[key] if choices.get(key) in tabs else next(iter(tabs))
     panels = st.tabs(
-        list(names), **bind(key, plain(tabs[chosen][0]), lambda label: choices.update({key: names[label]}))
+        list(names),
+        **bind(key, plain(tabs[chosen][0]), lambda label: choices.update({key: names.get(label)}), tuple(names)),
     )
     with panels[list(tabs).index(chosen)]:
         tabs[chosen][1]()

@@ -8,7 +8,7 @@ from msgspec import structs
 from cuckoo_triage.language import _, message
 from cuckoo_triage.reading.source import ReadOptions
 from cuckoo_triage.reading.table import Table
-from pages.shell.session import bind
+from pages.shell.session import bind, choice
 
 AUTOMATIC = "automatic"
 ENCODINGS = {
@@ -39,8 +39,8 @@ def show_read_options(
 
     def choose(name: str, label: str, choices: dict[str, str], value: str | None, about: str | None = None) -> None:
         choices |= {value: value} if value and value not in choices else {}
-        kept = bind(f"{key}-{name}", value or AUTOMATIC, lambda chosen: override(name, chosen))
-        st.selectbox(label, list(choices), format_func=choices.__getitem__, help=about, **kept)
+        bound = choice(f"{key}-{name}", choices, value or AUTOMATIC, lambda chosen: override(name, chosen))
+        st.selectbox(label, help=about, **bound)
 
     if table is not None and table.sheets:
         choose("sheet", _("Sheet"), {name: name for name in table.sheets}, table.sheet)

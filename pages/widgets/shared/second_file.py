@@ -10,6 +10,7 @@ from msgspec import structs
 from cuckoo_triage.cohort.mapping import Matches
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, _
+from cuckoo_triage.reading.limits import MAX_MEGABYTES
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import ReadOptions, Upload
 from cuckoo_triage.reading.table import Table
@@ -53,7 +54,9 @@ def ask_for_table(place: str, label: str, accept: Callable[[Table], None]) -> No
     """`accept` gets each new table, once. If it raises a Refusal, that is shown and nothing else changes."""
     screen, slot = workspace().screen, Slot(place, Offered)
     offered = screen[slot]
-    if (file := st.file_uploader(label, key=f"{place}-file-{offered.serial}")) is not None:
+    if (
+        file := st.file_uploader(label, key=f"{place}-file-{offered.serial}", max_upload_size=MAX_MEGABYTES)
+    ) is not None:
         offered = screen[slot] = Offered(Upload(file.name, file.getvalue()))
         drop_uploads()
     if offered.upload is None:

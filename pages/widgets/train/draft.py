@@ -2,14 +2,20 @@
 
 from typing import Any
 
+import streamlit as st
 from msgspec import structs
 
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import _
 from cuckoo_triage.study.screen import Slot
 from cuckoo_triage.training.catalogue import OPTIMIZERS, RESAMPLERS, is_tuned, usual_recipe
+from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import bind, workspace
+from pages.widgets.shared.text import fail, inform
 
 DRAFT = Slot("recipe", Recipe)
+MISTAKE, RESET = "recipe-mistake", "recipe-reset"
 
 
 def draft() -> Recipe:
@@ -21,18 +27,43 @@ def set_draft(recipe: Recipe) -> None:
 
 
 def change(**fields: Any) -> None:
-    """Also resets the settings that no longer apply, so that none acts unseen and equal recipes are equal."""
+    """Also resets the settings that no longer apply, so that none acts unseen and equal recipes are equal.
+
+    A change that would make a recipe that cannot run is not made.
+    """
     recipe, default = structs.replace(draft(), **fields), Recipe()
     if "resampling" not in fields and draft().resampling == usual_recipe(draft().learner).resampling:
         recipe = structs.replace(recipe, resampling=usual_recipe(recipe.learner).resampling)
     idle = set()
-    if recipe.learner != draft().learner or not is_tuned(recipe):
+    if recipe.learner != draft().learner:
+        idle.add("bounds")
+    if not is_tuned(recipe):
         idle |= {"population", "generations", "bounds"}
     if not has_discovery(recipe):
         idle.add("pa")
     if not RESAMPLERS[recipe.resampling].expands:
         idle.add("expansion")
-    set_draft(structs.replace(recipe, **{name: getattr(default, name) for name in idle}))
+    settled = structs.replace(recipe, **{name: getattr(default, name) for name in idle})
+    try:
+        check_recipe(settled)
+    except Refusal as refusal:
+        st.session_state[MISTAKE] = refusal.reason
+        return
+    if settled != recipe:
+        st.session_state[RESET] = True
+    set_draft(settled)
+
+
+def show_mistake() -> None:
+    with st.container():
+        if reason := st.session_state.pop(MISTAKE, None):
+            fail(_("{reason} It was left as it was.", reason=reason))
+
+
+def show_reset() -> None:
+    with st.container():
+        if st.session_state.pop(RESET, False):
+            inform(_("Expert settings that do not apply to this choice, such as a budget or bounds, were reset."))
 
 
 def field(name: str) -> dict[str, Any]:

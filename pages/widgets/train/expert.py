@@ -10,11 +10,11 @@ from cuckoo_triage.language import _
 from cuckoo_triage.reporting.text.wording import setting_title
 from cuckoo_triage.search.space import Dimension
 from cuckoo_triage.training.catalogue import FITNESSES, RESAMPLERS, budget_of, is_tuned, space_of
-from cuckoo_triage.training.limits import RANGES, check_recipe
+from cuckoo_triage.training.limits import RANGES
 from cuckoo_triage.training.recipe import Bound, Recipe
 from pages.shell.session import bind
-from pages.widgets.shared.text import bold, note, plain, refusals
-from pages.widgets.train.draft import change, draft, field, has_discovery
+from pages.widgets.shared.text import bold, note, plain
+from pages.widgets.train.draft import change, draft, field, has_discovery, show_mistake
 
 
 def show_expert_settings() -> None:
@@ -32,6 +32,7 @@ def show_expert_settings() -> None:
             _show_validation()
         if is_tuned(recipe):
             _show_bounds(recipe)
+        show_mistake()
 
 
 def _show_preparation(recipe: Recipe) -> None:
@@ -108,8 +109,6 @@ def _show_bounds(recipe: Recipe) -> None:
     with st.container(horizontal=True):
         for dimension in space_of(structs.replace(recipe, bounds=())):
             _show_bound(recipe, dimension)
-    with refusals():
-        check_recipe(recipe)
 
 
 def _show_bound(recipe: Recipe, usual: Dimension) -> None:

@@ -45,8 +45,14 @@ function drawFigures(board) {
     const { data, layout } = board.figures[index]
     // Plotly would add classes to an element that we style, so it gets one of its own.
     const plot = element.firstChild ?? element.appendChild(document.createElement("div"))
-    window.Plotly.react(plot, data, themed(layout, element), { displayModeBar: false })
+    plot.drawing = window.Plotly.react(plot, data, themed(layout, element), { displayModeBar: false })
   })
+}
+
+// A plot that is still being drawn, or that is drawn again meanwhile, must not be purged under Plotly's hands.
+function release(plot) {
+  const drawing = plot.drawing
+  drawing?.then(() => setTimeout(() => plot.drawing === drawing && window.Plotly.purge(plot), 1000))
 }
 
 export default function ({ data, parentElement }) {
@@ -68,6 +74,6 @@ export default function ({ data, parentElement }) {
     clearTimeout(board.retry)
     board.resizing.disconnect()
     board.resizing = null
-    board.querySelectorAll(".live-figure > div").forEach(plot => window.Plotly?.purge(plot))
+    board.querySelectorAll(".live-figure > div").forEach(release)
   }
 }

@@ -8,7 +8,7 @@ import streamlit as st
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.search import search_name, searches_of
-from pages.shell.session import bind
+from pages.shell.session import bind, choice
 from pages.widgets.train import live_board
 
 LONGEST_FILM = 40  # frames
@@ -59,10 +59,9 @@ def _show_frame(run: Run, replay: _Replay, playing: bool) -> None:
             st.button(_("Pause"), "pause", icon=":material/pause:", on_click=lambda: replay.hold(replay.generation))
         else:
             st.button(_("Replay"), "play", icon=":material/replay:", on_click=replay.play)
-        shown = bind("replay-search", replay.shown, lambda number: setattr(replay, "shown", number))
-        st.selectbox(
-            _("Search shown"), list(searches), format_func=search_name, label_visibility="collapsed", width=150, **shown
-        )
+        names = {number: search_name(number) for number in searches}
+        shown = choice("replay-search", names, replay.shown, lambda number: setattr(replay, "shown", number))
+        st.selectbox(_("Search shown"), label_visibility="collapsed", width=150, **shown)
         if playing:
             st.progress(replay.generation / replay.last)
         else:

@@ -8,9 +8,9 @@ from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.execution.jobs import Job, PendingRun, Step
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.text.sentences import recipe_label
 from cuckoo_triage.reporting.text.wording import decimal, interval
 from cuckoo_triage.study.screen import Slot
-from cuckoo_triage.training.catalogue import recipe_title
 from pages.shell.progress import duration, status_of, stop_button
 from pages.shell.session import workspace
 from pages.widgets.shared.chart import show_chart
@@ -49,16 +49,17 @@ def show_search() -> None:
 
 
 def _job_to_watch() -> Job | None:
+    """The one that was started last."""
     work = workspace()
-    return next((job for job in work.jobs.active_on(work.cohort) if not job.answered), None)
+    return next((job for job in reversed(work.jobs.active_on(work.shelf)) if not job.answered), None)
 
 
 @st.fragment(run_every=live_board.FRAME)
 def _show_live(job: Job) -> None:
-    if job.answered or not job.active:
+    if job is not _job_to_watch():
         st.rerun()
     pending = job.current
-    title = recipe_title(pending.recipe)
+    title = recipe_label(pending.recipe)
     if len(job.asked) > 1:
         title = _(
             "{number} of {count}: {recipe}", number=job.asked.index(pending) + 1, count=len(job.asked), recipe=title
@@ -96,14 +97,23 @@ def _card(pending: PendingRun, step: Step, watched: bool) -> live_board.Card:
     return live_board.card(step.number, state, step.share, f"{step.share:.0%}", [str(step.stage)])
 
 
+def _came_to_nothing() -> bool:
+    work = workspace()
+    return any(not job.runs for job in work.jobs.ended_on(work.shelf)[-1:])
+
+
+def _as_earlier(result: str) -> None:
+    st.markdown(plain(_("Shown below is an earlier run. {result}", result=result)), width="stretch")
+
+
 def _show_finished(run: Run) -> None:
     key = (run.cohort.fingerprint, run.recipe)
     auc = workspace().remember(("train-auc", key), lambda: auc_estimate(scored(run)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        succeed(
+        (_as_earlier if _came_to_nothing() else succeed)(
             _(
                 "{recipe}: AUC {auc} (95% interval {interval}), in {time}.",
-                recipe=recipe_title(run.recipe),
+                recipe=recipe_label(run.recipe),
                 auc=decimal(auc.value),
                 interval=interval(auc),
                 time=duration(run.seconds),

@@ -7,14 +7,14 @@ import streamlit as st
 from msgspec import structs
 
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.language import _, message
+from cuckoo_triage.language import _
 from cuckoo_triage.training.catalogue import BLEND, LEARNERS, OPTIMIZERS, PRESETS, RESAMPLERS
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.scale import estimate_seconds
 from pages.shell.progress import duration
 from pages.shell.session import bind, workspace
 from pages.widgets.shared.text import note, plain, refusals
-from pages.widgets.train.draft import draft, field, set_draft
+from pages.widgets.train.draft import draft, field, set_draft, show_reset
 from pages.widgets.train.expert import show_expert_settings
 from pages.widgets.train.preview import show_preview
 
@@ -28,6 +28,7 @@ def show_recipe(cohort: Cohort) -> None:
         _choose("learner", _("Kind of model (learner)"), LEARNERS)
     with optimizer:
         _choose("optimizer", _("How to tune it (optimizer)"), OPTIMIZERS)
+    show_reset()
     _show_buttons(cohort)
     show_expert_settings()
     show_preview(cohort, draft())
@@ -63,7 +64,7 @@ def _show_buttons(cohort: Cohort) -> None:
         st.caption(_estimate(cohort, blend), width="content")
     if train or best:
         with refusals():
-            workspace().start([recipe if train else blend], title=message("Training"))
+            workspace().start([recipe if train else blend])
             workspace().screen.choices["train-view"] = "search"
             st.rerun()
 

@@ -1,5 +1,4 @@
 import os
-import threading
 import time
 
 import numpy as np
@@ -97,11 +96,11 @@ def test_a_worker_that_dies_is_replaced_and_one_that_will_not_stop_is_killed(wor
     assert not process.is_alive()
 
 
-def test_five_users_queue_in_order_and_stopping_one_harms_no_other(pool):
+def test_five_jobs_queue_in_order_and_stopping_one_harms_no_other(pool):
     first = job_of("first", Endless())
     pool.submit(first)
     wait_until(lambda: sum(step.started is not None for step in first.queue[0].steps) == 2)
-    others = [job_of(owner) for owner in range(4)]
+    others = [job_of("first") for _ in range(4)]
     for job in others:
         pool.submit(job)
     assert [(job.state, pool.ahead_of(job)) for job in others] == [("waiting", place) for place in (1, 2, 3, 4)]
@@ -110,23 +109,26 @@ def test_five_users_queue_in_order_and_stopping_one_harms_no_other(pool):
     assert [job.state for job in (first, *others)] == ["stopped"] + ["done"] * 4
 
 
-def test_a_free_worker_goes_to_the_user_who_has_none(pool):
-    gate = threading.Event()
-    long, short = job_of("long", Endless()), job_of("short")
-    real = job_of().queue[0].steps[0].task
-
-    class Held:
-        def run(self, watch):
-            gate.wait()
-            return real.run(watch)
-
-    long.queue[0].steps[0].task = Held()
+@pytest.mark.parametrize(("owner", "subject"), [("another", None), ("first", "another cohort")])
+def test_a_long_job_gives_up_a_worker_at_once_and_gets_it_back(pool, owner, subject):
+    long, short = job_of("first", Endless()), job_of(owner)
+    short.subject = subject
     pool.submit(long)
-    wait_until(lambda: long.queue[0].steps[1].started)
+    wait_until(lambda: sum(step.heard is not None for step in long.queue[0].steps) == 2)
     pool.submit(short)
-    gate.set()
     wait_until(lambda: not short.active)
     assert (short.state, long.state) == ("done", "running")
+    wait_until(lambda: sum(step.heard is not None for step in long.queue[0].steps) == 2)
+
+
+def test_the_baseline_never_lands_before_the_run_that_was_asked_for():
+    pool, pair = Pool([InProcess() for _ in range(6)]), (simulated_cohort(), QUICK)
+    job = Job(None, [pair], [pair])
+    job.queue[0].steps[0].task = Endless()
+    pool.submit(job)
+    wait_until(lambda: all(step.result for step in job.queue[0].steps[1:]))
+    assert [step.started for step in job.queue[1].steps if step.started] == []
+    pool.close()
 
 
 def test_a_failure_ends_its_own_run_only(pool):

@@ -19,8 +19,9 @@ from cuckoo_triage.storage import archive
 from cuckoo_triage.storage.archive import VERSION
 from cuckoo_triage.storage.model_file import read_model, write_model
 from cuckoo_triage.storage.plain import from_plain, to_plain
+from cuckoo_triage.storage.writing import write_together
 from cuckoo_triage.training.catalogue import LEARNERS
-from tests.bedside import PASSPHRASE, cheap_lock, model_file, records_of, table_of  # noqa: F401
+from tests.bedside import PASSPHRASE, cheap_lock, model_file, records_of, table_of, unchecked  # noqa: F401
 from tests.cohorts import simulated_cohort
 from tests.scores import quick_run
 
@@ -124,7 +125,7 @@ def test_trees_that_would_loop_or_stray_are_refused(field, value):
     file = read_model(write_model(model_file((40, 25, 15), "forest")))
     trees = file.model.ensemble.members[0].fitted.scorers[0]
     getattr(trees, field)[-1 if field == "leaves" else 0] = value
-    assert "damaged" in refusal(write_model(file))
+    assert "damaged" in refusal(unchecked("model", file, locked=False))
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -144,8 +145,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "saved.ctmodel"
-    archive.write_atomically(path, b"old")
+    write_together({path: b"old"})
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(Refusal, match="No space"):
-        archive.write_atomically(path, b"new")
+        write_together({path: b"new"})
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")

@@ -14,9 +14,10 @@ from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.storage.plain import to_plain
-from cuckoo_triage.study.files import StudyFile, mark_saved, open_file, study_of, write_study
+from cuckoo_triage.study.files import StudyFile, mark_saved, open_file, read_study, study_of, write_study
+from cuckoo_triage.study.loaded import reviewed
 from cuckoo_triage.training.recipe import Recipe
-from tests.bedside import PASSPHRASE, cheap_lock, read_back, upload_of  # noqa: F401
+from tests.bedside import PASSPHRASE, cheap_lock, read_back, unchecked, upload_of  # noqa: F401
 from tests.cohorts import simulated_cohort
 
 
@@ -76,5 +77,46 @@ def test_a_study_that_disagrees_with_itself_is_refused_and_nothing_is_lost(work,
     open_file(work, write_study(study(), PASSPHRASE), PASSPHRASE)
     runs = work.runs
     with pytest.raises(Refusal, match="damaged"):
-        open_file(work, write_study(structs.replace(study(), **damage()), PASSPHRASE), PASSPHRASE)
+        open_file(work, unchecked("study", structs.replace(study(), **damage())), PASSPHRASE)
     assert work.runs is runs
+    with pytest.raises(Refusal, match="Nothing was saved"):
+        write_study(structs.replace(study(), **damage()), PASSPHRASE)
+
+
+def edit(work, make):
+    work.load(reviewed(work.loaded.upload, work.loaded.table, make(work.loaded.codebook)))
+
+
+def test_labels_units_and_names_leave_every_run_in_sight(work):
+    open_file(work, write_study(study(), PASSPHRASE), PASSPHRASE)
+    risks = [run.prediction.risks for run in work.runs]
+    changed = (
+        structs.replace(work.cohort.codebook.column("noise"), label="Noise", unit="dB"),
+        structs.replace(work.cohort.codebook.column("pain"), names={"1": "none", "2": "mild", "3": "severe"}),
+        structs.replace(work.cohort.codebook.outcome, names={"0": "well", "1": "ill"}),
+    )
+    edit(work, lambda codebook: codebook.replacing(*changed))
+    assert work.unsaved and work.shelves.earlier == []
+    again = read_study(write_study(study_of(work), PASSPHRASE), PASSPHRASE)
+    np.testing.assert_array_equal([run.prediction.risks for run in again.runs], risks)
+    for run in (*again.runs, *again.experiments[0].runs):
+        assert (run.model.inputs[-1].unit, run.cohort.outcome.names) == ("dB", ("well", "ill"))
+    np.testing.assert_array_equal(evaluate(again.cohort, again.runs[0].recipe).prediction.risks, risks[0])
+
+
+def test_a_study_keeps_runs_on_other_predictors_and_on_other_files_only_if_asked(work):
+    open_file(work, write_study(study(), PASSPHRASE), PASSPHRASE)
+    edit(work, lambda codebook: codebook.assigning("ignore", ["noise"]))
+    content = write_study(study_of(work), PASSPHRASE)
+    work.clear()
+    open_file(work, content, PASSPHRASE)
+    assert ([len(shelf.runs) for shelf in work.shelves], work.unsaved) == ([2, 0], False)
+    upload, table, cohort = read_back(simulated_cohort(seed=7))
+    work.load(reviewed(upload, table, cohort.codebook))
+    assert [len(study_of(work, asked).earlier) for asked in (False, True)] == [0, 1]
+
+
+def test_a_study_opens_though_its_file_is_no_longer_read(work):
+    unread = structs.replace(study(), upload=structs.replace(study().upload, content=b"%PDF-"))
+    open_file(work, write_study(unread, PASSPHRASE), PASSPHRASE)
+    assert (summarise(work.run), work.loaded.table.names) == (summarise(study().runs[1]), ())

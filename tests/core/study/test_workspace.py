@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +12,7 @@ from cuckoo_triage.execution.running import make_pool
 from cuckoo_triage.language import speaking
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.study.files import mark_saved, study_of
 from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.study.memo import Memo
 from cuckoo_triage.study.workspace import Workspace
@@ -46,7 +48,7 @@ def test_a_run_lands_chosen_with_its_baseline_once(work):
     assert [is_baseline(run.recipe) for run in work.runs] == [False, True, False]
     assert work.run.recipe == KNN and work.model.model is work.run.model
     assert work.unsaved
-    work.mark_saved()
+    mark_saved(work, study_of(work))
     assert not work.unsaved
 
 
@@ -100,12 +102,12 @@ def test_a_second_click_starts_nothing_and_jobs_are_bounded(idle):
             idle.start([Recipe(seed=seed)])
 
 
-def test_training_on_a_changed_cohort_stops_the_job_on_the_old_one(idle):
+def test_training_on_a_changed_cohort_leaves_the_job_on_the_old_one(idle):
     old = idle.start([KNN])
     load(idle, COHORTS[1])
     assert old.active
-    idle.start([KNN])
-    assert old.state == "stopped"
+    new = idle.start([KNN])
+    assert (idle.jobs.active, idle.jobs.active_on(idle.shelf)) == ((old, new), (new,))
 
 
 def test_a_refused_recipe_loses_nothing(idle):
@@ -168,7 +170,7 @@ def test_runs_count_towards_the_memory_limit_in_sight_or_not(work):
     load(work, COHORTS[0])
     for each in (first, second):
         load(each, COHORTS[0])
-    first.restore(work.runs)
+    first.shelf.restore(work.shelf.as_saved())
     for grow in (lambda: second.start([SVM]), lambda: second.open_model(work.model)):
         with pytest.raises(Refusal, match="memory"):
             grow()
@@ -192,3 +194,19 @@ def test_a_run_picked_during_training_stays_picked(work):
     pool.submit(job)
     wait_until(lambda: not job.active)
     assert len(work.runs) == 3 and is_baseline(work.run.recipe)
+
+
+def test_work_expires_at_the_first_click_after_a_long_sleep(monkeypatch):
+    everyone, now = Workspaces(Pool([]), idle_seconds=100), time.time()
+    load(everyone.open("a"), COHORTS[0])
+    monkeypatch.setattr(time, "time", lambda: now + 200)
+    assert everyone.open("a").cohort is None
+
+
+def test_no_run_goes_until_its_user_deletes_it(work):
+    for cohort in COHORTS:
+        load(work, cohort)
+        train(work, KNN)
+    assert [len(shelf.runs) for shelf in work.shelves] == [2] * 6
+    work.discard(work.shelves.earlier[0])
+    assert [shelf.cohort.fingerprint for shelf in work.shelves] == [cohort.fingerprint for cohort in COHORTS[1:]]

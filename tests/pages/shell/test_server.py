@@ -2,13 +2,20 @@
 
 import asyncio
 import io
+import time
+import weakref
+from unittest import mock
 
 import pytest
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
 from starlette.routing import Route, WebSocketRoute
+from streamlit.runtime import Runtime
+from streamlit.runtime.memory_session_storage import MemorySessionStorage
+from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 
 from pages.shell import server, session
+from pages.shell.server import forget_closed_tabs
 
 
 def ask(kind="http", scheme="http", body=b"", endpoint=None, **headers):
@@ -88,3 +95,16 @@ def test_a_deferred_download_speaks_its_visitor_s_language(work):
     for cookie in (token, "b" * 43):
         ask(endpoint=download, host="localhost", cookie=f"{session.COOKIE}={cookie}")
     assert spoken == ["zh_CN", "en"]
+
+
+def test_what_a_closed_tab_held_is_released_without_another_visitor(monkeypatch):
+    storage = MemorySessionStorage(ttl_seconds=0.01)
+    tab = mock.Mock()
+    storage.save(tab)
+    released = weakref.ref(tab)
+    del tab
+    manager = WebsocketSessionManager(storage, mock.Mock(), mock.Mock(), None)
+    monkeypatch.setattr(Runtime, "instance", lambda: mock.Mock(_session_mgr=manager))
+    time.sleep(0.02)
+    forget_closed_tabs()
+    assert released() is None

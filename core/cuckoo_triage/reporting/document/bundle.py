@@ -58,15 +58,11 @@ def zipped(files: Files) -> bytes:
     return content.getvalue()
 
 
-def write_report(run: Run, folder: Path, language: str = "en", progress: Progress = lambda share, stage: None) -> Path:
-    """Writes the zip into the folder, with its contents beside it, and returns the zip's path."""
+def report_in(folder: Path, run: Run, language: str = "en") -> dict[Path, bytes]:
+    """The zip, and its contents beside it."""
     with speaking(language):
-        files = report_files(Findings(run), PrintStyle(), progress)
-    _remove_earlier_figures(folder)
-    for name, content in (files | {ZIP_NAME: zipped(files)}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder / ZIP_NAME
+        files = report_files(Findings(run), PrintStyle())
+    return {folder / name: content for name, content in (files | {ZIP_NAME: zipped(files)}).items()}
 
 
 def _printed(plate: Plate, style: PrintStyle) -> tuple[bytes, Files]:
@@ -94,13 +90,15 @@ def _captions(document: Document, style: PrintStyle) -> bytes:
     return "\n\n".join([document.title, *entries, ""]).encode("utf-8-sig")
 
 
-def _remove_earlier_figures(folder: Path) -> None:
-    """An earlier run's figure must not pass for this run's. Only our own files go, and only if unedited."""
+def earlier_figures(folder: Path) -> set[Path]:
+    """Those of an earlier run, which must not pass for this run's. Only our own files count, and only if unedited."""
     try:
         with ZipFile(folder / ZIP_NAME) as earlier:
-            for path in (folder / "figures").glob("*.*"):
-                name = f"figures/{path.name}"
-                if name in earlier.namelist() and earlier.read(name) == path.read_bytes():
-                    path.unlink()
-    except (FileNotFoundError, BadZipFile):
-        return
+            own = {path: f"figures/{path.name}" for path in (folder / "figures").glob("*.*")}
+            return {
+                path
+                for path, name in own.items()
+                if name in earlier.namelist() and earlier.read(name) == path.read_bytes()
+            }
+    except (OSError, BadZipFile):
+        return set()

@@ -185,8 +185,27 @@ def run_label(number: int, run: Run) -> str:
 
 
 def full_run_label(number: int, run: Run) -> str:
-    """With the expert settings that differ from the defaults, which may be all that tells two runs apart."""
-    recipe, usual = run.recipe, Recipe()
+    """The expert settings come first: they may be all that tells two runs apart, and a long label is cut off."""
+    if details := _expert_settings(run.recipe):
+        return _(
+            "Run {number} ({details}): {recipe}",
+            number=number,
+            details=series(details),
+            recipe=recipe_title(run.recipe),
+        )
+    return run_label(number, run)
+
+
+def recipe_label(recipe: Recipe) -> str:
+    details = _expert_settings(recipe)
+    return (
+        _("{run} ({details})", run=recipe_title(recipe), details=series(details)) if details else recipe_title(recipe)
+    )
+
+
+def _expert_settings(recipe: Recipe) -> list[object]:
+    """Those that differ from the defaults."""
+    usual = Recipe()
     phrases = {
         "imputation": _("mean imputation"),
         "outliers": _("outliers removed"),
@@ -199,9 +218,7 @@ def full_run_label(number: int, run: Run) -> str:
         "inner_folds": _("{count} inner folds", count=recipe.inner_folds),
         "seed": _("seed {seed}", seed=recipe.seed),
     }
-    details = [phrase for name, phrase in phrases.items() if getattr(recipe, name) != getattr(usual, name)]
-    label = run_label(number, run)
-    return _("{run} ({details})", run=label, details=series(details)) if details else label
+    return [phrase for name, phrase in phrases.items() if getattr(recipe, name) != getattr(usual, name)]
 
 
 def experiment_sentences(experiment: Experiment) -> list[str]:

@@ -24,6 +24,8 @@ from cuckoo_triage.training.steps.projecting import fit_projection
 Tree = dict[str, Any]
 MADE_UP = 1000
 WIDER = 1.2  # real patients' values go together, so they stray farther than made-up ones
+# A broken Train page could empty these settings, and training then did this.
+EMPTIED = {"select": "none", "imputation": "mean", "outliers": "keep"}
 # The start of each limitation that warned of a leak, with the code that it now has.
 LEAKS = {
     "{names}: {reason} Unless it is known": "giveaway",
@@ -68,6 +70,7 @@ def _cohort(cohort: Tree) -> Tree:
 
 
 def _run(run: Tree) -> Run:
+    run["recipe"] |= {name: used for name, used in EMPTIED.items() if run["recipe"][name] is None}
     folds = np.full(len(_cohort(run["cohort"])["observed"]), -1)
     for index, fold in enumerate(run["folds"]):
         folds[fold["rows"]] = index

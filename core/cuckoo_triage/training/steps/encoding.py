@@ -47,7 +47,7 @@ def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feat
 
 def _is_graded(predictor: Column) -> bool:
     """Its levels are grades and stand in their order, so the learner can take them as a number."""
-    steps = list((grades(predictor.level_names) or {}).values())
+    steps = list((grades(predictor.levels) or {}).values())
     return bool(steps) and steps == sorted(set(steps))
 
 

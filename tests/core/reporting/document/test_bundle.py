@@ -19,7 +19,7 @@ from cuckoo_triage.cli import main
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reporting.charts.flow import flow_chart
-from cuckoo_triage.reporting.document.bundle import _printed, _remove_earlier_figures, report_files, zipped
+from cuckoo_triage.reporting.document.bundle import _printed, earlier_figures, report_files, zipped
 from cuckoo_triage.reporting.document.plates import plate_of
 from cuckoo_triage.reporting.document.report import Findings
 from cuckoo_triage.reporting.printer.style import PrintStyle
@@ -181,5 +181,4 @@ def test_an_earlier_runs_figures_go_but_not_the_users_own_or_edited_files(tmp_pa
     (tmp_path / "figures").mkdir()
     for name, content in (earlier | {"figures/roc.svg": b"edited", "figures/mine.png": b"mine"}).items():
         (tmp_path / name).write_bytes(content)
-    _remove_earlier_figures(tmp_path)
-    assert {path.name for path in (tmp_path / "figures").iterdir()} == {"roc.svg", "mine.png"}
+    assert {path.name for path in earlier_figures(tmp_path)} == {"convergence.png"}

@@ -1,0 +1,38 @@
+"""The runs that are out of sight because the cohort has changed, with the way back to them."""
+
+import streamlit as st
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.reading.spelling import listing
+from pages.shell.session import workspace
+from pages.widgets.shared.text import bold, note
+
+
+def show_earlier_runs() -> None:
+    work = workspace()
+    shelves = [shelf for shelf in reversed(work.shelves.earlier) if shelf.runs]
+    if not shelves:
+        return
+    label = _("Earlier runs ({count})", count=sum(len(shelf.runs) for shelf in shelves))
+    with st.popover(label, type="tertiary", icon=":material/history:", key="earlier-runs"):
+        for shelf in shelves:
+            cohort, loaded = shelf.runs[0].cohort, shelf.loaded
+            with st.container(border=True, gap="xsmall"):
+                st.markdown(bold(_("{file}: {outcome}", file=cohort.source.filename, outcome=cohort.outcome.title)))
+                note(_about(cohort, len(shelf.runs), work.cohort))
+                with st.container(horizontal=True):
+                    st.button(_("Go back to these"), f"earlier-back-{id(shelf)}", on_click=work.load, args=(loaded,))
+                    key = f"earlier-delete-{id(shelf)}"
+                    st.button(_("Delete them for good"), key, on_click=work.discard, args=(shelf,), type="tertiary")
+
+
+def _about(cohort: Cohort, runs: int, present: Cohort | None) -> str:
+    sentences = [_("Runs: {runs}. Predictors: {count}.", runs=runs, count=len(cohort.predictors))]
+    if present is not None and present.source.checksum == cohort.source.checksum:
+        then, now = ([column.name for column in each.predictors] for each in (cohort, present))
+        if more := [name for name in then if name not in now]:
+            sentences.append(_("With {names}.", names=listing(more)))
+        if fewer := [name for name in now if name not in then]:
+            sentences.append(_("Without {names}.", names=listing(fewer)))
+    return str(joined(sentences))

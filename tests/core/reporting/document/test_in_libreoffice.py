@@ -1,0 +1,59 @@
+"""What the product writes, opened and saved again by another program."""
+
+import os
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+from msgspec import structs
+
+from cuckoo_triage.cohort.codebook.file import write_codebook
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.summary import summarise
+from cuckoo_triage.reporting.document.bundle import report_files
+from cuckoo_triage.reporting.document.report import Findings
+from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.training.recipe import Recipe
+from tests.tables import upload_of, ward
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("soffice") and os.environ.get("CI") != "true", reason="These tests need LibreOffice."
+)
+UPLOAD = upload_of(
+    ward(120).rename(columns={"age": "年龄", "sbp": "=1+1"}).assign(BP=["120/80", "135/85", "90/60"] * 40)
+)
+
+
+@pytest.fixture(scope="module")
+def converted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("office")
+
+    def convert(name, content, kind, *options):
+        (folder / name).write_bytes(content)
+        command = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", *options]
+        subprocess.run([*command, "--convert-to", kind, "--outdir", "out", name], cwd=folder, check=True, timeout=120)
+        return (folder / "out" / name).with_suffix("." + kind.split(":")[0])
+
+    return convert
+
+
+def test_the_word_and_excel_files_open_with_their_figures(converted):
+    run = evaluate(load_cohort(UPLOAD, "died"), Recipe("logistic", optimizer="none", folds=2))
+    files, auc = report_files(Findings(run), PrintStyle()), f"{summarise(run)['auc']:.3f}"
+    text = converted("report.docx", files["report.docx"], "txt:Text (encoded):UTF8").read_text("utf-8")
+    assert all(words in text for words in (auc, "年龄", "=1+1"))
+    book = openpyxl.load_workbook(converted("tables.xlsx", files["tables.xlsx"], "xlsx"))
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value is not None]
+    assert any(auc in str(cell.value) for cell in cells) and any("=1+1" in str(cell.value) for cell in cells)
+    assert not any(cell.data_type == "f" for cell in cells)
+
+
+@pytest.mark.parametrize("kind", ["ods", "csv:Text - txt - csv (StarCalc):59,34,76"])
+def test_a_codebook_saved_again_makes_the_same_cohort(converted, kind):
+    codebook = load_cohort(UPLOAD, "died").codebook
+    lactate = structs.replace(codebook.column("lactate"), low=0.125, high=1500.0, missing_codes=("0", "99"))
+    content = write_codebook(codebook.replacing(lactate))
+    again = converted("codebook.csv", content, kind, "--infilter=CSV:44,34,76").read_bytes()
+    assert load_cohort(UPLOAD, codebook=again).fingerprint == load_cohort(UPLOAD, codebook=content).fingerprint

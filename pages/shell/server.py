@@ -5,6 +5,7 @@ import gc
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -58,9 +59,10 @@ async def _expire_idle_work() -> None:
 
 
 def forget_closed_tabs() -> None:
-    """Streamlit keeps a closed tab's widgets, and what was typed in them, until it next looks through its tabs."""
-    Runtime.instance()._session_mgr.list_sessions()
-    gc.collect()  # a tab refers to itself
+    """Streamlit keeps a closed tab's widgets, and what was typed in them, until another tab closes."""
+    sessions: Any = Runtime.instance()._session_mgr
+    if sessions._session_storage._cache.expire():
+        gc.collect()  # a tab refers to itself
 
 
 class Private:

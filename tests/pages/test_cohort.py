@@ -18,7 +18,7 @@ def test_a_sample_and_every_tab(open_page, work):
     page = open_page("cohort")
     page.button("sample-thyroid").click().run()
     assert work.cohort.class_counts.tolist() == [150, 35, 30]
-    for tab, frames in (("preview", 1), ("columns", 1), ("table_one", 1), ("distributions", 0), ("missing", 0)):
+    for tab, frames in (("preview", 1), ("columns", 1), ("table_one", 0), ("distributions", 0), ("missing", 0)):
         work.screen.choices["cohort-tab"] = tab
         page.run()
         assert (len(page.dataframe), len(page.error), len(page.exception)) == (frames, 0, 0)

@@ -12,6 +12,8 @@ from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, kept, show_sheet
 from pages.widgets.shared.text import say
 
+MOST_CELLS = 600  # beyond this a table that wraps is slow to draw, and a grid that scrolls takes its place
+
 
 def exploring_tabs(cohort: Cohort) -> Tabs:
     return {
@@ -23,7 +25,8 @@ def exploring_tabs(cohort: Cohort) -> Tabs:
 
 def _show_table_one(cohort: Cohort) -> None:
     frame = workspace().remember(("table_one", cohort.fingerprint), lambda: table_one(cohort))
-    show_sheet(Sheet("table_one", _("Patients by outcome"), table_one_caption(cohort), frame, long=True), "cohort")
+    is_long = frame.size > MOST_CELLS
+    show_sheet(Sheet("table_one", _("Patients by outcome"), table_one_caption(cohort), frame, long=is_long), "cohort")
 
 
 def _show_distribution(cohort: Cohort) -> None:

@@ -82,7 +82,7 @@ def _show_result(run: Run, validation: Validation) -> None:
             lambda: (population_chart(run.cohort, validation), population_sheet(run.cohort, validation)),
         )
         show_chart(chart, "external-populations")
-        show_sheet(structs.replace(sheet, long=True), "external")  # a grid, which keeps the levels' indents
+        show_sheet(sheet, "external")
 
     with st.container(border=True):
         show_headline(result)

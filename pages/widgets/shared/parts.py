@@ -96,6 +96,9 @@ def show_sheet(sheet: Sheet, key: str) -> None:
 
 
 def _cell(value: object) -> str:
-    """A figure and its interval stay on one line."""
+    """A narrow table may break a line before an interval, but not within it. A level keeps its indent."""
     text = plain(whole(value) if isinstance(value, int) else value)
-    return text.replace(" ", "\u00a0") if re.fullmatch(r"[-+<>\d.%]+ \(.{,24}\)", str(value)) else text
+    if re.fullmatch(r"[-+<>\d.%]+ \(.{,24}\)", str(value)):
+        figure, _space, interval = text.partition(" ")
+        return f"{figure} " + interval.replace(" ", "\u00a0")
+    return "&emsp;" * str(value).startswith("\u2003") + text

@@ -37,7 +37,8 @@ def extreme_values(profiles: Sequence[Profile], values: Floats) -> Flags:
     """Rows x predictors: a number clearly outside the cohort's range."""
     low, high = np.array([profile.percentiles[:: len(PERCENTILES) - 1] or (np.nan, np.nan) for profile in profiles]).T
     slack = SLACK * high - SLACK * low
-    return (values < low - slack) | (values > high + slack)
+    with np.errstate(over="ignore"):
+        return (values < low - slack) | (values > high + slack)
 
 
 def unseen_levels(profiles: Sequence[Profile], values: Floats) -> Flags:

@@ -62,8 +62,9 @@ def _without_wild(known: Floats) -> Floats:
     """Less any values beyond a far fence, so that one slip cannot flatten the rest of its column."""
     outer = max(round(WILD * len(known)), 1)
     low, high = known[outer], known[-1 - outer]
-    reach = FENCE * _span(low, high)
-    return known[(known >= low - reach) & (known <= high + reach)] if low < high else known
+    with np.errstate(over="ignore"):
+        reach = FENCE * _span(low, high)
+        return known[(known >= low - reach) & (known <= high + reach)] if low < high else known
 
 
 def _number(known: Floats, imputation: str, reshape: bool) -> Feature:

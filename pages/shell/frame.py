@@ -17,6 +17,8 @@ from pages.shell.session import (
     TAB,
     begin_drawing,
     bind,
+    end_drawing,
+    end_page,
     forget_if_cleared,
     mark_fault,
     tab_screen,
@@ -43,6 +45,7 @@ def show_page(pages: list["st.Page"]) -> None:
     with st.sidebar:
         _show_sidebar()
     page.run()
+    end_drawing()
 
 
 def _mark_tab() -> None:
@@ -72,8 +75,12 @@ def _show_sidebar() -> None:
         required=True,
         label_visibility="collapsed",
         width="stretch",
-        **bind("language", work.language, lambda language: setattr(workspace(), "language", language)),
+        **bind("language", work.language, _set_language),
     )
+
+
+def _set_language(language: str | None) -> None:
+    workspace().language = language or workspace().language
 
 
 def _offer_clearing() -> None:
@@ -90,7 +97,7 @@ def needs_cohort() -> Cohort:
     if work.cohort is None:
         inform(_("Load a cohort first.") if work.loaded is None else _("Choose the cohort's outcome and event first."))
         st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
-        st.stop()
+        end_page()
     return work.cohort
 
 
@@ -101,7 +108,7 @@ def needs_run() -> Run:
     if run is None:
         inform(_why_no_run())
         st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
-        st.stop()
+        end_page()
     return run
 
 

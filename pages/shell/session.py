@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Hashable, Mapping
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -18,6 +18,7 @@ from cuckoo_triage.study.workspaces import Workspaces
 COOKIE = "cuckoo_triage"
 LIFE = "workspace-life"
 BOUND, BEFORE_FAULT = "widgets-drawn", "widgets-drawn-before-fault"
+UNSENT, RESEND = "values-unsent", "values-to-resend"
 TAB = "tab"  # in the address, so that a reload finds what its tab kept; the token alone opens nothing
 WORKSPACES = Workspaces(make_pool(spark=spark_master()))
 CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the cookie, outside a page's own thread
@@ -67,7 +68,10 @@ def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable =
     if key not in st.session_state or st.session_state[key] != value or drawn != look:
         # A new widget, not a new value: a request already on its way would bring the old value back as a change.
         key = f"{name}-{current_language()}-{edition + 1}"
-        st.session_state.update({f"{name}-edition": (edition + 1, look), key: value})
+        st.session_state[f"{name}-edition"] = edition + 1, look
+        _send(key, value)
+    elif key in st.session_state.get(RESEND, ()):
+        _send(key, value)
     st.session_state.setdefault(BOUND, set()).add(key)
 
     def keep_if_drawn() -> None:
@@ -77,9 +81,26 @@ def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable =
     return {"key": key, "on_change": keep_if_drawn}
 
 
+def _send(key: str, value: object) -> None:
+    st.session_state[key] = value
+    st.session_state.setdefault(UNSENT, set()).add(key)
+    st.session_state.get(RESEND, set()).discard(key)
+
+
 def begin_drawing() -> None:
+    """A drawing that was cut short may never have reached the browser, which would report its widgets as emptied."""
     st.session_state[BOUND] = set()
     st.session_state.pop(BEFORE_FAULT, None)
+    st.session_state[RESEND] = st.session_state.get(RESEND, set()) | st.session_state.pop(UNSENT, set())
+
+
+def end_drawing() -> None:
+    st.session_state.update({UNSENT: set(), RESEND: set()})
+
+
+def end_page() -> NoReturn:
+    end_drawing()
+    st.stop()
 
 
 def mark_fault() -> None:

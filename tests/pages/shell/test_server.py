@@ -4,6 +4,7 @@ import asyncio
 import io
 import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
@@ -38,7 +39,10 @@ def ask(kind="http", scheme="http", body=b"", endpoint=None, **headers):
     async def send(event):
         sent.append(event)
 
-    asyncio.run(Starlette(routes=routes, middleware=server.middleware())(scope, receive, send))
+    with ThreadPoolExecutor(1) as thread:  # after a browser test, Playwright's event loop runs in this one
+        thread.submit(
+            asyncio.run, Starlette(routes=routes, middleware=server.middleware())(scope, receive, send)
+        ).result()
     return sent[0] | {name.decode(): value.decode() for name, value in sent[0].get("headers") or ()}
 
 

@@ -9,8 +9,9 @@ from tests.browser.driver import Server, launch_chromium, visit
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         chromium = launch_chromium(playwright)
         if chromium is None:

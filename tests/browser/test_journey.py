@@ -44,7 +44,6 @@ def open_every_tab(page):
 
 
 def test_a_whole_journey_stays_private(visitor, server, other_origin):
-    expect.set_options(timeout=60_000)
     page, urls, blocked = visitor(), [], []
     page.context.on("request", lambda request: urls.append(request.url))
     page.on("framenavigated", lambda frame: urls.append(frame.url))

@@ -30,10 +30,10 @@ def another_file(page, name, content):
 
 
 def can_train(page, event):
-    expect(page.locator(".st-key-train-now")).to_contain_text(event)
+    expect(page.locator('.st-key-train-now[data-stale="false"]')).to_contain_text(event)
     page.get_by_role("tab", name="Table 1").click()  # any click brings a stale value back
     settle(page)
-    expect(page.locator(".st-key-train-now")).to_contain_text(event)
+    expect(page.locator('.st-key-train-now[data-stale="false"]')).to_contain_text(event)
 
 
 def saved_study(page):
@@ -110,6 +110,9 @@ def test_a_slip_in_the_recipe_a_stop_and_two_jobs(page):
     (generations := page.locator('[class*="st-key-recipe-generations"] input')).fill("2000")
     generations.press("Enter")
     settle(page)
+    (population := page.locator('[class*="st-key-recipe-population"] input')).fill("200")
+    population.press("Enter")
+    settle(page)
     pick(page, "recipe-learner", "Neural network")
     expect(generations).to_have_value("2000")
     press(page, "train")
@@ -121,9 +124,10 @@ def test_a_slip_in_the_recipe_a_stop_and_two_jobs(page):
     press(page, "train")
     go_to(page, "Cohort")
     another_file(page, "second.csv", ward(80, 2).to_csv(index=False).encode())
-    train_now(page)
-    expect(page.get_by_test_id("stSidebar")).to_contain_text("For an earlier cohort")
-    page.locator('[class*="st-key-stop-sidebar"] button').click()
+    press(page, "train-now")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("For an earlier cohort: Neural")
+    page.locator(".st-key-see-results").wait_for()
+    page.locator('[class*="st-key-stop-sidebar"] button').first.click()
     go_to(page, "Results")
     expect(page.locator('[class*="st-key-results-run"] input')).to_have_value(re.compile("^Run 1: Support"))
     assert faults == []

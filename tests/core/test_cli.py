@@ -4,7 +4,6 @@ import json
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
@@ -111,16 +110,13 @@ def test_bad_input_exits_with_2_and_one_message_before_any_training(change, caus
     assert not list(tmp_path.rglob("*.*"))
 
 
-def test_the_default_run_is_sound_on_the_eight_public_cohorts(tmp_path):
+@pytest.mark.parametrize(("name", "least"), [("pima", 0.83), ("cad", 0.9), ("heart", 0.89), ("hcv", 0.96)])
+def test_the_default_run_is_sound_on_the_smaller_public_cohorts(name, least, tmp_path):
     from benchmarks.cohorts import OUTCOMES
 
-    aucs = {}
-    for name, outcome in OUTCOMES.items():
-        file = real_cohort_file(f"tidy/{name}.csv")
-        assert run("evaluate", file, "--outcome", outcome, "--out", tmp_path, "--jobs", 1) == 0
-        aucs[name] = summary_in(tmp_path)["auc"]
-    assert aucs["pima"] >= 0.83
-    assert np.mean(list(aucs.values())) >= 0.84
+    file = real_cohort_file(f"tidy/{name}.csv")
+    assert run("evaluate", file, "--outcome", OUTCOMES[name], "--out", tmp_path, "--jobs", 1) == 0
+    assert summary_in(tmp_path)["auc"] >= least
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch, capsys):

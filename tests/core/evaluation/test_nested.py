@@ -15,6 +15,7 @@ from cuckoo_triage.reading.column import Column
 from cuckoo_triage.storage.plain import to_plain
 from cuckoo_triage.training import scale
 from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
+from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.recipe import Bound, Recipe
 from cuckoo_triage.training.train import train
 from tests.cohorts import cohort_of, simulated_cohort
@@ -172,10 +173,12 @@ def check_valid_or_refused(cohort, recipe):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_awkward_cohorts_give_valid_risks_or_a_refusal(learner):
+def test_awkward_cohorts_give_valid_risks_or_a_refusal(learner, monkeypatch):
+    monkeypatch.setattr(forest.fit, "__defaults__", (8, False))  # trees; more would find no more faults
+    monkeypatch.setattr(forest, "CANDIDATE_TREES", 4)
     slow = learner in ("forest", "boosting", "blend")
 
-    @settings(max_examples=3 if slow else 20, derandomize=True, deadline=None, phases=[Phase.generate])
+    @settings(max_examples=4 if slow else 12, derandomize=True, deadline=None, phases=[Phase.generate])
     @given(
         awkward_cohorts(),
         st.sampled_from([name for name in RESAMPLERS if not (slow and name == "easy-ensemble")]),

@@ -9,18 +9,13 @@ from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.history import Progress
 
 
-class Fake:
-    def alone(self):
-        return self.run(lambda progress: None)
-
-
-class Echo(Fake):
+class Echo:
     def run(self, watch):
         watch(Progress(0.5, message("Halfway")))
         return os.getpid(), os.environ.get("OMP_NUM_THREADS")
 
 
-class Endless(Fake):
+class Endless:
     def __init__(self, listens=True):
         self.listens = listens
 

@@ -1,5 +1,7 @@
 import os
 import shutil
+import time
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -14,7 +16,7 @@ from cuckoo_triage.execution.workers import Stopped
 from cuckoo_triage.training.recipe import Recipe
 from tests.browser.driver import free_port
 from tests.cohorts import simulated_cohort
-from tests.core.execution.tasks import Echo, Endless, wait_until
+from tests.core.execution.tasks import wait_until
 
 COHORT = simulated_cohort()
 SMALL = {"folds": 2, "inner_folds": 2}
@@ -41,7 +43,7 @@ def test_separate_executors_give_the_local_result_and_can_be_stopped(monkeypatch
         cluster = pool.workers[0].cluster
         tracker = cluster.connect().statusTracker()
         wait_until(lambda: len(tracker.getExecutorInfos()) == 3)  # with the driver
-        process, threads = cluster.call(Echo().alone)
+        process, threads = cluster.call(lambda: (os.getpid(), os.environ.get("OMP_NUM_THREADS")))
         assert (process != os.getpid(), threads) == (True, "1")
 
         calls, call = [], cluster.call
@@ -56,7 +58,7 @@ def test_separate_executors_give_the_local_result_and_can_be_stopped(monkeypatch
 
         wait_until(lambda: not running())
         with pytest.raises(Stopped):
-            call(Endless().alone, lambda: not running())
+            call(partial(time.sleep, 600), lambda: not running())
         wait_until(lambda: not running())
 
 

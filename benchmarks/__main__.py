@@ -14,6 +14,7 @@ PARTS = (
     "soundness",
     "coverage",
     "partial",
+    "emergency",
     "studies",
     "scaling",
     "reading",

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.predictions import predictions_table
 from cuckoo_triage.evaluation.scored import scored
-from cuckoo_triage.evaluation.summary import predictions_table
 from cuckoo_triage.language import _
 from pages.shell.frame import needs_run, simulated_badge
 from pages.widgets.results.headline import offer_predictions, show_headline

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn, get_args
@@ -12,7 +13,7 @@ from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.commands.terminal import tell, unlock_for_dashboard
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import LANGUAGES, speaking
-from cuckoo_triage.model.triage import RISK_RANGE, TARGET_RANGE
+from cuckoo_triage.model.triage import RISK_RANGE, TARGET_RANGE, UNDER_TRIAGE_RANGE
 from cuckoo_triage.training.limits import CHOICES
 from cuckoo_triage.training.recipe import Bound, Recipe
 
@@ -102,6 +103,13 @@ def _add_table(parser: argparse.ArgumentParser) -> None:
 def _add_cohort(group: Any) -> None:
     group.add_argument("--outcome", required=True, metavar="COLUMN", help="the column to predict")
     group.add_argument("--event", metavar="CLASS", help="of two classes, the one to catch")
+    group.add_argument(
+        "--most-urgent", metavar="CLASS", help="of ordered levels; or all of them, as A;B;C; or unordered"
+    )
+    group.add_argument("--text", action="append", default=[], metavar="COLUMN", help="learn from its words; may repeat")
+    group.add_argument(
+        "--compare-with", action="append", default=[], metavar="COLUMN", help="an existing score; may repeat"
+    )
     group.add_argument("--exclude", action="append", default=[], metavar="COLUMN", help="or FIRST..LAST; may repeat")
     group.add_argument("--patient-id", metavar="COLUMN", help="keeps each patient's rows in one fold; or none")
     group.add_argument("--codebook", type=Path, metavar="FILE", help="a saved one, or a REDCap data dictionary")
@@ -132,6 +140,9 @@ def _add_policy(group: Any) -> None:
     )
     group.add_argument("--decision", choices=("prevalence", "probable"), help="how to label; default: prevalence")
     group.add_argument(
+        "--under-triage", type=_harm, metavar="TIMES", help="how much worse than over-triage; default: 2"
+    )
+    group.add_argument(
         "--low-below", type=_risk, metavar="PERCENT", help="rule out below this risk, in place of --rule-out"
     )
     group.add_argument(
@@ -156,11 +167,15 @@ def _whole(low: int, high: int) -> Any:
     return parse
 
 
-def _risk(text: str) -> float:
+def _between(low: float, high: float, what: str, sign: str, text: str) -> float:
     with contextlib.suppress(ValueError):
-        if RISK_RANGE[0] <= (risk := float(text.removesuffix("%").replace(",", "."))) <= RISK_RANGE[1]:
-            return risk
-    raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from {RISK_RANGE[0]:g} to {RISK_RANGE[1]:g}")
+        if low <= (number := float(text.removesuffix(sign).replace(",", "."))) <= high:
+            return number
+    raise argparse.ArgumentTypeError(f"{text!r} is not {what} from {low:g} to {high:g}")
+
+
+_risk = partial(_between, *RISK_RANGE, "a percentage", "%")
+_harm = partial(_between, *UNDER_TRIAGE_RANGE, "a number", "x")
 
 
 def _bound(text: str) -> Bound:

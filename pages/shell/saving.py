@@ -72,7 +72,7 @@ def _choose_kind() -> str:
 
 def _save_model(file: ModelFile, filename: str) -> None:
     if file.model.holds_rows:
-        note(_("This kind of model keeps some patients' rows, so its file is locked."))
+        note(_("This model keeps some patients' rows or words, so its file is locked."))
         _lock(lambda passphrase: Ready(model_file.write_model(file, passphrase), filename))
     else:
         note(_("This model holds no patient's row, so its file needs no passphrase."))

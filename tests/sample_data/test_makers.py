@@ -24,6 +24,7 @@ def test_a_simulated_cohort_is_what_its_script_makes(name, maker, tmp_path):
         ("pima", 8, [500, 268], False),
         ("thyroid", 5, [150, 35, 30], False),
         ("hypothyroid", 19, [3012, 151], False),
+        ("ktas", 15, [26, 220, 487, 459, 75], False),
         ("chest_pain", 103, [405, 210, 120], True),
         ("copd", 26, [1795, 185], True),
     ],
@@ -37,7 +38,7 @@ def test_a_sample_has_its_published_size_and_fits_its_codebook(name, predictors,
         known = set(table[column.name].dropna()) - set(column.missing_codes)
         if column.kind == "category":
             assert known == set(column.levels), column.name
-        else:
+        elif column.kind == "number":
             low, high = -np.inf if column.low is None else column.low, np.inf if column.high is None else column.high
             assert all(low <= float(value) <= high for value in known), column.name
 

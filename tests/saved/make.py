@@ -20,7 +20,9 @@ from cuckoo_triage.training.catalogue import LEARNERS
 from cuckoo_triage.training.recipe import Recipe
 from tests.bedside import PASSPHRASE, read_back, upload_of
 from tests.cohorts import simulated_cohort
+from tests.emergency import emergency_run, visits
 from tests.saved.schema import saved_schema
+from tests.tables import upload_of as upload_of_frame
 
 FOLDER = Path(__file__).parent
 THREE_CLASSES = ("svm", "network", "boosting")
@@ -53,6 +55,10 @@ def main():
         file = model_file_of(evaluate(cohort, Recipe(learner, optimizer="none", **SMALL)))
         files[f"{learner}.ctmodel"] = write_model(file, PASSPHRASE)
         predictions[learner] = recorded(score_table(file, read_table(patients)).prediction)
+    levels = read_table(upload_of_frame(visits(12, seed=1)))
+    files["levels.csv"] = upload_of_frame(visits(12, seed=1)).content
+    files["levels.ctmodel"] = write_model(file := model_file_of(emergency_run()), PASSPHRASE)
+    predictions["levels"] = recorded(score_table(file, levels).prediction)
     study = small_study()
     files["study.ctstudy"] = write_study(study, PASSPHRASE)
     chosen = study.runs[study.chosen]

@@ -42,7 +42,8 @@ def assert_as_recorded(prediction, folder, name):
 )
 def test_a_saved_file_gives_its_recorded_predictions(path, work):
     open_file(work, path.read_bytes(), PASSPHRASE)
-    patients = read_table(Upload("patients.csv", (path.parent / "patients.csv").read_bytes()))
+    file = own if (own := path.with_suffix(".csv")).exists() else path.parent / "patients.csv"
+    patients = read_table(Upload(file.name, file.read_bytes()))
     assert_as_recorded(score_table(work.model, patients).prediction, path.parent, path.stem)
     if path.stem == "study":
         assert_as_recorded(work.run.prediction, path.parent, "study, out of fold")
@@ -51,7 +52,7 @@ def test_a_saved_file_gives_its_recorded_predictions(path, work):
 
 def test_every_version_and_every_learner_has_its_fixture():
     assert all((FOLDER / f"version_{version}" / "study.ctstudy").exists() for version in range(1, VERSION + 1))
-    assert {path.stem for path in CURRENT.glob("*.ctmodel")} == set(LEARNERS)
+    assert {path.stem for path in CURRENT.glob("*.ctmodel")} == {*LEARNERS, "levels"}
 
 
 def test_the_saved_records_change_only_with_a_new_version():

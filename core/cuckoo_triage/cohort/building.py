@@ -22,7 +22,8 @@ from cuckoo_triage.cohort.meaning.strongest import evenly_spaced
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.reading.cells.kinds import is_numeric
-from cuckoo_triage.reading.cells.values import identities, row_values
+from cuckoo_triage.reading.cells.passages import passages
+from cuckoo_triage.reading.cells.values import identities, row_values, unrecorded
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.conversions import reading_notes
 from cuckoo_triage.reading.source import Source
@@ -57,17 +58,20 @@ def review(table: Table, codebook: Codebook) -> Review:
         *leak_checks.giveaway_findings(cohort, giveaways),
         *leak_checks.left_out_findings(table, cohort, giveaways),
         *leak_checks.grouping_findings(table, cohort, same_patient, same_record),
+        *leak_checks.text_findings(cohort),
         leak_checks.strongest_finding(cohort),
-        *value_checks.reading_findings(table, cohort),
+        *value_checks.reading_findings(table, cohort.without_text),
         *value_checks.value_findings(cohort),
-        *value_checks.unused_findings(table, cohort),
+        *value_checks.unused_findings(table, cohort.without_text),
         *value_checks.kind_findings(table, cohort),
         *value_checks.tick_findings(cohort),
         *value_checks.idle_findings(cohort),
         size_checks.sample_size_finding(cohort),
     ]
     findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))
-    used = [column.name for column in cohort.codebook.columns if column.role != "ignore"]
+    used = [
+        column.name for column in cohort.codebook.columns if column.role != "ignore" and column.name not in cohort.texts
+    ]
     handled = (finding.words for finding in findings if finding.severity == "handled")
     notes = (*_outcome_notes(cohort), *reading_notes(table, used), *handled)
     limitations = tuple(Limitation(each.code, each.words) for each in findings if each.severity != "handled")
@@ -108,6 +112,7 @@ def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
         others=others,
         other_values=np.ascontiguousarray(values_of(table, others, rows)),
         fingerprint=_fingerprint(source, codebook),
+        texts={column.name: _passages(table, column)[0] for column in predictors if column.kind == "text"},
     )
 
 
@@ -115,14 +120,20 @@ def _settled(table: Table, codebook: Codebook, outcome: Outcome) -> Codebook:
     """With the event and the outcome's kind written down, so that a saved codebook leaves nothing to guess."""
     column = outcome_column(table.cells[outcome.name], codebook.column(outcome.name), codebook.cut)
     event = None if outcome.event is None else outcome.classes[outcome.event]
-    return structs.replace(codebook.replacing(column), event=event)
+    urgency = codebook.urgency and tuple(outcome.classes[level] for level in outcome.worst_first)
+    return structs.replace(codebook.replacing(column), event=event, urgency=urgency)
 
 
 def values_of(table: Table, columns: tuple[Column, ...], rows: Ints) -> Floats:
     values = np.empty((len(rows), len(columns)), order="F")
     for index, column in enumerate(columns):
-        values[:, index] = row_values(table.cells[column.name], column)[rows]
+        own = _passages(table, column)[1] if column.kind == "text" else row_values(table.cells[column.name], column)
+        values[:, index] = own[rows]
     return values
+
+
+def _passages(table: Table, column: Column) -> tuple[tuple[str, ...], Floats]:
+    return passages(table.cells[column.name], unrecorded(table.cells[column.name], column))
 
 
 def _fingerprint(source: Source, codebook: Codebook) -> str:
@@ -199,6 +210,17 @@ def _outcome_notes(cohort: Cohort) -> list[Message]:
                 event=outcome.label(outcome.event),
                 count=f"{cohort.class_counts[outcome.event]:,}",
                 rows=f"{len(cohort):,}",
+            )
+        )
+    if outcome.urgency:
+        levels = listing((outcome.names[level] for level in outcome.urgency), 20)
+        notes.append(message("The classes are ordered levels. From the most urgent: {levels}.", levels=levels))
+    if outcome.may_be_ordered:
+        notes.append(
+            message(
+                "The classes look like levels, but are taken as unrelated until you name the most urgent: on the "
+                "Cohort "
+                "page, or with --most-urgent."
             )
         )
     if codebook.merged and codebook.cut is None:

@@ -16,9 +16,17 @@ from cuckoo_triage.cohort.meaning.patient_id import likely_patient_id
 from cuckoo_triage.cohort.meaning.sites import likely_date, likely_sites
 from cuckoo_triage.cohort.meaning.suggestions import with_suggested
 from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.reading.cells.kinds import is_numeric
 from cuckoo_triage.reading.cells.values import found_levels, row_values
 from cuckoo_triage.reading.column import MAX_LEVELS, Column, Stage
-from cuckoo_triage.reading.lexicon.names import is_from_redcap, names_bookkeeping, names_later_event, names_outcome
+from cuckoo_triage.reading.lexicon.names import (
+    is_from_redcap,
+    names_bookkeeping,
+    names_identifier,
+    names_later_event,
+    names_outcome,
+)
 from cuckoo_triage.reading.spelling import key
 from cuckoo_triage.reading.table import Cells, Table
 
@@ -104,19 +112,40 @@ def with_classes(table: Table, codebook: Codebook, changed: Codebook) -> Codeboo
 
 
 def optional_columns(codebook: Codebook) -> list[Column]:
-    """Those that can be left out or put back: not a date or a text that a predictor is worked out from."""
+    """Those that can be left out or put back: not free text, nor what a predictor is worked out from."""
     inputs = {name for column in codebook.with_role("predictor") for name in column.inputs}
+    texts = free_text_columns(codebook)
     return [
         column
         for column in codebook.columns
         if column.role in ("predictor", "ignore")
         and (column.kind in ("number", "category") or not (column.derivation or column.name in inputs))
+        and column not in texts
     ]
 
 
 def with_left_out(table: Table, codebook: Codebook, names: Collection[str]) -> Codebook:
     back = [c.name for c in optional_columns(codebook) if c.role == "ignore" and c.name not in names]
     return fit_codebook(table, codebook.assigning("ignore", names).assigning("predictor", back))
+
+
+def free_text_columns(codebook: Codebook) -> list[Column]:
+    """Those that could be learned from: not a name, and not what other predictors are worked out from."""
+    inputs = {name for column in codebook.columns if column.derivation for name in column.inputs}
+    texts = (column for column in codebook.columns if column.kind == "text" and column.name not in inputs)
+    return [c for c in texts if c.role == "predictor" or (c.role == "ignore" and not names_identifier(c.name))]
+
+
+def with_text(table: Table, codebook: Codebook, names: Collection[str]) -> Codebook:
+    """These columns, and no others, as free text to learn from."""
+    for column in map(codebook.column, names):
+        if column.role not in ("predictor", "ignore") or column.derivation or is_numeric(table.cells[column.name]):
+            raise Refusal(
+                message("“{name}” holds numbers or has another role, so it is no free text.", name=column.name)
+            )
+        codebook = codebook.replacing(structs.replace(column, kind="text"))
+    former = [column.name for column in codebook.with_role("predictor") if column.kind == "text"]
+    return fit_codebook(table, codebook.assigning("ignore", former).assigning("predictor", names))
 
 
 def with_stage(table: Table, codebook: Codebook, stage: Stage, names: Collection[str]) -> Codebook:

@@ -1,6 +1,8 @@
 """A cohort that is ready to learn from."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -8,7 +10,9 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
-from cuckoo_triage.language import Message
+from cuckoo_triage.language import Message, _
+from cuckoo_triage.metrics.levels import concern_risks
+from cuckoo_triage.reading.cells.passages import Texts
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.source import Source
 
@@ -22,6 +26,7 @@ class Outcome(Struct, frozen=True):
     names: tuple[str, ...]  # as on screen, in the same order
     event: int | None  # of two classes, the one that must not be missed
     urgency: tuple[int, ...] = ()  # of ordered levels: every class, the most urgent first
+    may_be_ordered: bool = False  # the classes look like levels, and nobody has said whether they are
 
     @property
     def kind(self) -> OutcomeKind:
@@ -34,6 +39,11 @@ class Outcome(Struct, frozen=True):
             return (self.event,)
         return self.urgency[:-1] if self.kind == "ordered" else tuple(range(len(self.classes)))
 
+    @property
+    def worst_first(self) -> tuple[int, ...]:
+        """The classes by how alarming they are; empty for diagnoses, where none is worse than another."""
+        return self.urgency if self.event is None else (self.event, 1 - self.event)
+
     def classes_of(self, concern: int) -> list[int]:
         """The class alone, or of ordered levels "this level or more urgent"."""
         return list(self.urgency[: self.urgency.index(concern) + 1]) if self.kind == "ordered" else [concern]
@@ -43,7 +53,21 @@ class Outcome(Struct, frozen=True):
 
     def risk_of(self, risks: Floats, concern: int) -> Floats:
         """Each row's risk of the concern, from its risks of the classes."""
-        return risks[:, self.classes_of(concern)].sum(axis=1)
+        return concern_risks(risks, self.urgency)[:, concern]
+
+    def level_name(self, index: int) -> str:
+        """A bare number would be lost among the figures."""
+        name = self.names[index]
+        return _("Level {number}", number=name) if self.urgency and name.isdecimal() else name
+
+    def concern_name(self, concern: int) -> str:
+        return self._and_above(self.level_name(concern), concern)
+
+    def concern_label(self, concern: int) -> str:
+        return self._and_above(self.label(concern), concern)
+
+    def _and_above(self, name: str, concern: int) -> str:
+        return _("{level} or more urgent", level=name) if len(self.classes_of(concern)) > 1 else name
 
     def label(self, index: int) -> str:
         """A class's name for a sentence: "1" or "≥ 7" needs its column's title, and "no COPD" already has it."""
@@ -73,7 +97,7 @@ class Cohort(Struct, frozen=True):
     codebook: Codebook
     outcome: Outcome
     predictors: tuple[Column, ...]
-    values: Floats  # rows x predictors: a number, or an index into `levels`; NaN is unknown
+    values: Floats  # rows x predictors: a number, or an index into `levels` or `texts`; NaN is unknown
     observed: Ints  # an index into `outcome.classes`
     groups: Ints  # equal for the rows of one patient and for copies of one record
     rows: Ints  # each row's place among the file's data rows, counted from 1
@@ -83,6 +107,7 @@ class Cohort(Struct, frozen=True):
     notes: tuple[Message, ...] = ()  # what was decided for the user
     limitations: tuple[Limitation, ...] = ()
     identities: Ints | None = None  # each row's patient, where a group holds several
+    texts: Texts = {}
 
     def __len__(self) -> int:
         return len(self.observed)
@@ -102,6 +127,15 @@ class Cohort(Struct, frozen=True):
     @property
     def prevalence(self) -> Floats:
         return self.class_counts / len(self)
+
+    @property
+    def without_text(self) -> "Cohort":
+        """For whatever describes values, since a text's is only a place among others."""
+        return self.keeping([column.kind != "text" for column in self.predictors]) if self.texts else self
+
+    def keeping(self, predictors: Sequence[bool]) -> "Cohort":
+        kept = tuple(compress(self.predictors, predictors))
+        return structs.replace(self, predictors=kept, values=self.values[:, np.array(predictors, bool)])
 
     def take(self, rows: Ints) -> "Cohort":
         """The same cohort with these rows only."""

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from cuckoo_triage.cohort.building import build_cohort
-from cuckoo_triage.cohort.choices import columns_between, default_codebook, with_codebook_file, with_outcome
+from cuckoo_triage.cohort.choices import columns_between, default_codebook, with_codebook_file, with_outcome, with_text
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.codebook.roles import with_patient_id
+from cuckoo_triage.cohort.codebook.urgency import UNORDERED
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.reading.spelling import column_named, find_name, key
+from cuckoo_triage.reading.table import Table
 
 
 def load_cohort(
@@ -23,6 +25,9 @@ def load_cohort(
     exclude: Sequence[str] = (),
     patient_id: str | None = None,
     codebook: bytes | None = None,
+    most_urgent: str | None = None,
+    text: Sequence[str] = (),
+    compare_with: Sequence[str] = (),
 ) -> Cohort:
     """The other choices are laid over the codebook's."""
     table = read_table(upload)
@@ -30,6 +35,37 @@ def load_cohort(
     choices = choices if codebook is None else with_codebook_file(table, choices, codebook)
     if outcome is not None:
         choices = with_outcome(table, choices, column_named(outcome, table.names))
+    choices = _with_comparators(_with_texts(table, choices, text), compare_with)
+    choices = _without(table, choices, exclude, patient_id)
+    if most_urgent is not None:
+        choices = structs.replace(choices, event=None, urgency=() if key(most_urgent) == UNORDERED else (most_urgent,))
+    cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))
+    if event is not None and cohort.outcome.kind != "two classes":
+        note = message(
+            "The outcome has more than two classes, so no single event is used: each class is judged in turn."
+        )
+        return structs.replace(cohort, notes=(note, *cohort.notes))
+    return cohort
+
+
+def _with_texts(table: Table, choices: Codebook, wanted: Sequence[str]) -> Codebook:
+    names = [column_named(name, table.names) for name in wanted]
+    names += [column.name for column in choices.with_role("predictor") if column.kind == "text"]
+    return with_text(table, choices, names) if wanted else choices
+
+
+def _with_comparators(choices: Codebook, wanted: Sequence[str]) -> Codebook:
+    names = [column_named(name, [column.name for column in choices.columns]) for name in wanted]
+    for column in map(choices.column, names):
+        if column.role in ("outcome", "patient_id") or (column.role, column.kind) == ("predictor", "text"):
+            raise Refusal(
+                message("“{name}” has another role, so the model cannot be compared with it.", name=column.name)
+            )
+    return choices.assigning("comparator", names)
+
+
+def _without(table: Table, choices: Codebook, exclude: Sequence[str], patient_id: str | None) -> Codebook:
+    """Less the excluded columns and the patient ID."""
     excluded = [name for text in exclude for name in _columns_named(text, choices)]
     names = [column.name for column in choices.columns]
     is_cleared = patient_id is not None and key(patient_id) == "none" and not find_name(patient_id, names)
@@ -44,14 +80,7 @@ def load_cohort(
         choices = with_patient_id(table, choices, identifier)
     # Excluding an ID means "do not predict from it". It still keeps each patient's rows in one fold.
     predictors = choices.with_role("predictor")
-    choices = choices.assigning("ignore", (c.name for c in predictors if not {c.name, *c.inputs}.isdisjoint(excluded)))
-    cohort = build_cohort(table, choices if event is None else structs.replace(choices, event=event))
-    if event is not None and cohort.outcome.kind != "two classes":
-        note = message(
-            "The outcome has more than two classes, so no single event is used: each class is judged in turn."
-        )
-        return structs.replace(cohort, notes=(note, *cohort.notes))
-    return cohort
+    return choices.assigning("ignore", (c.name for c in predictors if not {c.name, *c.inputs}.isdisjoint(excluded)))
 
 
 def _columns_named(text: str, codebook: Codebook) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
@@ -15,6 +15,7 @@ from cuckoo_triage.cohort.meaning.patient_id import likely_patient_id
 from cuckoo_triage.cohort.new_values import NewValues, derived_values, new_values
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.cells.passages import Texts, passages
 from cuckoo_triage.reading.cells.values import row_values
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.conversions import reading_notes
@@ -29,6 +30,7 @@ class Matched(Struct, frozen=True):
     row_notes: tuple[tuple[Message, ...], ...]  # for each row, the values that could not be used
     absent: tuple[str, ...]  # the inputs that the file lacks, by name
     notes: tuple[Message, ...]  # about the file as a whole
+    texts: Texts
 
 
 def match_predictors(table: Table, inputs: tuple[Column, ...], predictors: tuple[Column, ...]) -> Matched:
@@ -48,6 +50,11 @@ def match_predictors(table: Table, inputs: tuple[Column, ...], predictors: tuple
         name: new_values(table.cells[own], by_name[name], answers_of(name, predictors)) for name, own in found.items()
     }
     read |= {column.name: derived_values(column, read) for column in predictors if column.derivation}
+    texts: Texts = {}
+    for name in (column.name for column in predictors if column.kind == "text"):
+        cells = read[name].cells
+        texts[name], places = passages(cells, cells.blank) if cells else ((), read[name].values)
+        read[name] = structs.replace(read[name], values=places)
     parts = [read[column.name] for column in predictors]
     values, *gaps = (
         np.array([getattr(part, name) for part in parts]).T for name in ("values", *Gaps.__struct_fields__)
@@ -64,7 +71,7 @@ def match_predictors(table: Table, inputs: tuple[Column, ...], predictors: tuple
             message("Values that the model cannot use were taken as unknown: {counts}.", counts=listing(unused))
         )
     absent = tuple(column.name for column in inputs if column.name not in found)
-    return Matched(np.ascontiguousarray(values), Gaps(*gaps), tuple(row_notes), absent, tuple(notes))
+    return Matched(np.ascontiguousarray(values), Gaps(*gaps), tuple(row_notes), absent, tuple(notes), texts)
 
 
 def match_names(table: Table, columns: tuple[Column, ...]) -> dict[str, str]:

@@ -66,6 +66,12 @@ SAMPLES = {
             f"Garavan Institute and Ross Quinlan; {_THYROID_DISEASE}",
         ),
         Sample(
+            "ktas",
+            message("Emergency triage"),
+            message("1,267 visits in five levels, with the presenting complaint. Can a model match the nurse?"),
+            "Moon, Shim, Park and Park, PLOS ONE 2019, doi:10.1371/journal.pone.0216972 (CC BY 4.0)",
+        ),
+        Sample(
             "chest_pain",
             message("Chest pain"),
             message("735 patients with infarction, dissection or embolism, and 103 predictors."),

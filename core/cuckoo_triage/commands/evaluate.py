@@ -19,7 +19,7 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.jobs import Job
 from cuckoo_triage.execution.running import run_on, started_pool
 from cuckoo_triage.language import _, message
-from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.model.triage import Policy, usual_policy
 from cuckoo_triage.storage.archive import is_model_file
 from cuckoo_triage.storage.writing import write_together
 from cuckoo_triage.training.catalogue import OPTIMIZERS, RESAMPLERS, holds_rows, usual_recipe
@@ -39,8 +39,11 @@ def run(options: Namespace) -> None:
     passphrase = new_passphrase() if locked else None
     with started_pool(options.jobs, options.spark) as pool:
         cohort = _load(options)
+        if options.save_model and cohort.texts and not locked:
+            passphrase = new_passphrase()
+        policy = structs.replace(policy, decision=options.decision or usual_policy(cohort.outcome).decision)
         _prepare_folders(options)
-        for note in (*cohort.notes, *cohort.limitations, *_idle_options(recipe)):
+        for note in (*cohort.notes, *cohort.limitations, *_idle_options(recipe, policy, cohort)):
             tell(note)
         if options.spark:
             tell(_("Patient data goes to the Spark cluster at {master}.", master=options.spark))
@@ -53,10 +56,12 @@ def _given(options: Namespace, record: Any) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None}
 
 
-def _idle_options(recipe: Recipe) -> list[str]:
+def _idle_options(recipe: Recipe, policy: Policy, cohort: Cohort) -> list[str]:
     idle = {
         "--expansion": recipe.expansion is not None and not RESAMPLERS[recipe.resampling].expands,
         "--pa": recipe.pa != Recipe().pa and not OPTIMIZERS[recipe.optimizer].discovery,
+        "--under-triage": policy.under_triage != Policy().under_triage and not cohort.outcome.urgency,
+        "--decision": policy.decision != Policy().decision and bool(cohort.outcome.urgency),
     }
     return [_("{option} has no effect on this recipe.", option=option) for option, is_idle in idle.items() if is_idle]
 
@@ -65,9 +70,8 @@ def _load(options: Namespace) -> Cohort:
     from cuckoo_triage.cohort.loading import load_cohort
 
     codebook = read_input(options.codebook) if options.codebook else None
-    return load_cohort(
-        upload_of(options), options.outcome, options.event, options.exclude, options.patient_id, codebook
-    )
+    names = ("outcome", "event", "exclude", "patient_id", "most_urgent", "text", "compare_with")
+    return load_cohort(upload_of(options), codebook=codebook, **{name: getattr(options, name) for name in names})
 
 
 def _protect_inputs(options: Namespace) -> None:
@@ -117,8 +121,10 @@ def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
     from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
     from cuckoo_triage.evaluation.bedside import model_file_of
     from cuckoo_triage.evaluation.performance.stages import stage_results
+    from cuckoo_triage.evaluation.predictions import predictions_table
     from cuckoo_triage.evaluation.scored import scored
-    from cuckoo_triage.evaluation.summary import predictions_table, summarise
+    from cuckoo_triage.evaluation.summary import summarise
+    from cuckoo_triage.reporting.comparators.sentences import further_answers
     from cuckoo_triage.reporting.tables.spreadsheets import to_csv
     from cuckoo_triage.reporting.text.sentences import verdict
     from cuckoo_triage.storage.model_file import write_model
@@ -135,7 +141,12 @@ def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
         write_together(files)
         if (options.out / REPORT[0]).exists():
             tell(_("The report in {path} is from an earlier run. Add --report to replace it.", path=options.out))
-    for words in (*finished.notes, verdict(scored(finished)), *possible_leaks(finished.cohort)):
+    for words in (
+        *finished.notes,
+        verdict(scored(finished)),
+        *further_answers(scored(finished)),
+        *possible_leaks(finished.cohort),
+    ):
         tell(words)
 
 

@@ -58,7 +58,7 @@ def _passphrase(prompt: str) -> str:
     if not sys.stdin.isatty():
         raise Refusal(
             message(
-                "This model holds patients' rows, so its file is locked. Put the passphrase in {variable}.",
+                "This model holds patients' rows or words, so its file is locked. Put the passphrase in {variable}.",
                 variable=PASSPHRASE,
             )
         )

@@ -9,6 +9,8 @@ import numpy as np
 from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.grouping import joined, patients
 from cuckoo_triage.evaluation.performance.discrimination import difference, discrimination, rankings_of, resampled_auc
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
@@ -22,6 +24,8 @@ class Standing(Struct, frozen=True):
     run: Run
     auc: Estimate
     gap: Estimate  # its AUC less the leader's
+    more: tuple[str, ...] = ()  # the predictors that it has and the chosen run has not
+    fewer: tuple[str, ...] = ()
 
     @property
     def within_chance(self) -> bool:
@@ -35,7 +39,14 @@ class Leaderboard(Struct, frozen=True):
 
     @property
     def baseline(self) -> Standing | None:
-        return next((standing for standing in self.standings if is_baseline(standing.run.recipe)), None)
+        return next(
+            (
+                standing
+                for standing in self.standings
+                if is_baseline(standing.run.recipe) and not (standing.more or standing.fewer)
+            ),
+            None,
+        )
 
 
 def baseline_for(recipe: Recipe) -> Recipe:
@@ -71,6 +82,30 @@ def share_folds(first: Run, second: Run) -> bool:
     )
 
 
+def is_same_run(first: Run, second: Run) -> bool:
+    return (first.cohort.fingerprint, first.recipe) == (second.cohort.fingerprint, second.recipe)
+
+
+def same_patients(first: Cohort, second: Cohort) -> bool:
+    """The same rows of one file, with the same outcome and patient ID, whatever the predictors."""
+
+    def meaning(cohort: Cohort) -> tuple[object, ...]:
+        source, outcome = cohort.source, cohort.outcome
+        ids = [column.name for column in cohort.codebook.with_role("patient_id")]
+        return source.checksum, source.options, outcome.name, outcome.classes, outcome.worst_first, ids
+
+    arrays = ((first.rows, second.rows), (first.observed, second.observed))
+    return meaning(first) == meaning(second) and all(np.array_equal(*pair) for pair in arrays)
+
+
+def is_comparable(run: Run, like: Run) -> bool:
+    """Fewer predictors can make more rows alike, and so move some to another fold. The split is still the same one."""
+    if run.cohort.fingerprint == like.cohort.fingerprint:
+        return share_folds(run, like)
+    splits = [(each.design.title, each.recipe.seed) for each in (run, like)]
+    return splits[0] == splits[1] and same_patients(run.tested, like.tested)
+
+
 def auc_gap(first: Run, second: Run) -> Estimate:
     """The first's AUC less the second's, for two runs on one cohort."""
     return difference(discrimination(scored(first)), discrimination(scored(second)))
@@ -78,13 +113,18 @@ def auc_gap(first: Run, second: Run) -> Estimate:
 
 def leaderboard(runs: Sequence[Run], like: Run) -> Leaderboard:
     """Of the runs that share their folds with `like`. On other folds, the luck of the split would count as merit."""
-    numbered = [(number, run) for number, run in enumerate(runs, 1) if share_folds(run, like)]
+    numbered = [(number, run) for number, run in enumerate(runs, 1) if is_comparable(run, like)]
     results = [scored(run) for _number, run in numbered]
-    measured = [discrimination(result) for result in results]
+    measured, groups = [discrimination(result) for result in results], results[0].cohort.groups
+    own = [one.auc for one in measured]
+    if any(not np.array_equal(result.cohort.groups, groups) for result in results):  # pairing needs the same groups
+        groups = joined(*(patients(result.cohort.groups) for result in results))
+        results = [structs.replace(each, cohort=structs.replace(each.cohort, groups=groups)) for each in results]
+        measured = [discrimination(result) for result in results]
     best = max(measured, key=lambda one: one.auc.value)
     standings = [
-        Standing(number, run, one.auc, difference(one, best))
-        for (number, run), one in zip(numbered, measured, strict=True)
+        Standing(number, run, auc, difference(one, best), _only_in(run, like), _only_in(like, run))
+        for (number, run), auc, one in zip(numbered, own, measured, strict=True)
     ]
     standings.sort(key=lambda standing: -standing.auc.value)
     corrected = corrected_auc(results)
@@ -93,6 +133,11 @@ def leaderboard(runs: Sequence[Run], like: Run) -> Leaderboard:
     if best.widened and corrected.defined:  # resamples of a few, or perfectly ranked, patients all look alike
         corrected = Estimate(corrected.value, min(corrected.low, best.auc.low), max(corrected.high, best.auc.high))
     return Leaderboard(tuple(standings), corrected, len(runs) - len(numbered))
+
+
+def _only_in(run: Run, other: Run) -> tuple[str, ...]:
+    names = {column.name for column in other.cohort.predictors}
+    return tuple(column.title for column in run.cohort.predictors if column.name not in names)
 
 
 def corrected_auc(results: Sequence[Scored]) -> Estimate:

@@ -18,8 +18,9 @@ def permutation_importance(model: Model, held_out: Cohort, seed: int) -> Floats:
     allowance = max(SCORED_ROWS // len(model.predictors), 50)
     rows = subsample(held_out.observed, allowance, seed)
     values, observed = held_out.values[rows], held_out.observed[rows]
+    urgency = model.outcome.urgency
     repeats = int(np.clip(allowance // len(rows), 1, MOST_REPEATS))
-    intact, lost = macro_auc(observed, model.ensemble.risks(values)), np.zeros(len(model.predictors))
+    intact, lost = macro_auc(observed, model.ensemble.risks(values), urgency), np.zeros(len(model.predictors))
     for predictor, risks in shuffled_risks(model.ensemble, values, repeats, seed):
-        lost[predictor] = intact - macro_aucs(observed, risks).mean()
+        lost[predictor] = intact - macro_aucs(observed, risks, urgency).mean()
     return lost

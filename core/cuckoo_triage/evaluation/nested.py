@@ -50,7 +50,7 @@ class Task(Struct, frozen=True):
         return self.cohort if self.split is None else self.cohort.take(self.split.train)
 
     def _test(self, trained: Trained, rows: Ints) -> Fold:
-        model, unseen = trained.model, self.cohort.take(rows)
+        model, unseen = trained.model.with_texts(self.cohort.texts), self.cohort.take(rows)
         forecast = model.forecast(unseen.values, not_done=True)
         return Fold(
             number=self.number,

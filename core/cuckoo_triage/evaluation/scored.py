@@ -39,6 +39,12 @@ class Scored(Struct, frozen=True):
             return {}
         return {int(number): np.flatnonzero(self.folds == number) for number in np.unique(self.folds)}
 
+    def take(self, rows: Ints) -> "Scored":
+        forecast, *decided = structs.astuple(self.prediction)
+        prediction = Prediction(forecast.take(rows), *(part[rows] for part in decided))
+        folds = None if self.folds is None else self.folds[rows]
+        return structs.replace(self, cohort=self.cohort.take(rows), prediction=prediction, folds=folds)
+
     def against_rest(self, concern: int) -> tuple[Flags, Floats]:
         """Who is a case of this concern, and each row's risk of it."""
         return self.outcome.cases(self.cohort.observed, concern), self.outcome.risk_of(self.prediction.risks, concern)

@@ -12,7 +12,7 @@ from cuckoo_triage.cohort.codebook.derived import part_of_identifier
 from cuckoo_triage.cohort.cohort import Cohort, Limitation
 from cuckoo_triage.cohort.grouping import copies, grouped
 from cuckoo_triage.cohort.mapping import Matches, losses, lost_in, mapped, matches_note
-from cuckoo_triage.cohort.matching import match_outcome, match_predictors, patient_id_column, patient_ids
+from cuckoo_triage.cohort.matching import Matched, match_outcome, match_predictors, patient_id_column, patient_ids
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.language import Message, message
@@ -39,7 +39,7 @@ def second_cohort(
     matched = match_predictors(table, inputs, checked_columns(first.predictors, profiles))
     observed = match_outcome(table, first.outcome, first.codebook)
     present = [set(column.inputs).isdisjoint(matched.absent) for column in first.predictors]
-    repeated = _copies_of_first(first.values[:, present], matched.values[:, present]) & (observed >= 0)
+    repeated = _copies_of_first(first.values[:, present], _in_texts_of(first, matched)[:, present]) & (observed >= 0)
     if (repeated.any() and repeated.sum() == (observed >= 0).sum()) or _is_same_file(first, table):
         raise Refusal(NOT_EXTERNAL)
     rows = np.flatnonzero((observed >= 0) & ~repeated)
@@ -51,6 +51,7 @@ def second_cohort(
         first,
         source=structs.replace(table.source, without_outcome=int((observed < 0).sum())),
         values=matched.values[rows],
+        texts=matched.texts,
         observed=observed[rows],
         rows=rows + 1,
         others=others,
@@ -72,6 +73,17 @@ def second_cohort(
 
 def _is_same_file(first: Cohort, table: Table) -> bool:
     return (table.source.checksum, table.source.options) == (first.source.checksum, first.source.options)
+
+
+def _in_texts_of(first: Cohort, matched: Matched) -> Floats:
+    """The second cohort's values, with each text as its place among the first's, so that copies can be seen."""
+    values = matched.values.copy()
+    for index, column in enumerate(first.predictors):
+        if column.kind == "text":
+            places = {text: place for place, text in enumerate(first.texts[column.name])}
+            own = np.array([*(places.get(text, -1) for text in matched.texts[column.name]), np.nan])
+            values[:, index] = own[np.nan_to_num(values[:, index], nan=-1).astype(np.int64)]
+    return values
 
 
 def _copies_of_first(first: Floats, second: Floats) -> Flags:

@@ -1,44 +1,25 @@
-"""A run as the command line writes it: summary.json and predictions.csv."""
+"""A run as the command line writes it: summary.json."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-import numpy as np
-import pandas as pd
+from msgspec import structs
 
+from cuckoo_triage.evaluation.comparators.contest import Contest, Paired, contests
 from cuckoo_triage.evaluation.performance.bands import achievement
 from cuckoo_triage.evaluation.performance.classification import RATES, ClassRates, classification, fold_scores
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.levels import TriageRates, triage_rates
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability
 from cuckoo_triage.evaluation.performance.stages import stage_results
-from cuckoo_triage.evaluation.run import Run, View
+from cuckoo_triage.evaluation.predictions import view_key
+from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.metrics.curves import average_precision
 from cuckoo_triage.metrics.intervals import Estimate
-from cuckoo_triage.model.bedside.columns import band_columns, limit_columns, risk_columns
+from cuckoo_triage.reading.column import Column
 from cuckoo_triage.training.history import Training
-
-
-def predictions_table(result: Scored, stages: Mapping[View, Scored] | None = None) -> pd.DataFrame:
-    """A line for each tested row, from which every figure of performance can be worked out again."""
-    outcome, names = result.outcome, np.array(result.outcome.classes, dtype=object)
-    columns = {"row": result.cohort.rows} | ({} if result.folds is None else {"fold": result.folds})
-    columns |= {"observed": names[result.cohort.observed], "predicted": names[result.prediction.predicted]}
-    for prefix, each in {"": result, **{f"{_key(view)}_": own for view, own in (stages or {}).items()}}.items():
-        for part in (risk_columns, band_columns, limit_columns):
-            columns |= {_named(prefix, name): values for name, values in part(outcome, each.prediction).items()}
-    return pd.DataFrame(columns)
-
-
-def _named(prefix: str, name: str) -> str:
-    """Scripts find the risks by p_, so no other column's name holds it."""
-    return f"{prefix}risk_{name[2:]}" if prefix and name.startswith("p_") else prefix + name
-
-
-def _key(view: View) -> str:
-    return view.replace(" ", "_")
 
 
 def summarise(run: Run) -> dict[str, Any]:
@@ -63,7 +44,10 @@ def summarise(run: Run) -> dict[str, Any]:
         "notes": [str(note) for note in (*run.cohort.notes, *run.notes)],
         "limitations": [str(limitation) for limitation in run.cohort.limitations],
         "versions": run.versions,
-        "stages": {_key(view): _performance(each) for view, each in stage_results(run).items()},
+        "stages": {view_key(view): _performance(each) for view, each in stage_results(run).items()},
+        "urgency": [outcome.classes[level] for level in outcome.urgency] or None,
+        "triage": _triage(triage_rates(result)) if outcome.urgency else None,
+        "comparators": [_comparator(result, column, contest) for column, contest in contests(result)],
     }
     # msgspec writes NaN as null.
     return msgspec.json.decode(msgspec.json.encode(summary, enc_hook=lambda numpy_value: numpy_value.tolist()))
@@ -84,6 +68,47 @@ def _performance(result: Scored) -> dict[str, Any]:
         "by_class": {result.outcome.classes[c]: _of_class(result, c, labelled.rates[c]) for c in concerns},
         "interval_methods": interval_methods(result),
     }
+
+
+def _triage(rates: TriageRates) -> dict[str, Any]:
+    return {key: value for name, each in structs.asdict(rates).items() for key, value in _estimate(name, each).items()}
+
+
+def _comparator(result: Scored, column: Column, contest: Contest | None) -> dict[str, Any]:
+    if contest is None:
+        return {"name": column.name, "auc": None, "difference": None, "difference_interval": None}
+    by_class = {
+        result.outcome.classes[concern]: {
+            **_paired(each.auc),
+            "specificity": each.specificity,
+            **_estimate("sensitivity", each.sensitivities[1]),
+            **_estimate("model_sensitivity", each.sensitivities[0]),
+            **_estimate("added_coefficient", each.added),
+            "added_p": each.p_value,
+        }
+        for concern, each in contest.concerns.items()
+    }
+    return {
+        "name": column.name,
+        **_paired(contest.auc),
+        "rows": len(contest.both.cohort),
+        "direction": contest.rating.direction,
+        "model_adds": contest.adds,
+        **_estimate("combined_auc", contest.together.model),
+        **_estimate("combined_difference", contest.together.difference),
+        "by_class": by_class,
+        **dict(zip(("model_triage", "triage"), map(_triage, contest.rates or ()), strict=False)),
+    }
+
+
+def _paired(auc: Paired) -> dict[str, Any]:
+    difference = _estimate("difference", auc.difference)
+    return (
+        {"auc": auc.comparator.value}
+        | difference
+        | _estimate("auc", auc.comparator)
+        | _estimate("model_auc", auc.model)
+    )
 
 
 def _of_class(result: Scored, concern: int, rates: ClassRates) -> dict[str, Any]:

@@ -13,7 +13,12 @@ def without_untested_bands(run: Run) -> Run:
     folds = run.folds
     can_rule_out = np.all([fold.triage.rule_out > 0 for fold in folds], axis=0)
     can_rule_in = np.all([fold.triage.rule_in < 1 for fold in folds], axis=0)
-    least = np.array([np.where(fold.forecast.doubtful[:, None], 1, fold.risks).min(axis=0) for fold in folds])
+    least = np.array(
+        [
+            np.where(fold.forecast.doubtful[:, None], 1, run.model.concern_risks(fold.risks)).min(axis=0)
+            for fold in folds
+        ]
+    )
     ruled_out = np.any([own[:, None] < fold.triage.rule_out for own, fold in zip(least, folds, strict=True)], axis=0)
     final = _limited(run.model.triage, can_rule_out & ruled_out, can_rule_in)
     return structs.replace(

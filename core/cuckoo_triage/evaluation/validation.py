@@ -19,4 +19,8 @@ class Validation(Struct, frozen=True):
 
 def scored_validation(validation: Validation, model: Model) -> Scored:
     cohort, gaps = validation.cohort, validation.gaps
-    return Scored(cohort, model.predict(cohort.values, gaps.not_done(validation.blanks), gaps.set_aside), model)
+    return Scored(
+        cohort,
+        model.with_texts(cohort.texts).predict(cohort.values, gaps.not_done(validation.blanks), gaps.set_aside),
+        model,
+    )

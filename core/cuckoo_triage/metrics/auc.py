@@ -9,6 +9,7 @@ import numpy as np
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.metrics.intervals import Z, ratio
+from cuckoo_triage.metrics.levels import Urgency, cases_of, cumulated
 
 
 def aucs(is_event: Flags, scores: Floats) -> Floats:
@@ -34,20 +35,26 @@ def _midranks(ranked: Floats) -> np.ndarray:
     return (first + np.minimum.accumulate(ends[..., ::-1], axis=-1)[..., ::-1]) / 2
 
 
-def macro_aucs(observed: Ints, scores: Floats) -> Floats:
-    """The mean AUC of the classes that are present, each against the rest. `scores` ends in rows x classes."""
+def macro_aucs(observed: Ints, scores: Floats, urgency: Urgency = ()) -> Floats:
+    """The mean AUC of the classes that are present, each against the rest. `scores` ends in rows x classes.
+
+    With `urgency` the scores are risks, and each level goes with those more urgent.
+    """
     if scores.shape[-1] == 2:
         return aucs(observed == 1, scores[..., 1])
-    present = np.flatnonzero(np.bincount(observed))
-    return aucs(observed == present[:, None], scores.swapaxes(-1, -2)[..., present, :]).mean(axis=-1)
+    counts = np.bincount(observed, minlength=scores.shape[-1])
+    sizes = cumulated(counts, urgency)
+    judged = [c for c in urgency[:-1] if 0 < sizes[c] < len(observed)] or np.flatnonzero(counts)
+    cases = cases_of(observed, len(counts), urgency).T[judged]
+    return aucs(cases, cumulated(scores, urgency).swapaxes(-1, -2)[..., judged, :]).mean(axis=-1)
 
 
 def auc(is_event: Flags, scores: Floats) -> float:
     return float(aucs(is_event, scores))
 
 
-def macro_auc(observed: Ints, risks: Floats) -> float:
-    return float(macro_aucs(observed, risks))
+def macro_auc(observed: Ints, risks: Floats, urgency: Urgency = ()) -> float:
+    return float(macro_aucs(observed, risks, urgency))
 
 
 class Ranking:

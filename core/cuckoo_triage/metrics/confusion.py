@@ -5,32 +5,34 @@ from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.metrics.intervals import ratio
+from cuckoo_triage.metrics.levels import Urgency, cumulated
 
 
 class Confusion(Struct, frozen=True):
-    """Its arrays hold one figure for each class, against the rest."""
+    """Its arrays hold one figure for each class against the rest, or for each level with those more urgent."""
 
     counts: Ints | Floats  # observed x predicted; fractional where rows are weighted
+    urgency: Urgency = ()
 
     @property
     def sensitivity(self) -> Floats:
-        return ratio(self.counts.diagonal(), self.counts.sum(axis=1))
+        return ratio(self._hits, self._cases)
 
     @property
     def specificity(self) -> Floats:
-        return ratio(self._true_negatives, self.counts.sum() - self.counts.sum(axis=1))
+        return ratio(self._true_negatives, self.counts.sum() - self._cases)
 
     @property
     def ppv(self) -> Floats:
-        return ratio(self.counts.diagonal(), self.counts.sum(axis=0))
+        return ratio(self._hits, self._called)
 
     @property
     def npv(self) -> Floats:
-        return ratio(self._true_negatives, self.counts.sum() - self.counts.sum(axis=0))
+        return ratio(self._true_negatives, self.counts.sum() - self._called)
 
     @property
     def f(self) -> Floats:
-        return ratio(2 * self.counts.diagonal(), self.counts.sum(axis=0) + self.counts.sum(axis=1))
+        return ratio(2 * self._hits, self._called + self._cases)
 
     @property
     def accuracy(self) -> float:
@@ -44,7 +46,7 @@ class Confusion(Struct, frozen=True):
     @property
     def balanced_accuracy(self) -> float:
         """The mean sensitivity of the classes present; not defined for a single one."""
-        return float(np.nanmean(self.sensitivity)) if self._present > 1 else np.nan
+        return float(np.nanmean(Confusion(self.counts).sensitivity)) if self._present > 1 else np.nan
 
     @property
     def chance_balanced_accuracy(self) -> float:
@@ -60,8 +62,22 @@ class Confusion(Struct, frozen=True):
 
     @property
     def _true_negatives(self) -> Ints | Floats:
-        return self.counts.sum() - self.counts.sum(axis=0) - self.counts.sum(axis=1) + self.counts.diagonal()
+        return self.counts.sum() - self._called - self._cases + self._hits
+
+    @property
+    def _hits(self) -> Ints | Floats:
+        return cumulated(cumulated(self.counts, self.urgency).T, self.urgency).diagonal()
+
+    @property
+    def _cases(self) -> Ints | Floats:
+        return cumulated(self.counts.sum(axis=1), self.urgency)
+
+    @property
+    def _called(self) -> Ints | Floats:
+        return cumulated(self.counts.sum(axis=0), self.urgency)
 
 
-def confusion_of(observed: Ints, predicted: Ints, classes: int) -> Confusion:
-    return Confusion(np.bincount(observed * classes + predicted, minlength=classes**2).reshape(classes, classes))
+def confusion_of(observed: Ints, predicted: Ints, classes: int, urgency: Urgency = ()) -> Confusion:
+    return Confusion(
+        np.bincount(observed * classes + predicted, minlength=classes**2).reshape(classes, classes), urgency
+    )

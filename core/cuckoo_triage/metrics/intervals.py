@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
@@ -47,16 +48,19 @@ def bootstrap(groups: Ints, statistic: Callable[[Floats], Floats]) -> Floats:
     `statistic` takes how often each row was drawn (rows x resamples) and answers along its last axis.
     """
     patients, patient_of = np.unique(groups, return_inverse=True)
-    size, total = len(patients), resamples(len(groups))
-    rng = np.random.default_rng(SEED)
-    step = max(CELLS_AT_ONCE // len(groups), 1)
-    answers = []
+    answers = [statistic(drawn[patient_of].astype(np.float64)) for drawn in _draws(len(patients), len(groups))]
+    return np.concatenate(answers, axis=-1)
+
+
+@lru_cache(maxsize=2)
+def _draws(patients: int, rows: int) -> list[np.ndarray]:
+    """How often each patient is drawn, in batches. A page asks for the same ones many times."""
+    rng, total, step, batches = np.random.default_rng(SEED), resamples(rows), max(CELLS_AT_ONCE // rows, 1), []
     for done in range(0, total, step):
         batch = min(step, total - done)
-        cells = rng.integers(size, size=(size, batch)) * batch + np.arange(batch)
-        drawn = np.bincount(cells.ravel(), minlength=size * batch).reshape(size, batch)
-        answers.append(statistic(drawn.astype(np.float64)[patient_of]))
-    return np.concatenate(answers, axis=-1)
+        cells = rng.integers(patients, size=(patients, batch)) * batch + np.arange(batch)
+        batches.append(np.bincount(cells.ravel(), minlength=patients * batch).reshape(patients, batch).astype(np.uint8))
+    return batches
 
 
 def wilson(share: float, size: float) -> Estimate:

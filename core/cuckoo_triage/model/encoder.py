@@ -1,12 +1,18 @@
 """From a patient's values to the features that a learner sees."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 
-NUMBER, FLAG, LEVEL, BLANK = range(4)
+NUMBER, FLAG, LEVEL, BLANK, TEXT = range(5)
 FARTHEST = 5.0  # standard deviations; one wild value must not outweigh all the others
+
+
+class TextScores(Struct, frozen=True):
+    predictor: int
+    scores: Floats  # texts x scores; NaN for a text that could not be read
+    partly_read: Flags
 
 
 class Encoder(Struct, frozen=True):
@@ -15,15 +21,20 @@ class Encoder(Struct, frozen=True):
     sources: Ints  # the predictor that it comes from
     kinds: Ints
     fills: Floats  # stands in for an unknown value
-    centres: Floats  # for a LEVEL, the level that it marks
+    centres: Floats  # for a LEVEL, the level that it marks; for a TEXT, which of its scores it is
     scales: Floats
     powers: Floats  # NUMBER only, as are the two below
     means: Floats
     sds: Floats
+    texts: tuple[TextScores, ...] = ()  # of the patients at hand, whose values are rows of these; never saved
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: part for name, part in structs.asdict(self).items() if name != "texts"}
 
     @property
     def discrete(self) -> Flags:
-        return self.kinds != NUMBER
+        return (self.kinds != NUMBER) & (self.kinds != TEXT)
 
     @property
     def taught_blanks(self) -> Ints:
@@ -38,7 +49,15 @@ class Encoder(Struct, frozen=True):
         return features.clip(-farthest, farthest, out=features)
 
     def keep(self, features: Flags) -> "Encoder":
-        return Encoder(*(getattr(self, name)[features] for name in self.__struct_fields__))
+        return structs.replace(self, **{name: array[features] for name, array in self.arrays.items()})
+
+    def unread(self, values: Floats, partly: bool = False) -> Flags:
+        """Rows x predictors: a text that is not in the vocabulary, wholly or else in part."""
+        unread = np.zeros(values.shape, bool)
+        for each in self.texts:
+            marked = each.partly_read if partly else np.isnan(each.scores[:, 0])
+            unread[:, each.predictor] = np.isin(values[:, each.predictor], np.flatnonzero(marked))
+        return unread
 
     def _forget_unseen(self, values: Floats) -> Floats:
         """A level that training did not learn is unknown."""
@@ -54,6 +73,8 @@ class Encoder(Struct, frozen=True):
         unknown = np.isnan(values)
         if kind == BLANK:
             return unknown
+        if kind == TEXT:
+            return np.column_stack([self._text_feature(*each) for each in zip(at, values.T, strict=True)])
         values = np.where(unknown, self.fills[at], values)
         if kind == LEVEL:
             return values == self.centres[at]
@@ -61,6 +82,11 @@ class Encoder(Struct, frozen=True):
         if kind == FLAG:
             return scaled.clip(0, 1)
         return (yeo_johnson(scaled, self.powers[at]) - self.means[at]) / self.sds[at]
+
+    def _text_feature(self, feature: int, places: Floats) -> Floats:
+        (scores,) = (each.scores for each in self.texts if each.predictor == self.sources[feature])
+        own = np.append(np.nan_to_num(scores[:, int(self.centres[feature])]), 0.0)
+        return own[np.nan_to_num(places, nan=-1).astype(np.int64)]
 
 
 def rescale(values: Floats, centres: Floats, scales: Floats) -> Floats:

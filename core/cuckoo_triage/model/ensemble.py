@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Floats, are_indices
 from cuckoo_triage.errors import require
-from cuckoo_triage.model.encoder import BLANK, Encoder
+from cuckoo_triage.model.encoder import TEXT, Encoder, TextScores
 from cuckoo_triage.model.scorers import Scorer, log_probabilities
 
 BLOCK = 512  # rows at a time, so that a kernel matrix stays small
@@ -30,8 +30,10 @@ class Fitted(Struct, frozen=True):
     scorers: tuple[Scorer, ...]
     centre: Floats  # with `spread`, puts the scores of separate fits on one scale
     spread: float
+    severity: Floats | None = None  # of ordered levels: the weights of one more feature
 
     def own_scores(self, features: Floats) -> Floats:
+        features = with_severity(features, self.severity)
         return np.vstack(
             [np.mean([scorer.scores(block) for scorer in self.scorers], axis=0) for block in _blocks(features)]
         )
@@ -70,6 +72,9 @@ class Ensemble(Struct, frozen=True):
         members = tuple(structs.replace(member, fitted=fitted[member.learner]) for member in self.members)
         return Ensemble(encoder, members, self.calibration)
 
+    def with_texts(self, texts: tuple[TextScores, ...]) -> "Ensemble":
+        return structs.replace(self, encoder=structs.replace(self.encoder, texts=texts))
+
     @property
     def holds_rows(self) -> bool:
         return any(scorer.holds_rows for member in self.members for scorer in member.fitted.scorers)
@@ -78,17 +83,23 @@ class Ensemble(Struct, frozen=True):
         """Raises ValueError unless the arrays, which may come from a damaged file, fit together."""
         encoder = self.encoder
         features = encoder.kinds.size
-        require(all(getattr(encoder, name).shape == (features,) for name in encoder.__struct_fields__), "encoder")
-        require(are_indices(encoder.sources, predictors) and are_indices(encoder.kinds, BLANK + 1), "encoder")
+        require(all(array.shape == (features,) for array in encoder.arrays.values()), "encoder")
+        require(are_indices(encoder.sources, predictors) and are_indices(encoder.kinds, TEXT + 1), "encoder")
         require(bool(self.members) and all(member.fitted.scorers for member in self.members), "members")
-        for scorer in (scorer for member in self.members for scorer in member.fitted.scorers):
-            scorer.check(features, classes)
+        for fitted in (member.fitted for member in self.members):
+            require(fitted.severity is None or fitted.severity.shape == (features + 1,), "severity")
+            for scorer in fitted.scorers:
+                scorer.check(features + (fitted.severity is not None), classes)
         try:
             with np.errstate(all="ignore"):
                 risks = self.risks(np.array([[np.nan] * predictors, [0.0] * predictors, [1.0] * predictors]))
         except (IndexError, TypeError, OverflowError) as error:
             raise ValueError("the model's arrays do not fit together") from error
         require(risks.shape == (3, classes) and bool(np.isfinite(risks).all()), "risks")
+
+
+def with_severity(features: Floats, weights: Floats | None) -> Floats:
+    return features if weights is None else np.column_stack([features, features @ weights[:-1] + weights[-1]])
 
 
 def mixture(risks: list[Floats], shares: list[float]) -> Floats:

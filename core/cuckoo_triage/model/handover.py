@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats
+from cuckoo_triage.metrics.levels import Urgency, most_alarming
 from cuckoo_triage.model.ensemble import Calibration, Ensemble
 from cuckoo_triage.model.partial import centred_logs
 from cuckoo_triage.model.projection import Projection
@@ -23,7 +24,7 @@ class Handover(Struct, frozen=True):
     ensemble: Ensemble
     projection: Projection
     additive: Calibration  # of the projection's scores
-    event: int | None
+    worst_first: Urgency
 
     def weights(self, features: Floats) -> Floats:
         """For each row, from 0 within the data to 1 well beyond it."""
@@ -36,18 +37,16 @@ class Handover(Struct, frozen=True):
         at_edge = self.ensemble.risks_of(pulled_back)
         additive = self.additive.logits(self.projection.scores(self._followed(features, values)))
         handed = np.exp(log_probabilities((1 - weights) * centred_logs(at_edge) + weights * additive))
-        if self.event is None:
+        if not self.worst_first:
             return handed
-        # Doubt never lowers the risk of the event.
-        beyond = np.maximum(learned, handed)[:, self.event].clip(0, CEILING)
-        risk = np.maximum(beyond, at_edge[:, self.event])
-        return np.column_stack([1 - risk, risk] if self.event else [risk, 1 - risk])
+        # Doubt never lowers the risk of a concern.
+        return most_alarming(self.worst_first, most_alarming(self.worst_first, learned, handed, most=CEILING), at_edge)
 
     def _followed(self, features: Floats, values: Floats) -> Floats:
         """The features, followed beyond the learner's limit. One that reassures does so no more once abnormal."""
         encoder, projection = self.ensemble.encoder, self.projection
         followed = np.where(np.isnan(values[:, encoder.sources]), features, encoder.features(values, FARTHEST))
-        if self.event is None:
+        if not self.worst_first:
             return followed
-        towards = projection.weights[:, self.event] - projection.weights[:, 1 - self.event]
+        towards = projection.weights[:, list(self.worst_first)] @ np.linspace(1, -1, len(self.worst_first))
         return np.where(followed * towards < 0, followed.clip(-ABNORMAL, ABNORMAL), followed)

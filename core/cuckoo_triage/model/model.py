@@ -5,13 +5,16 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.metrics.levels import concern_risks, most_alarming
 from cuckoo_triage.model.ensemble import Calibration, Ensemble
 from cuckoo_triage.model.forecast import Forecast, complete, stacked
 from cuckoo_triage.model.handover import Handover
 from cuckoo_triage.model.partial import Ladder, partial_scores
 from cuckoo_triage.model.profile import Profile, extreme_values, unseen_levels
 from cuckoo_triage.model.projection import Projection
+from cuckoo_triage.model.text import TextModel
 from cuckoo_triage.model.triage import Policy, Prediction, Triage
+from cuckoo_triage.reading.cells.passages import Texts
 from cuckoo_triage.reading.column import Column
 
 CELLS_AT_ONCE = 2_000_000  # rows x features
@@ -31,15 +34,31 @@ class Model(Struct, frozen=True):
     policy: Policy = Policy()
     simulated: bool = False
     provisional: bool = False  # what it knows of partly known patients was worked out without the cohort
+    text_models: tuple[TextModel, ...] = ()
 
     @property
     def holds_rows(self) -> bool:
-        return self.ensemble.holds_rows
+        """Or a vocabulary of patients' own words."""
+        return self.ensemble.holds_rows or bool(self.text_models)
+
+    def with_texts(self, texts: Texts) -> "Model":
+        """Ready for patients whose values of free text are places among these."""
+        if not self.text_models:
+            return self
+        scores = (each.scores(texts.get(self.predictors[each.predictor].name, ())) for each in self.text_models)
+        return structs.replace(self, ensemble=self.ensemble.with_texts(tuple(scores)))
+
+    def unseen(self, values: Floats) -> Flags:
+        """Rows x predictors: a category or a text like none in the cohort."""
+        return unseen_levels(self.profiles, values) | self.ensemble.encoder.unread(values)
 
     @property
     def taught_blanks(self) -> Flags:
         """For each predictor, whether the cohort showed what "not done" means."""
         return np.isin(np.arange(len(self.predictors)), self.ensemble.encoder.taught_blanks)
+
+    def concern_risks(self, risks: Floats) -> Floats:
+        return concern_risks(risks, self.outcome.urgency)
 
     def predict(self, values: Floats, not_done: Flags | bool = False, suspect: Flags | bool = False) -> Prediction:
         """`values` is laid out as `Cohort.values`. A blank is unknown, except where `not_done` marks it.
@@ -50,11 +69,11 @@ class Model(Struct, frozen=True):
 
     def forecast(self, values: Floats, not_done: Flags | bool = False, suspect: Flags | bool = False) -> Forecast:
         used = self.influence > 0
-        unseen = unseen_levels(self.profiles, values)
+        unseen, suspect = self.unseen(values), suspect | self.ensemble.encoder.unread(values, partly=True)
         unknown = (np.isnan(values) & ~(not_done & self.taught_blanks) | unseen) & used
         values, extreme = np.where(unseen, np.nan, values), extreme_values(self.profiles, values) & used
         forecast = self._in_blocks(values, unknown)
-        if self.outcome.event is not None and extreme.any():
+        if self.outcome.worst_first and extreme.any():
             self._keep_alarms(forecast, values, unknown, extreme)
         doubts = extreme | suspect & used | unknown & self.provisional
         return structs.replace(forecast, doubtful=forecast.beyond | doubts.any(axis=1))
@@ -64,8 +83,8 @@ class Model(Struct, frozen=True):
         rows = np.flatnonzero(extreme.any(axis=1))
         hidden = extreme[rows]
         rest = self._in_blocks(np.where(hidden, np.nan, values[rows]), unknown[rows] | hidden)
-        higher = rest.risks[:, self.outcome.event] > forecast.risks[rows, self.outcome.event]
-        forecast.risks[rows[higher]], forecast.known[rows] = rest.risks[higher], rest.known
+        forecast.risks[rows] = most_alarming(self.outcome.worst_first, forecast.risks[rows], rest.risks)
+        forecast.known[rows] = rest.known
 
     def _in_blocks(self, values: Floats, unknown: Flags) -> Forecast:
         step = max(CELLS_AT_ONCE // len(self.projection.means), 1)
@@ -82,8 +101,11 @@ class Model(Struct, frozen=True):
             scores, features[partly] = partial_scores(
                 self.ensemble, self.projection, self.influence, values[partly], unknown[partly]
             )
-            forecast.risks[partly], forecast.known[partly] = self.ladder.risks(scores), scores.class_shares
-        handover = Handover(self.ensemble, self.projection, self.additive, self.outcome.event)
+            forecast.risks[partly], forecast.known[partly] = (
+                self.ladder.risks(scores),
+                scores.known(self.outcome.urgency),
+            )
+        handover = Handover(self.ensemble, self.projection, self.additive, self.outcome.worst_first)
         if (far := handover.weights(features) > 0).any():
             forecast.risks[far] = handover.risks(forecast.risks[far], features[far], values[far])
         return structs.replace(forecast, beyond=far, withheld=np.isnan(values[:, self.influence > 0]).all(axis=1))

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Flags, Floats
+from cuckoo_triage.metrics.levels import Urgency
 from cuckoo_triage.model.ensemble import Calibration, Ensemble
 from cuckoo_triage.model.projection import Projection
 from cuckoo_triage.model.scorers import log_probabilities
@@ -20,6 +21,10 @@ class PartialScores(Struct, frozen=True):
     scores: Floats  # rows x classes: log risks, not yet calibrated for how much is known
     share: Floats  # of what the model goes by, that which is known
     class_shares: Floats  # the same for each class: a test may settle one diagnosis and say nothing of another
+
+    def known(self, urgency: Urgency) -> Floats:
+        """Rows x concerns. Ordered levels all go by the same findings."""
+        return np.repeat(self.share[:, None], len(urgency), axis=1) if urgency else self.class_shares
 
 
 class Ladder(Struct, frozen=True):

@@ -15,7 +15,7 @@ SLACK = 0.1  # of the cohort's range: a value that passes it by less is not extr
 
 class Profile(Struct, frozen=True):
     missing: float  # the share unknown
-    typical: float | None  # the median, or the commonest level; None if never known
+    typical: float | None  # the median, or the commonest level; None for free text, or if never known
     percentiles: tuple[float, ...] = ()  # numbers: the least, every fifth percentile, the greatest
     shares: tuple[float, ...] = ()  # categories: each level's share of the known values
 
@@ -23,7 +23,7 @@ class Profile(Struct, frozen=True):
 def profile_of(column: Column, values: Floats) -> Profile:
     known = np.sort(values[~np.isnan(values)])
     missing = 1 - len(known) / len(values)
-    if not len(known):
+    if not len(known) or column.kind == "text":
         return Profile(missing, None, shares=(0.0,) * len(column.levels))
     if column.kind == "category":
         shares = np.bincount(known.astype(np.int64), minlength=len(column.levels)) / len(known)

@@ -141,6 +141,7 @@ def log_probabilities(logits: Floats) -> Floats:
     """The log of the softmax. A single column is the log odds of the second of two classes."""
     if logits.shape[1] == 1:
         logits = np.column_stack([np.zeros(len(logits)), logits])
+    logits = np.asfortranarray(logits)  # sums over a few classes are far quicker column by column
     shifted = logits - logits.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 

@@ -90,7 +90,7 @@ def stamp(outcome: Outcome, simulated: bool) -> str:
     if outcome.event is None:
         subject = _("Outcome: {outcome}", outcome=outcome.title)
     else:
-        subject = _("Event: {event}", event=outcome.label(outcome.event))
+        subject = _("Event: {event}", event=outcome.concern_label(outcome.event))
     return _("Simulated data. {subject}", subject=subject) if simulated else subject
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from cuckoo_triage.cohort.codebook.derived import RULES
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.errors import require
+from cuckoo_triage.model.encoder import TextScores
 from cuckoo_triage.model.ensemble import Ensemble
 from cuckoo_triage.model.made_up import made_up_patients
 from cuckoo_triage.model.model import Model
@@ -28,9 +29,11 @@ def check_shares(shares: np.ndarray, shape: tuple[int, ...], what: str) -> None:
 def check_model(model: Model) -> None:
     classes = len(model.outcome.classes)
     check_outcome(model.outcome)
+    model = _with_trial_texts(model)
     check_learner(model.ensemble, model.predictors, model.profiles, classes)
     check_inputs(model.inputs, model.predictors)
     check_triage(model.triage, classes)
+    require(model.triage.urgency == model.outcome.urgency, "order of the levels")
     check_shares(model.influence, (len(model.predictors),), "influence")
     require(_is_finite((model.projection, model.additive, model.ladder)), "numbers")
     require(model.projection.edge > 0 and (model.projection.own_variances > 0).all(), "projection")
@@ -40,6 +43,29 @@ def check_model(model: Model) -> None:
     with np.errstate(all="ignore"):
         check_shares(model.forecast(trial).risks, (len(trial), classes), "risks")
         check_shares(model.additive.risks(model.projection.centre[None, :]), (1, classes), "risks")
+
+
+def _with_trial_texts(model: Model) -> Model:
+    """A trial prediction needs scores to look up."""
+    require(not model.ensemble.encoder.texts and _is_finite(model.text_models), "free text")
+    for each in model.text_models:
+        size = len(each.vocabulary.pieces)
+        require(
+            each.predictor in range(len(model.predictors)) and model.predictors[each.predictor].kind == "text",
+            "free text",
+        )
+        require(
+            each.vocabulary.rarities.shape == (size,) and each.weights.shape == (size, *each.intercepts.shape),
+            "free text",
+        )
+        require(
+            each.intercepts.ndim == 1 and each.vocabulary.rarities.min(initial=each.vocabulary.rarest) > 0,
+            "free text",
+        )
+    scores = (
+        TextScores(each.predictor, np.zeros((2, len(each.intercepts))), np.zeros(2, bool)) for each in model.text_models
+    )
+    return structs.replace(model, ensemble=model.ensemble.with_texts(tuple(scores)))
 
 
 def check_learner(ensemble: Ensemble, predictors: Sequence[Column], profiles: Sequence[Profile], classes: int) -> None:
@@ -69,7 +95,7 @@ def check_outcome(outcome: Outcome) -> None:
 def check_columns(columns: Sequence[Column]) -> None:
     require(len({column.name for column in columns}) == len(columns), "column names")
     for column in columns:
-        require(column.kind in ("number", "category"), "column kind")
+        require(column.kind in ("number", "category", "text"), "column kind")
         require(len(set(column.levels)) == len(column.levels), "levels")
 
 

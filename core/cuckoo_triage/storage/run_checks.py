@@ -12,6 +12,7 @@ from cuckoo_triage.evaluation.design import is_sound
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.evaluation.run import Fold, Run
 from cuckoo_triage.evaluation.validation import Validation
+from cuckoo_triage.reading.cells.passages import Texts
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.search.history import Search
 from cuckoo_triage.storage.model_checks import check_columns, check_model, check_outcome, check_shares, check_triage
@@ -30,8 +31,8 @@ def check_cohort(cohort: Cohort, like: Cohort) -> None:
     for groups in (cohort.groups, cohort.patients):
         _check_indices(groups, rows, max(cohort.source.rows, rows) + 1, "groups")
     _check_indices(cohort.rows, rows, cohort.source.rows + 1, "row numbers")
-    _check_values(cohort.values, rows, cohort.predictors)
-    _check_values(cohort.other_values, rows, cohort.others)
+    _check_values(cohort.values, rows, cohort.predictors, cohort.texts)
+    _check_values(cohort.other_values, rows, cohort.others, {})
 
 
 def check_validation(validation: Validation, cohort: Cohort) -> None:
@@ -66,11 +67,14 @@ def _check_indices(indices: Ints, count: int, limit: int, what: str) -> None:
     require(indices.shape == (count,) and are_indices(indices, limit), what)
 
 
-def _check_values(values: Floats, rows: int, columns: Sequence[Column]) -> None:
+def _check_values(values: Floats, rows: int, columns: Sequence[Column], texts: Texts) -> None:
     check_columns(columns)
     require(values.shape == (rows, len(columns)) and not np.isinf(values).any(), "values")
-    categories = [index for index, column in enumerate(columns) if column.kind == "category"]
-    codes, counts = values[:, categories], [len(columns[index].levels) for index in categories]
+    categories = [index for index, column in enumerate(columns) if column.kind != "number"]
+    codes, counts = (
+        values[:, categories],
+        [len(texts.get(columns[index].name, columns[index].levels)) for index in categories],
+    )
     require((np.isnan(codes) | (codes >= 0) & (codes < counts) & (codes == np.round(codes))).all(), "categories")
 
 
@@ -82,6 +86,7 @@ def _check_recipe(recipe: Recipe) -> None:
 def _check_fold(fold: Fold, cohort: Cohort) -> None:
     rows, classes = len(fold.rows), len(cohort.outcome.classes)
     check_triage(fold.triage, classes)
+    require(fold.triage.urgency == cohort.outcome.urgency, "order of the levels")
     _check_indices(fold.own_labels, rows, classes, "labels")
     require(rows and fold.importance.shape == (len(cohort.predictors),), "fold")
     for forecast in (fold.forecast, *fold.views.values()):

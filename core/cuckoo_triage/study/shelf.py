@@ -9,7 +9,7 @@ from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.validation import Validation
-from cuckoo_triage.model.triage import Policy
+from cuckoo_triage.model.triage import Policy, usual_policy
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.study.footprint import footprint
 from cuckoo_triage.study.loaded import Loaded
@@ -37,7 +37,7 @@ class Shelf:
         self.picks = 0  # how often the user has chosen a run
         self.experiments: tuple[Experiment, ...] = ()
         self.validation: Validation | None = None
-        self.policy = Policy()
+        self.policy = _usual_policy(self.cohort)
         self.saved = False
         self._sizes: dict[Recipe | str, int] = {}
 
@@ -84,7 +84,12 @@ class Shelf:
         former, self.loaded = self.cohort, loaded
         if former and loaded.cohort and former.fingerprint != loaded.cohort.fingerprint:
             self.validation = self.validation and relabelled_validation(self.validation, loaded.cohort)
-            self.set_policy(self.policy)
+            is_usual = self.policy.decision == _usual_policy(former).decision
+            self.set_policy(
+                structs.replace(
+                    self.policy, decision=(_usual_policy(loaded.cohort) if is_usual else self.policy).decision
+                )
+            )
 
     def add(self, run: Run, choose: bool) -> None:
         """A recipe gives one result, so its second run takes the place of its first."""
@@ -112,6 +117,10 @@ class Shelf:
     def _fitted(self, run: Run) -> Run:
         """With the present labels and policy, which may have changed while it was being trained."""
         return (relabelled(run, self.cohort) if self.cohort else run).with_policy(self.policy)
+
+
+def _usual_policy(cohort: Cohort | None) -> Policy:
+    return usual_policy(cohort.outcome) if cohort else Policy()
 
 
 class Shelves:

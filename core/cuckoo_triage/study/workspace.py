@@ -9,7 +9,7 @@ from typing import TypeVar
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.bedside import model_file_of
-from cuckoo_triage.evaluation.comparison import missing_baselines
+from cuckoo_triage.evaluation.comparison import missing_baselines, same_patients
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment, plan_experiment
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.validation import Validation
@@ -114,6 +114,15 @@ class Workspace:
     @property
     def runs(self) -> tuple[Run, ...]:
         return self.shelf.runs
+
+    @property
+    def rivals(self) -> tuple[Run, ...]:
+        """Its runs, and then those on other predictors of the same patients."""
+        cohort = self.cohort
+        kin = (
+            run for shelf in self.shelves.earlier for run in shelf.runs if cohort and same_patients(run.cohort, cohort)
+        )
+        return (*self.runs, *(run.with_policy(self.policy) for run in kin))
 
     @property
     def run(self) -> Run | None:

@@ -10,6 +10,7 @@ from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.metrics.auc import macro_aucs
 from cuckoo_triage.metrics.confusion import Confusion, confusion_of
+from cuckoo_triage.model.scorers import log_probabilities
 from cuckoo_triage.model.triage import Policy, labels
 
 # For each inner fold: its outcomes, and its scores as candidates x rows x classes.
@@ -25,10 +26,16 @@ class Fitness:
 
 
 def _mean_auc(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
-    return np.nanmean([macro_aucs(observed, scores) for observed, scores in held_out], axis=0)
+    if outcome.urgency:  # sums over levels need shares, which need not be calibrated
+        held_out = [(observed, _softmax(scores)) for observed, scores in held_out]
+    return np.nanmean([macro_aucs(observed, scores, outcome.urgency) for observed, scores in held_out], axis=0)
 
 
-def _confusions(held_out: FoldScores, prevalence: Floats, policy: Policy) -> list[Confusion]:
+def _softmax(scores: Floats) -> Floats:
+    return np.exp(log_probabilities(scores.reshape(-1, scores.shape[-1]))).reshape(scores.shape)
+
+
+def _confusions(held_out: FoldScores, outcome: Outcome, prevalence: Floats, policy: Policy) -> list[Confusion]:
     """Each candidate's confusion matrix at the cohort's prevalence, labelled from calibrated risks as a Model does."""
     from cuckoo_triage.training.steps.calibrating import calibrate
 
@@ -37,21 +44,27 @@ def _confusions(held_out: FoldScores, prevalence: Floats, policy: Policy) -> lis
     enrichment = np.bincount(observed, minlength=classes) / prevalence
     confusions = []
     for scores in np.concatenate([scores for _outcomes, scores in held_out], axis=1):
-        predicted = labels(calibrate(scores, observed).risks(scores) / enrichment, prevalence, policy)
-        confusions.append(Confusion(confusion_of(observed, predicted, classes).counts / enrichment[:, None]))
+        predicted = labels(calibrate(scores, observed).risks(scores) / enrichment, prevalence, policy, outcome.urgency)
+        confusions.append(
+            Confusion(confusion_of(observed, predicted, classes).counts / enrichment[:, None], outcome.urgency)
+        )
     return confusions
 
 
 def _accuracy(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
-    return np.array([matrix.accuracy for matrix in _confusions(held_out, prevalence, Policy(decision="probable"))])
+    return np.array(
+        [matrix.accuracy for matrix in _confusions(held_out, outcome, prevalence, Policy(decision="probable"))]
+    )
 
 
 def _balanced_accuracy(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
-    return np.array([matrix.balanced_accuracy for matrix in _confusions(held_out, prevalence, Policy())])
+    return np.array([matrix.balanced_accuracy for matrix in _confusions(held_out, outcome, prevalence, Policy())])
 
 
 def _f1(held_out: FoldScores, outcome: Outcome, prevalence: Floats) -> Floats:
-    return np.array([matrix.overall("f", outcome.concerns) for matrix in _confusions(held_out, prevalence, Policy())])
+    return np.array(
+        [matrix.overall("f", outcome.concerns) for matrix in _confusions(held_out, outcome, prevalence, Policy())]
+    )
 
 
 FITNESSES = {

@@ -6,6 +6,8 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.model.encoder import TextScores
+from cuckoo_triage.model.ensemble import with_severity
 from cuckoo_triage.search.driver import Objective, search
 from cuckoo_triage.search.history import Generation, Search
 from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, budget_of, is_tuned, space_of, tuned_learner
@@ -21,8 +23,8 @@ from cuckoo_triage.training.steps.preparing import InnerFold, Prepared, inner_fo
 class InnerValidation:
     """The inner folds of one model. Each is prepared once, however many candidates are tried on it."""
 
-    def __init__(self, cohort: Cohort, recipe: Recipe, folds: Ints) -> None:
-        self.cohort, self.recipe, self.folds = cohort, recipe, folds
+    def __init__(self, cohort: Cohort, recipe: Recipe, folds: Ints, texts: tuple[TextScores, ...] = ()) -> None:
+        self.cohort, self.recipe, self.folds, self.texts = cohort, recipe, folds, texts
         self.count = int(folds.max()) + 1
         self.context = Context(recipe.seed)
         self.fits = 0
@@ -30,14 +32,16 @@ class InnerValidation:
         self.rows = _search_sample(cohort, recipe, folds)
         self.sampled = cohort.take(self.rows) if len(self.rows) < len(cohort) else cohort
         needed = is_tuned(recipe) or recipe.select != "none"
-        self.parts = [inner_fold(self.sampled, recipe, folds[self.rows] == fold) for fold in range(self.count * needed)]
+        self.parts = [
+            inner_fold(self.sampled, recipe, folds[self.rows] == fold, texts) for fold in range(self.count * needed)
+        ]
 
     @property
     def subsampled(self) -> bool:
         return bool(self.parts) and self.sampled is not self.cohort
 
     def select(self) -> Selection:
-        prepared = [*(part.prepared for part in self.parts), prepare(self.sampled, self.recipe)]
+        prepared = [*(part.prepared for part in self.parts), prepare(self.sampled, self.recipe, self.texts)]
         rankings = [selection.rank_predictors(each, self.context) for each in prepared]
         sizes = selection.sizes_to_try(len(rankings[-1]))
         standard = [tuned_learner(self.recipe).standard]
@@ -58,17 +62,19 @@ class InnerValidation:
         """An inner fold with all its rows, at the cohort's own prevalence."""
         if self.parts and not self.subsampled:
             return self.parts[fold]
-        whole = inner_fold(self.cohort, self.recipe, self.folds == fold)
+        whole = inner_fold(self.cohort, self.recipe, self.folds == fold, self.texts)
         return whole if self.kept is None else whole.keep(self.kept[fold])
 
     def whole(self) -> Prepared:
-        prepared = prepare(self.cohort, self.recipe)
+        prepared = prepare(self.cohort, self.recipe, self.texts)
         return prepared if self.kept is None else prepared.keep(self.kept[-1])
 
     def _objective(self, parts: list[InnerFold]) -> Objective:
         learner, fitness = tuned_learner(self.recipe), FITNESSES[self.recipe.fitness]
         scorers = [
-            [learner.candidate_scorer(bag, part.features, self.context) for bag in part.prepared.bags] for part in parts
+            [learner.candidate_scorer(bag, held_out, self.context) for bag in part.prepared.samples]
+            for part in parts
+            for held_out in [with_severity(part.features, part.prepared.severity)]
         ]
         prevalence = self.cohort.prevalence
 

@@ -7,6 +7,7 @@ from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.training.history import Resampled
 from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.learning_text import learn_texts
 from cuckoo_triage.training.steps.preparing import prepare
 
 MOST_ROWS = 3000
@@ -23,7 +24,9 @@ class Preview(Struct, frozen=True):
 
 def resampling_preview(cohort: Cohort, recipe: Recipe) -> Preview:
     """A large cohort is pictured, and counted, by a sample with its own class balance."""
-    prepared = prepare(cohort.take(_proportional_sample(cohort, recipe.seed)), recipe)
+    sample = cohort.take(_proportional_sample(cohort, recipe.seed))
+    texts = learn_texts(sample, np.arange(len(sample)) % recipe.inner_folds)
+    prepared = prepare(texts.cohort, recipe, texts.scores)
     real, bag = prepared.real, prepared.bags[0]
     centre = real.features.mean(axis=0)
     centred = real.features - centre

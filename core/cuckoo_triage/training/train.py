@@ -12,6 +12,7 @@ from cuckoo_triage.model.encoder import Encoder
 from cuckoo_triage.model.ensemble import Ensemble, Fitted
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.profile import profile_of
+from cuckoo_triage.model.triage import usual_policy
 from cuckoo_triage.search.history import Generation, Search
 from cuckoo_triage.search.space import Settings
 from cuckoo_triage.training.catalogue import members_of, space_of
@@ -25,6 +26,7 @@ from cuckoo_triage.training.steps.blending import combine
 from cuckoo_triage.training.steps.calibrating import fit_triage
 from cuckoo_triage.training.steps.hiding import HeldOut, learn_by_hiding
 from cuckoo_triage.training.steps.influence import influence_of
+from cuckoo_triage.training.steps.learning_text import learn_texts
 from cuckoo_triage.training.steps.preparing import Prepared
 from cuckoo_triage.training.steps.projecting import fit_projection
 from cuckoo_triage.training.steps.resampling import NEIGHBOURS
@@ -40,7 +42,9 @@ class Trained(Struct, frozen=True):
 def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None, large: bool = False) -> Trained:
     """`large` is decided for a whole run, so that the folds test the same kind of model as the final one."""
     started, pace = time.thread_time(), _Pace(cohort, recipe, watch)
-    inner = InnerValidation(cohort, recipe, assign_folds(cohort, recipe.inner_folds, recipe.seed))
+    folds = assign_folds(cohort, recipe.inner_folds, recipe.seed)
+    cohort = (texts := learn_texts(cohort, folds)).cohort
+    inner = InnerValidation(cohort, recipe, folds, texts.scores)
     selection = inner.select() if recipe.select == "rfe" else None
     searches = _searches(recipe, inner.tune(pace.searching))
     fitter = _Fitter(recipe, searches, Context(recipe.seed, large))
@@ -49,19 +53,21 @@ def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None
     ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed)
     influence = influence_of(ensemble, cohort, recipe.seed)
     held_out = [_held_out(inner, fold, ensemble.refitted(*fit), risks) for fold, fit in enumerate(inner_fits)]
-    lessons = learn_by_hiding(held_out, influence, recipe.seed)
+    lessons = learn_by_hiding(held_out, influence, recipe.seed, cohort.outcome.urgency)
     model = Model(
         outcome=cohort.outcome,
         inputs=cohort.codebook.inputs_of(cohort.predictors),
         predictors=cohort.predictors,
         profiles=tuple(map(profile_of, cohort.predictors, cohort.values.T)),
         influence=influence,
-        ensemble=ensemble,
+        ensemble=ensemble.with_texts(()),
         projection=fit_projection(ensemble, cohort.values, cohort.prevalence, recipe.seed),
         additive=lessons.additive,
         ladder=lessons.ladder,
-        triage=fit_triage(risks, cohort.observed, lessons.rule_out, lessons.rule_in),
+        triage=fit_triage(risks, cohort.observed, lessons.rule_out, lessons.rule_in, cohort.outcome.urgency),
+        policy=usual_policy(cohort.outcome),
         simulated=cohort.simulated,
+        text_models=tuple(each for each in texts.models if influence[each.predictor]),
     )
     training = Training(
         searches=searches,
@@ -97,8 +103,8 @@ class _Fitter:
         }
 
     def _fit(self, learner: Learner, settings: Settings, prepared: Prepared) -> Fitted:
-        scorers = tuple(learner.scorer(bag, settings, self.context) for bag in prepared.bags)
-        fitted = Fitted(scorers, np.zeros(prepared.real.classes), 1.0)
+        scorers = tuple(learner.scorer(bag, settings, self.context) for bag in prepared.samples)
+        fitted = Fitted(scorers, np.zeros(prepared.real.classes), 1.0, prepared.severity)
         if not learner.arbitrary_scale:
             return fitted
         # At a tiny C the margins grow with the rows and the bias is all but arbitrary. Standardised on the
@@ -106,7 +112,7 @@ class _Fitter:
         rows = np.random.default_rng(self.context.seed).permutation(len(prepared.real.observed))[:SCALING_ROWS]
         scores = fitted.own_scores(prepared.real.features[rows])
         spread = float(np.sqrt(scores.var(axis=0).mean()))
-        return Fitted(scorers, scores.mean(axis=0), spread if spread > 1e-9 else 1.0)
+        return Fitted(scorers, scores.mean(axis=0), spread if spread > 1e-9 else 1.0, prepared.severity)
 
 
 def _fit_inner_folds(

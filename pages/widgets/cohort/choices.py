@@ -10,7 +10,8 @@ from cuckoo_triage.study.loaded import Loaded
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import choice, workspace
 from pages.widgets.cohort.deriving import show_deriving
-from pages.widgets.cohort.outcome import show_classes, show_event, show_outcome
+from pages.widgets.cohort.offers import show_offers
+from pages.widgets.cohort.outcome import show_classes, show_event, show_order, show_outcome
 from pages.widgets.cohort.questions import show_card, show_folded_questions
 from pages.widgets.cohort.state import change, titles_of
 from pages.widgets.shared.chart import show_chart
@@ -33,10 +34,13 @@ def show_choices(state: Loaded) -> None:
                 show_outcome(state)
             if cohort and not asks and cohort.outcome.event is not None:
                 show_event(cohort.outcome, cohort.class_counts)
+            elif cohort and not asks and (cohort.outcome.urgency or cohort.outcome.may_be_ordered):
+                show_order(cohort.outcome)
         show_classes(state)
         _show_left_out(state)
         show_deriving(state)
         if not asks:
+            show_offers(state)
             show_folded_questions(state)
             _show_start(cohort)
     if cohort is not None:
@@ -66,7 +70,9 @@ def _show_start(cohort: Cohort | None) -> None:
     if cohort is None:
         return
     outcome = cohort.outcome
-    if outcome.event is None:
+    if outcome.urgency:
+        label = _("Train to give these levels")
+    elif outcome.event is None:
         label = _("Train to tell these classes apart")
     else:
         label = _("Train to predict {event}", event=outcome.label(outcome.event))

@@ -30,6 +30,10 @@ def _show_table_one(cohort: Cohort) -> None:
 
 
 def _show_distribution(cohort: Cohort) -> None:
+    cohort = cohort.without_text
+    if not cohort.predictors:
+        say(_("Free text is not drawn, since it can identify a person."))
+        return
     titles = {column.name: column.title for column in cohort.predictors}
     name = st.selectbox(_("Predictor"), width=360, **kept("cohort-shown", next(iter(titles)), titles))
     show_chart(distribution(cohort, list(titles).index(name)), "cohort-distribution")

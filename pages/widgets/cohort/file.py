@@ -27,7 +27,10 @@ from pages.widgets.shared.read_options import show_read_options
 from pages.widgets.shared.text import bold, fail, note, plain, say
 
 PREVIEW_ROWS = 100
-WRAP_CARDS = '<style>.st-key-cohort-cards [data-testid="stColumn"] {min-width: 11rem}</style>'
+WRAP_CARDS = """<style>
+.st-key-cohort-cards .stHorizontalBlock {display: grid; grid-template-columns: repeat(auto-fill, minmax(17rem, 1fr))}
+.st-key-cohort-cards .stColumn {width: auto; min-width: 0}
+</style>"""
 FEWEST_ROWS = 20
 A_CODEBOOK = message("It is a codebook. Load its cohort here, and then the codebook in the Columns tab.")
 UNLIKE_A_COHORT = message(

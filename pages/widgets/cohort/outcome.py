@@ -1,6 +1,6 @@
 """What to predict: the outcome, with its classes and its event."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import streamlit as st
 from msgspec import structs
@@ -8,14 +8,15 @@ from msgspec import structs
 from cuckoo_triage.cohort.choices import with_classes, with_outcome
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.codebook.outcomes import class_names, dropping, has_many_values, merging
+from cuckoo_triage.cohort.codebook.urgency import own_order
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.language import _
 from cuckoo_triage.reading.cells.kinds import is_numeric
 from cuckoo_triage.reporting.text.wording import whole
 from cuckoo_triage.study.loaded import Loaded
-from pages.shell.session import bind, choice
+from pages.shell.session import bind, choice, workspace
 from pages.widgets.cohort.state import change, titles_of
-from pages.widgets.shared.text import plain
+from pages.widgets.shared.text import note, plain
 
 
 def show_outcome(state: Loaded) -> None:
@@ -46,6 +47,44 @@ def show_event(outcome: Outcome, counts: Iterable[int]) -> None:
         help=_("Usually the disease. Every risk, sensitivity and threshold is for this class."),
         **choice("cohort-event", titles, None if outcome.event is None else outcome.classes[outcome.event], keep),
     )
+
+
+def show_order(outcome: Outcome) -> None:
+    """Numbered levels need only their urgent end. Words are picked in their order."""
+
+    def keep(urgency: Sequence[str] | None) -> None:
+        change(lambda _table, old: structs.replace(old, urgency=None if urgency is None else tuple(urgency)))
+
+    question, said = _("Are these levels of urgency?"), tuple(outcome.classes[level] for level in outcome.urgency)
+    about = _("Risks are then for “this level or more urgent”, and Results gives under-triage and over-triage.")
+    ends = _ends(outcome)
+    if ends and (said in ends or not said):
+        titles = {order: plain(_("Yes: {level} is the most urgent", level=name)) for order, name in ends.items()}
+        bound = choice("cohort-order", titles | {(): _("No")}, None if outcome.may_be_ordered else said, keep)
+        st.radio(question, index=None, horizontal=True, help=about, **bound)
+        return
+    choices, picking = workspace().screen.choices, f"cohort-ordering-{hash((outcome.name, outcome.classes, said))}"
+
+    def pick(order: list[str]) -> None:
+        """The order that stands is kept until the new one is whole."""
+        choices[picking] = order
+        if len(order) in (0, len(outcome.classes)):
+            del choices[picking]
+            keep(order)
+
+    titles_of_classes = dict(zip(outcome.classes, outcome.names, strict=True))
+    bound = choice("cohort-ordering", titles_of_classes, choices.get(picking, list(said)), pick)
+    placeholder = _("If so, pick them all, the most urgent first")
+    st.multiselect(question, placeholder=placeholder, wrap=True, select_all=False, help=about, **bound)
+    if picking in choices:
+        note(_("Pick the rest, or the order does not change."))
+
+
+def _ends(outcome: Outcome) -> dict[tuple[str, ...], str]:
+    """Each way to read a scale, with the name of the level that is then the most urgent."""
+    order = own_order(outcome)
+    directions = (order, order[::-1]) if order else ()
+    return {tuple(outcome.classes[level] for level in each): outcome.names[each[0]] for each in directions}
 
 
 def _reclass(make: Callable[[Codebook], Codebook]) -> None:

@@ -6,18 +6,17 @@ from typing import get_args
 import streamlit as st
 
 from cuckoo_triage.cohort.choices import columns_between, with_stage
-from cuckoo_triage.cohort.codebook.fitting import fit_codebook
-from cuckoo_triage.cohort.codebook.roles import with_role
 from cuckoo_triage.cohort.meaning.evidence import Evidence, evidence_of
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import _
-from cuckoo_triage.reading.column import Role, Stage
+from cuckoo_triage.reading.column import Stage
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.text.wording import STAGES, whole
 from cuckoo_triage.study.loaded import Loaded
 from pages.shell.session import choice, workspace
-from pages.widgets.cohort.outcome import show_event, show_outcome
-from pages.widgets.cohort.state import change, titles_of
+from pages.widgets.cohort.offers import show_offers
+from pages.widgets.cohort.outcome import show_event, show_order, show_outcome
+from pages.widgets.cohort.state import change, give_role, titles_of
 from pages.widgets.shared.text import bold, note, plain
 
 MOST_STRONG = 5
@@ -35,8 +34,11 @@ def show_card(state: Loaded) -> None:
                 if evidence and evidence.outcome.kind == "two classes":
                     show_event(evidence.outcome, evidence.class_counts)
                     note(_why_event(evidence))
+                elif evidence:
+                    show_order(evidence.outcome)
             _ask_patient(state, evidence)
             _ask_site_and_date(state, evidence)
+            show_offers(state)
         with right:
             _ask_stages(state, evidence)
 
@@ -48,6 +50,8 @@ def show_folded_questions(state: Loaded) -> None:
     if fold.open:
         with fold:
             evidence = _evidence(state)
+            if evidence and evidence.outcome.kind == "unordered" and not evidence.outcome.may_be_ordered:
+                show_order(evidence.outcome)
             _ask_patient(state, evidence)
             _ask_site_and_date(state, evidence)
             _ask_stages(state, evidence)
@@ -67,11 +71,6 @@ def _why_event(evidence: Evidence) -> str:
     return _("The names and the coding point to {name}.", name=evidence.outcome.names[evidence.named_event])
 
 
-def _give_role(role: Role, picked: list[str] | str | None) -> None:
-    names = picked if isinstance(picked, list) else [picked] if picked else []
-    change(lambda table, old: fit_codebook(table, with_role(table, old, role, names)))
-
-
 def _ask_patient(state: Loaded, evidence: Evidence | None) -> None:
     titles, chosen = titles_of(state), next(iter(state.codebook.with_role("patient_id")), None)
     free = (c for c in state.codebook.columns if c.role != "outcome" and (c.kind == "id" or not c.derivation))
@@ -82,7 +81,7 @@ def _ask_patient(state: Loaded, evidence: Evidence | None) -> None:
             index=None,
             placeholder=_("None"),
             help=_("Rows with the same ID are kept together, so that nobody is both learned from and tested on."),
-            **choice("cohort-patient-id", options, chosen and chosen.name, partial(_give_role, "patient_id")),
+            **choice("cohort-patient-id", options, chosen and chosen.name, partial(give_role, "patient_id")),
         )
         if evidence is None:
             return
@@ -121,11 +120,11 @@ def _ask_site_and_date(state: Loaded, evidence: Evidence | None) -> None:
                 help=_(
                     "A hospital or centre is never a predictor, since a model that knows it is of no use at another."
                 ),
-                **choice("cohort-site", sites, chosen, partial(_give_role, "site")),
+                **choice("cohort-site", sites, chosen, partial(give_role, "site")),
             )
             if dates:
                 date = next((column.name for column in codebook.with_role("date")), None)
-                bound = choice("cohort-date", dates, date, partial(_give_role, "date"))
+                bound = choice("cohort-date", dates, date, partial(give_role, "date"))
                 st.selectbox(_("Date of the visit"), index=None, placeholder=_("None"), **bound)
         for name in chosen:
             note(_("Sites in “{name}”: {count}.", name=name, count=whole(int((~state.table.cells[name].blank).sum()))))

@@ -5,8 +5,11 @@ from collections.abc import Callable
 import streamlit as st
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.fitting import fit_codebook
+from cuckoo_triage.cohort.codebook.roles import with_role
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import _, message
+from cuckoo_triage.reading.column import Role
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.study.loaded import Loaded, reviewed
 from cuckoo_triage.study.workspace import NO_COHORT
@@ -61,3 +64,8 @@ def show_undo() -> None:
     st.button(
         _("Undo"), "cohort-undo", on_click=work.undo, type="tertiary", icon=":material/undo:", disabled=not work.steps
     )
+
+
+def give_role(role: Role, picked: list[str] | str | None) -> None:
+    names = picked if isinstance(picked, list) else [picked] if picked else []
+    change(lambda table, old: fit_codebook(table, with_role(table, old, role, names)))

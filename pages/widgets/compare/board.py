@@ -35,18 +35,20 @@ ROOM_FOR_NAMES = """<style>
 
 def show_board() -> None:
     work = workspace()
-    runs, run = work.runs, work.run
+    runs, run = work.rivals, work.run
     if run is None:
         inform(_("There are no runs on this cohort yet. Train a model, or run one of the studies in the other tabs."))
         st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
         return
-    like = _choose_folds(runs, run)
+    like = _choose_folds(work.runs, run)
     split = _split_of(like)
     board = of_runs(("board", split), runs, lambda: leaderboard(runs, like))
     show_answer(comparison_sentences(board))
     st.html(ROOM_FOR_NAMES)
     with st.container(key="leaderboard"):
         show_sheet(of_runs(("leaderboard", split), runs, lambda: leaderboard_table(board)), "compare")
+    if any(standing.number > len(work.runs) for standing in board.standings):
+        note(_("To use a run on other predictors, go back to it under Earlier runs in the sidebar."))
     _show_actions(board, run, like.recipe)
     if len(board.standings) > 1:
         entries = leading_entries(board)
@@ -77,7 +79,7 @@ def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
         if board.baseline is None:
             about = _("Logistic regression with no resampling, on the same folds.")
             show_start_button(_("Add the baseline"), [baseline_for(like)], "add-baseline", about)
-        if not any(is_blend(standing.run.recipe) for standing in board.standings):
+        if not any(is_blend(s.run.recipe) and not (s.more or s.fewer) for s in board.standings):
             blend = structs.replace(BLEND, folds=like.folds, seed=like.seed)
             about = _("A calibrated combination of the learners, on the same folds. It is often the best.")
             show_start_button(_("Add the blend"), [blend], "add-blend", about)

@@ -16,7 +16,7 @@ from cuckoo_triage.model.bedside.entries import Reading, read_entries
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting.patient import wording as words
 from cuckoo_triage.reporting.patient.card import STYLE, answer_card, answer_line, paragraph, refusal_card
-from cuckoo_triage.reporting.patient.charts import contribution_chart, what_if_chart
+from cuckoo_triage.reporting.patient.charts import contribution_chart, what_if_chart, words_sentence
 from cuckoo_triage.reporting.patient.summary import patient_summary
 from pages.widgets.patient.form import show_form
 from pages.widgets.patient.state import Form
@@ -109,16 +109,18 @@ def _show_reasons(model: Model, assessment: Assessment, answer: Answer, serial: 
         concern, *others = words.ranked(model.outcome, answer)
         chart = st.container()
         if others:
-            choices = {each: model.outcome.names[each] for each in model.outcome.concerns}
+            choices = {each: model.outcome.concern_name(each) for each in model.outcome.concerns}
             chosen = st.selectbox(
-                _("Explain another diagnosis"),
+                _("Explain another level") if model.outcome.urgency else _("Explain another diagnosis"),
                 index=None,
-                placeholder=_("The most probable"),
+                placeholder=choices[concern],
                 **kept(f"patient-why-{serial}", None, choices),
             )
             concern = concern if chosen is None else chosen
         with chart:
             show_chart(contribution_chart(model, assessment.patient, answer.explanation, concern), "patient-reasons")
+            if sentence := words_sentence(answer.explanation, concern):
+                say(sentence)
     with what:
         order = [index for index in by_influence(model) if model.profiles[index].typical is not None]
         if not order:

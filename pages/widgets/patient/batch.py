@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import pandas as pd
 import streamlit as st
 
+from cuckoo_triage.arrays import Flags
 from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.cohort.matching import patient_id_column
 from cuckoo_triage.language import _, joined
@@ -83,10 +84,10 @@ def _template(file: ModelFile) -> bytes:
 def _show_batch(batch: Batch, table: Table) -> None:
     outcome, concern = batch.model.outcome, _choose_concern(batch)
     subject = _("{file}: risk of {event}", file=table.source.filename, event=class_phrase(outcome, concern))
-    st.subheader(plain(subject), anchor=False)
-    for cell, band in zip(st.columns(len(URGENCY)), URGENCY, strict=True):
-        count = int((batch.prediction.bands[:, concern] == band).sum())
-        cell.metric(f"{MARKS[band]} {band_name(outcome, band)}", whole(count), border=True)
+    st.subheader(plain(table.source.filename if outcome.urgency else subject), anchor=False)
+    counts = _counts(batch, concern)
+    for cell, (name, rows) in zip(st.columns(len(counts)), counts, strict=True):
+        cell.metric(plain(name), whole(int(rows.sum())), border=True)
     if batch.warnings:
         warn(joined(batch.warnings))
     shown = screen_table(batch, batch.by_urgency(concern)[:MOST_SHOWN])
@@ -110,10 +111,21 @@ def _show_batch(batch: Batch, table: Table) -> None:
     note(disclaimer())
 
 
+def _counts(batch: Batch, concern: int) -> list[tuple[str, Flags]]:
+    """Who is in each band, or at each of ordered levels."""
+    outcome, prediction = batch.model.outcome, batch.prediction
+    if not outcome.urgency:
+        return [(f"{MARKS[band]} {band_name(outcome, band)}", prediction.bands[:, concern] == band) for band in URGENCY]
+    levels = [
+        (outcome.level_name(level), (prediction.predicted == level) & ~prediction.withheld) for level in outcome.urgency
+    ]
+    return [*levels, (_("No level given"), prediction.withheld)]
+
+
 def _choose_concern(batch: Batch) -> int:
     outcome = batch.model.outcome
-    if outcome.event is not None:
-        return outcome.event
+    if outcome.worst_first:
+        return outcome.worst_first[0]
     names, rarest = (
         {each: outcome.names[each] for each in outcome.concerns},
         int(batch.model.triage.prevalence.argmin()),

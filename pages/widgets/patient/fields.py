@@ -9,6 +9,7 @@ from cuckoo_triage.language import _
 from cuckoo_triage.model.bedside.entries import NOT_DONE, Field
 from cuckoo_triage.model.bedside.units import Conversion
 from cuckoo_triage.model.model import Model
+from cuckoo_triage.reading.cells.passages import MOST_CHARACTERS
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.spelling import number_text
 from cuckoo_triage.reporting.patient.wording import field_title
@@ -33,6 +34,13 @@ def show_field(form: Form, column: Column, shown: Shown) -> None:
         return
     if answers := answers_of(column.name, model.predictors):
         _show_answers(form, column, answers, key, shown)
+        return
+    if column in model.predictors and column.kind == "text":
+        text = shown[key] = entry
+        bound = _bound(form, column, key, text)
+        st.text_input(
+            label, live=PAUSE, autocomplete="off", max_chars=MOST_CHARACTERS, placeholder=_("in words"), **bound
+        )
         return
     not_done = is_taught and entry == NOT_DONE
     text = shown[key] = "" if entry == NOT_DONE else entry

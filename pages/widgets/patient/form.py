@@ -60,7 +60,8 @@ def _ask_what_to_show(form: Form, columns: list[Column], usual: set[str]) -> tup
 def _show_grid(form: Form, reading: Reading, columns: list[Column], part: str, shown: Shown) -> None:
     grid = st.container(key=f"fields-{part}")
     for column in columns:
-        with grid.container(gap="xxsmall", key=f"cell-{form.file.model.inputs.index(column)}"):
+        width = "wide-" * (column.kind == "text" and column.role == "predictor")
+        with grid.container(gap="xxsmall", key=f"{width}cell-{form.file.model.inputs.index(column)}"):
             show_field(form, column, shown)
             show_verdict(form, column, reading.fields[column.name])
 

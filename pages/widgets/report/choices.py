@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 def findings_of(run: Run) -> Findings:
     work = workspace()
-    return Findings(run, work.runs, work.experiments, work.validation)
+    return Findings(run, work.rivals, work.experiments, work.validation)
 
 
 def report_language() -> str:

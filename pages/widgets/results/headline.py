@@ -5,16 +5,19 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from cuckoo_triage.evaluation.comparators.contest import contests
 from cuckoo_triage.evaluation.performance.classification import classification
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.levels import triage_rates
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.metrics.intervals import Estimate, count_patients, repeats
+from cuckoo_triage.reporting.comparators.sentences import contest_verdict
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv
 from cuckoo_triage.reporting.text.sentences import absent_classes, verdict
-from cuckoo_triage.reporting.text.wording import class_phrase, decimal, interval, percent, whole
+from cuckoo_triage.reporting.text.wording import class_phrase, decimal, hundredths, interval, percent, whole
 from pages.widgets.shared.chart import offer
-from pages.widgets.shared.parts import of_scored
+from pages.widgets.shared.parts import of_scored, show_answer
 from pages.widgets.shared.text import note, plain, say, warn
 
 
@@ -23,8 +26,10 @@ def show_headline(scored: Scored) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         about = _("The area under the ROC curve: 0.5 is a coin toss, and 1 is a perfect ranking.")
         _show_figure(_("AUC"), decimal(auc.value), _("95% CI {interval}", interval=interval(auc)), about)
-        _show_label_figures(scored)
+        (_show_level_figures if scored.outcome.urgency else _show_label_figures)(scored)
     (say if auc.low > 0.5 else warn)(of_scored(verdict, scored))
+    for column, contest in of_scored(contests, scored):
+        show_answer(contest_verdict(column, contest))
     for sentence in absent_classes(scored):
         warn(sentence)
     note(_basis(scored))
@@ -53,6 +58,20 @@ def _show_label_figures(scored: Scored) -> None:
         percent(matrix.accuracy),
         _("Chance {level}", level=percent(matrix.chance_accuracy)),
         _("The share of all patients labelled correctly. Catching a rare class lowers it, even below chance."),
+    )
+
+
+def _show_level_figures(scored: Scored) -> None:
+    rates = of_scored(triage_rates, scored)
+    _show_rate(_("Under-triage"), rates.under_triage, _("The share of patients given too low a level."))
+    about = _("The share of patients under-triaged by two levels or more.")
+    _show_rate(_("By two or more"), rates.gross_under_triage, about)
+    _show_rate(_("Over-triage"), rates.over_triage, _("The share of patients given too high a level."))
+    _show_figure(
+        _("Weighted kappa"),
+        hundredths(rates.weighted_kappa.value),
+        _("95% CI {interval}", interval=interval(rates.weighted_kappa, hundredths)),
+        _("Agreement with the true level, where a distant miss counts most: 0 is chance, and 1 is perfect."),
     )
 
 

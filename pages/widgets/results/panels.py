@@ -4,21 +4,27 @@ from functools import partial
 
 import streamlit as st
 
+from cuckoo_triage.evaluation.comparators.contest import contests
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import reliability
 from cuckoo_triage.evaluation.performance.subgroups import grouping_columns
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reporting.charts.curves import precision_chart, roc_chart
-from cuckoo_triage.reporting.charts.folds import confusion_chart
+from cuckoo_triage.reporting.charts.folds import confusion_chart, trade_off_chart
 from cuckoo_triage.reporting.charts.predictors import subgroups_chart
 from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart, decision_chart, distribution_chart
+from cuckoo_triage.reporting.comparators.charts import contest_charts
+from cuckoo_triage.reporting.comparators.sentences import added_value_sentences, contest_verdict
+from cuckoo_triage.reporting.comparators.tables import added_value_table, contest_tables
+from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.bands import bands_table, prevalence_table, thresholds_table
+from cuckoo_triage.reporting.tables.levels import levels_table
 from cuckoo_triage.reporting.tables.performance import calibration_table, overall_table, rates_table, subgroups_table
 from cuckoo_triage.reporting.text.sentences import band_sentences, calibration_sentence, usefulness_sentence
 from pages.shell.session import choice, workspace
-from pages.widgets.results.policy import policy_field, show_targets
+from pages.widgets.results.policy import show_labelling, show_targets
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, kept, of_scored, show_answer, show_sheet, show_side_by_side
 from pages.widgets.shared.text import note, say
@@ -30,6 +36,7 @@ EVERY_CLASS = -1
 def performance_tabs(scored: Scored, key: str) -> Tabs:
     panels = {
         "overview": (_("Overview"), _show_overview),
+        **({"comparators": (_("Existing scores"), _show_comparators)} if of_scored(contests, scored) else {}),
         "thresholds": (_("Thresholds"), _show_thresholds),
         "calibration": (_("Calibration"), _show_calibration),
         "usefulness": (_("Usefulness"), _show_usefulness),
@@ -42,17 +49,34 @@ def _show_overview(scored: Scored, key: str) -> None:
     concern = _choose_view(scored, key)
     show_side_by_side([of_scored(roc_chart, scored, concern), of_scored(confusion_chart, scored)], key)
     if scored.folds is not None:
-        rules = {"prevalence": _("Allow for rare classes"), "probable": _("Most probable class")}
-        about = _(
-            "By default a patient gets the class whose risk most exceeds its prevalence, so a rare class is not "
-            "judged at 50%. The choice also applies to the Patient page. It changes no risk, band or AUC."
-        )
-        label = _("How a risk becomes a label")
-        st.radio(
-            label, rules, format_func=rules.__getitem__, horizontal=True, help=about, **policy_field(scored, "decision")
-        )
+        show_labelling(scored)
+    if scored.outcome.urgency:
+        show_side_by_side([of_scored(levels_table, scored), of_scored(trade_off_chart, scored)], key)
     _show_wide_if_several([of_scored(rates_table, scored), of_scored(overall_table, scored)], scored, key)
     note(joined(of_scored(interval_methods, scored)))
+
+
+def _show_comparators(scored: Scored, key: str) -> None:
+    found = dict(enumerate(of_scored(contests, scored), 1))
+    with st.container(horizontal=True):
+        titles, place = {place: column.title for place, (column, _contest) in found.items()}, 1
+        if len(found) > 1:
+            place = st.selectbox(_("Existing score"), width=320, **kept(f"{key}-comparator", 1, titles))
+        column, contest = found[place]
+        concern = contest and _choose(scored, key, {c: scored.outcome.concern_name(c) for c in contest.concerns})
+    if contest is None or concern is None:
+        show_answer(contest_verdict(column, contest))
+        return
+    show_side_by_side(of_scored(_contest_charts, scored, place, concern), key)
+    for sheet in contest_tables(contest, place):
+        show_sheet(sheet, key)
+    show_answer(added_value_sentences(contest))
+    show_sheet(added_value_table(contest, place), key)
+
+
+def _contest_charts(scored: Scored, place: int, concern: int) -> list[Exhibit]:
+    contest = of_scored(contests, scored)[place - 1][1]
+    return contest_charts(contest, place, concern) if contest else []
 
 
 def _show_thresholds(scored: Scored, key: str) -> None:
@@ -109,13 +133,19 @@ def _show_wide_if_several(sheets: list[Sheet], scored: Scored, key: str) -> None
         show_sheet(sheet, key)
 
 
+def _concerns(scored: Scored) -> dict[int, str]:
+    return {concern: scored.outcome.concern_name(concern) for concern in scored.outcome.concerns}
+
+
 def _choose_class(scored: Scored, key: str) -> int:
-    return _choose(scored, key, dict(enumerate(scored.outcome.names)))
+    return _choose(scored, key, _concerns(scored))
 
 
 def _choose_view(scored: Scored, key: str) -> int | None:
     """One class, or None for all of several."""
-    chosen = _choose(scored, key, {EVERY_CLASS: _("All classes"), **dict(enumerate(scored.outcome.names))})
+    chosen = _choose(
+        scored, key, {EVERY_CLASS: _("All levels") if scored.outcome.urgency else _("All classes"), **_concerns(scored)}
+    )
     return None if chosen == EVERY_CLASS else chosen
 
 
@@ -125,4 +155,4 @@ def _choose(scored: Scored, key: str, options: dict[int, str]) -> int:
     choices = workspace().screen.choices  # one class for every tab
     chosen = choices[CLASS] if choices.get(CLASS) in options else next(iter(options))
     bound = choice(f"{key}-class", options, chosen, partial(choices.__setitem__, CLASS))
-    return st.selectbox(_("Class"), width=320, **bound)
+    return st.selectbox(_("Level") if scored.outcome.urgency else _("Class"), width=320, **bound)

@@ -6,6 +6,7 @@ import streamlit as st
 from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.performance.levels import HARMS
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _
 from cuckoo_triage.model.triage import RISK_RANGE, TARGET_RANGE
@@ -60,3 +61,24 @@ def policy_field(scored: Scored, field: str) -> dict[str, Any]:
             st.session_state[MISTAKE] = refusal.reason
 
     return bind(f"policy-{field}", getattr(scored.model.policy, field), change)
+
+
+def show_labelling(scored: Scored) -> None:
+    if scored.outcome.urgency:
+        st.select_slider(
+            _("How much worse is under-triage than over-triage?"),
+            sorted({*HARMS, scored.model.policy.under_triage}),
+            format_func=lambda harm: f"×{harm:g}",
+            help=_("Higher gives more urgent levels. It also applies to the Patient page, and changes no risk or AUC."),
+            **policy_field(scored, "under_triage"),
+        )
+        return
+    rules = {"prevalence": _("Allow for rare classes"), "probable": _("Most probable class")}
+    about = _(
+        "By default a patient gets the class whose risk most exceeds its prevalence, so a rare class is not "
+        "judged at 50%. The choice also applies to the Patient page. It changes no risk, band or AUC."
+    )
+    label = _("How a risk becomes a label")
+    st.radio(
+        label, rules, format_func=rules.__getitem__, horizontal=True, help=about, **policy_field(scored, "decision")
+    )

@@ -6,10 +6,10 @@ import streamlit as st
 from msgspec import structs
 
 from cuckoo_triage.cohort.gaps import Blanks
+from cuckoo_triage.evaluation.predictions import predictions_table
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.evaluation.second_cohort import LOST, second_cohort
-from cuckoo_triage.evaluation.summary import predictions_table
 from cuckoo_triage.evaluation.validation import Validation, scored_validation
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reading.table import Table

@@ -28,13 +28,13 @@ STACK_WHEN_NARROW = '<style>[class*="st-key-pair-"] > * > * > .stColumn {min-wid
 def of_scored(make: Callable[..., T], scored: Scored, *details: Hashable, targets: bool = False) -> T:
     """`make(scored, *details)`, remembered. Say `targets` if it changes with the rule-out and rule-in targets."""
     policy = scored.model.policy
-    key = (make, scored.key, policy if targets else policy.decision, details)
+    key = (make, scored.key, policy if targets else policy.labelling, details)
     return workspace().remember(key, lambda: make(scored, *details))
 
 
 def of_runs(name: Hashable, runs: Sequence[Run], make: Callable[[], T]) -> T:
     """Remembered for as long as these runs and the decision rule stay the same."""
-    identities = tuple((run.cohort.fingerprint, run.recipe, run.seconds, run.model.policy.decision) for run in runs)
+    identities = tuple((run.cohort.fingerprint, run.recipe, run.seconds, run.model.policy.labelling) for run in runs)
     return workspace().remember((name, identities), make)
 
 

@@ -6,8 +6,9 @@ from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.design import Design, Split, design_of_folds
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.predictions import predictions_table
 from cuckoo_triage.evaluation.scored import scored
-from cuckoo_triage.evaluation.summary import predictions_table, summarise
+from cuckoo_triage.evaluation.summary import summarise
 from cuckoo_triage.language import message
 from cuckoo_triage.metrics.auc import auc
 from cuckoo_triage.reporting.tables.stages import stages_tables

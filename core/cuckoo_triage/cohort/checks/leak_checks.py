@@ -38,6 +38,7 @@ _KINDS = {
 _ROLES: dict[Role, Message] = {
     "site": message("The site is no predictor, so that the model can be used at another: {names}."),
     "date": message("The date of the visit is no predictor: {names}."),
+    "comparator": message("The model is compared with these, which are no predictors: {names}."),
 }
 _KEPT = message("{names}: {reason} Unless it is known at the moment of triage, the model will look better than it is.")
 _IDENTIFIERS = message("These look like identifiers, yet are used as predictors: {names}.")
@@ -95,9 +96,21 @@ def left_out_findings(table: Table, cohort: Cohort, giveaways: dict[str, Giveawa
     if names := tuple(column.name for column in ignored if column.kind not in _KINDS and column.name not in empty):
         words = message("Left out by choice, or not listed in the codebook: {names}.", names=listing(names, 30))
         yield Finding("ignored", "handled", words, names, putting_back(codebook, names))
-    if names := tuple(c.name for c in cohort.predictors if table.cells[c.name].column.kind == "id"):
+    if names := tuple(
+        c.name for c in cohort.predictors if table.cells[c.name].column.kind == "id" and c.kind != "text"
+    ):
         words = message(_IDENTIFIERS.template, names=listing(names))
         yield Finding("id", "serious", words, names, leaving_out(codebook, names))
+
+
+def text_findings(cohort: Cohort) -> Iterator[Finding]:
+    if names := tuple(cohort.texts):
+        words = message(
+            "Free text is learned from: {names}. It must have been written by the moment of triage, since a diagnosis "
+            "in it would give the outcome away.",
+            names=listing(names),
+        )
+        yield Finding("free_text", "handled", words, names, leaving_out(cohort.codebook, names))
 
 
 def strongest_finding(cohort: Cohort) -> Finding:

@@ -16,6 +16,7 @@ class Codebook(Struct, frozen=True):
     dropped: tuple[str, ...] = ()  # outcome values whose rows are left out
     cut: float | None = None  # a numeric outcome becomes "below" and "at or above" this
     simulated: bool = False
+    urgency: tuple[str, ...] | None = None  # the classes from the most urgent, or that one alone; empty for no order
 
     @property
     def outcome(self) -> Column | None:

@@ -9,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.urgency import UNORDERED
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
 from cuckoo_triage.reading.cells.formulas import guard, unguard
@@ -23,6 +24,7 @@ from cuckoo_triage.reading.spelling import key, listing, name_key, number_text, 
 HEADINGS = ("column", "role", "kind", "label", "unit", "levels", "missing", "low", "high")
 OUTCOME_HEADINGS = ("event", "merge", "drop", "cut", "simulated")
 LATER_HEADINGS = ("stage", "from")
+URGENCY = "urgency"
 STAGE_WORDS = {"": "arrival", "onarrival": "arrival", "aftertests": "tests"}  # as the page words them
 NEEDED = frozenset({"column", "role", "kind"})
 MAX_BYTES = 20 * 2**20
@@ -35,12 +37,13 @@ NOT_A_CODEBOOK = message(
 def write_codebook(codebook: Codebook) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow((*HEADINGS, *OUTCOME_HEADINGS, *LATER_HEADINGS))
+    writer.writerow((*HEADINGS, *OUTCOME_HEADINGS, *LATER_HEADINGS, URGENCY))
     carrier = codebook.outcome or codebook.columns[0]
     for column in codebook.columns:
         choices = _outcome_cells(codebook) if column is carrier else [""] * len(OUTCOME_HEADINGS)
         cells = list(column_cells(column).values())
-        writer.writerow(map(guard, (*cells[: len(HEADINGS)], *choices, *cells[len(HEADINGS) :])))
+        urgency = _urgency_cell(codebook) if column is carrier else ""
+        writer.writerow(map(guard, (*cells[: len(HEADINGS)], *choices, *cells[len(HEADINGS) :], urgency)))
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -59,6 +62,14 @@ def column_cells(column: Column) -> dict[str, str]:
 def _outcome_cells(codebook: Codebook) -> list[str]:
     merged, dropped = _joined(codebook.merged.items()), _joined((value, "") for value in codebook.dropped)
     return [codebook.event or "", merged, dropped, _optional(codebook.cut), "yes" if codebook.simulated else ""]
+
+
+def _urgency_cell(codebook: Codebook) -> str:
+    return "" if codebook.urgency is None else _joined((level, "") for level in codebook.urgency) or UNORDERED
+
+
+def _urgency(text: str) -> tuple[str, ...] | None:
+    return () if key(text) == UNORDERED else tuple(_pairs(text)) or None
 
 
 def _optional(number: float | None) -> str:
@@ -128,6 +139,7 @@ def read_codebook(content: bytes) -> Codebook:
         dropped=tuple(_pairs(choices["drop"])),
         cut=_number(choices["cut"], "cut", separator),
         simulated=key(choices["simulated"]) in YES,
+        urgency=_urgency(_only_value(rows, URGENCY)),
     )
 
 

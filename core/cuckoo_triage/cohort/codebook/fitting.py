@@ -84,7 +84,7 @@ def _fit_derived(column: Column, in_file: dict[str, Column]) -> Column:
                     kind=KINDS[kind],
                 )
             )
-    stages = ("afterwards" if each.role == "outcome" else each.stage for each in (column, *inputs))
+    stages = ("afterwards" if each.role in ("outcome", "comparator") else each.stage for each in (column, *inputs))
     derivation = structs.replace(column.derivation, inputs=tuple(each.name for each in inputs))
     stage, levels = max(stages, key=get_args(Stage).index), ("0", "1") if rule.gives == "category" else ()
     return _in_time(structs.replace(column, kind=rule.gives, levels=levels, stage=stage, derivation=derivation))
@@ -98,12 +98,12 @@ def _in_time(column: Column) -> Column:
 
 def fit_column(cells: Cells, column: Column) -> Column:
     column = _in_time(column)
-    kind = column.kind
+    kind, is_free_text = column.kind, (column.role, column.kind) == ("predictor", "text") and not is_numeric(cells)
     if column.role == "patient_id":
         kind = "id"  # so that no ID is ever listed as a level
     elif column.role == "site":
         kind = "category"  # a hospital's number is no measurement
-    elif column.role not in ("ignore", "date") and kind not in ("number", "category"):
+    elif column.role not in ("ignore", "date") and kind not in ("number", "category") and not is_free_text:
         kind = "number" if is_numeric(cells) else "category"
     if kind != "category":
         return structs.replace(column, kind=kind, levels=(), names=column.names if kind == "number" else {})

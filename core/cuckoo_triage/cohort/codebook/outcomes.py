@@ -7,6 +7,7 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.cohort.codebook.codebook import Codebook
+from cuckoo_triage.cohort.codebook.urgency import looks_ordered, place_of, urgency_of
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.cohort.meaning.events import settled_event
 from cuckoo_triage.errors import Refusal
@@ -81,13 +82,15 @@ def class_names(cells: Cells, codebook: Codebook) -> dict[str, str]:
 
 def merging(table: Table, codebook: Codebook, classes: Sequence[str], name: str) -> Codebook:
     merged = codebook.merged | dict.fromkeys(_values_in(table, codebook, classes), tidy(name))
-    return structs.replace(codebook, merged=merged, event=None)
+    urgency = codebook.urgency and tuple(dict.fromkeys(tidy(name) if c in classes else c for c in codebook.urgency))
+    return structs.replace(codebook, merged=merged, event=None, urgency=urgency)
 
 
 def dropping(table: Table, codebook: Codebook, classes: Sequence[str]) -> Codebook:
     values = _values_in(table, codebook, classes)
     merged = {value: name for value, name in codebook.merged.items() if value not in values}
-    return structs.replace(codebook, merged=merged, dropped=(*codebook.dropped, *values), event=None)
+    urgency = codebook.urgency and tuple(name for name in codebook.urgency if name not in classes)
+    return structs.replace(codebook, merged=merged, dropped=(*codebook.dropped, *values), event=None, urgency=urgency)
 
 
 def _values_in(table: Table, codebook: Codebook, classes: Sequence[str]) -> list[str]:
@@ -114,7 +117,15 @@ def read_outcome(table: Table, codebook: Codebook) -> tuple[Outcome, Ints]:
     observed[observed >= 0] = (np.cumsum(counts > 0) - 1)[observed[observed >= 0]]
     titles = tuple(names.values()) if len(set(names.values())) == len(names) else tuple(names)
     outcome = Outcome(column.name, column.title, tuple(names), titles, None)
-    return structs.replace(outcome, event=_event(outcome, counts[counts > 0], codebook)), observed
+    return _with_meaning(outcome, codebook), observed
+
+
+def _with_meaning(outcome: Outcome, codebook: Codebook) -> Outcome:
+    """Of two ordered levels, the more urgent is the event."""
+    event, urgency = _event(outcome, codebook), urgency_of(outcome, codebook.urgency) if codebook.urgency else ()
+    if len(outcome.classes) == 2:
+        return structs.replace(outcome, event=urgency[0] if urgency and codebook.event is None else event)
+    return structs.replace(outcome, urgency=urgency, may_be_ordered=codebook.urgency is None and looks_ordered(outcome))
 
 
 def _too_few_classes(cells: Cells, codebook: Codebook, count: int, unknown: int) -> Refusal:
@@ -158,14 +169,10 @@ def _too_many_classes(cells: Cells) -> Refusal:
     )
 
 
-def _event(outcome: Outcome, counts: Ints, codebook: Codebook) -> int | None:
+def _event(outcome: Outcome, codebook: Codebook) -> int | None:
     if codebook.event is None:
-        return None if len(counts) > 2 else 1 if codebook.cut is not None else settled_event(outcome)
-    names = dict(zip(outcome.classes, outcome.names, strict=True))
-    lookup = level_lookup(
-        Column(outcome.name, levels=outcome.classes, names={c: n for c, n in names.items() if c != n})
-    )
-    if key(codebook.event) not in lookup:
+        return None if len(outcome.classes) > 2 else 1 if codebook.cut is not None else settled_event(outcome)
+    if (place := place_of(outcome, codebook.event)) is None:
         raise Refusal(
             message(
                 "The event “{event}” is not a class of “{name}”, which has: {classes}.",
@@ -174,4 +181,4 @@ def _event(outcome: Outcome, counts: Ints, codebook: Codebook) -> int | None:
                 classes=listing(outcome.classes, MAX_CLASSES),
             )
         )
-    return lookup[key(codebook.event)] if len(counts) == 2 else None
+    return place if len(outcome.classes) == 2 else None

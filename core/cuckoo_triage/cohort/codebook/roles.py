@@ -25,7 +25,7 @@ def default_role(cells: Cells) -> Role:
 
 
 def with_role(table: Table, codebook: Codebook, role: Role, names: Collection[str]) -> Codebook:
-    """These columns, and no others, as the patient ID, the site or the date. A former one is again what it was."""
+    """These columns, and no others, in a role such as the site. A former one is again what it was."""
     freed = (column for column in codebook.with_role(role) if column.name not in names)
     return codebook.replacing(*(released(table, column) for column in freed)).assigning(role, names)
 
@@ -39,6 +39,6 @@ def released(table: Table, column: Column) -> Column:
     if column.derivation:
         return structs.replace(column, role="ignore")
     own = default_column(table.cells[column.name])
-    if column.role == "site" and own.kind == "category":
+    if column.role == "comparator" or (column.role == "site" and own.kind == "category"):
         return structs.replace(column, role=own.role)
     return structs.replace(own, label=column.label, unit=column.unit or own.unit)

@@ -11,9 +11,13 @@ SMALLEST_CLASS = 10
 
 
 def strongest(columns: tuple[Column, ...], values: Floats, observed: Ints) -> dict[str, float]:
-    """Each column's AUC, the highest first."""
+    """Each column's AUC, the highest first. Free text has none until it is learned from."""
     rows = evenly_spaced(observed, MOST_OF_A_CLASS)
-    found = {c.name: strength(c, own, observed[rows]) for c, own in zip(columns, values[rows].T, strict=True)}
+    found = {
+        c.name: strength(c, own, observed[rows])
+        for c, own in zip(columns, values[rows].T, strict=True)
+        if c.kind != "text"
+    }
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 

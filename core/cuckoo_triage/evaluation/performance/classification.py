@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats, Ints
-from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.cohort.cohort import Cohort, Outcome
 from cuckoo_triage.evaluation.run import Fold
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.metrics.auc import macro_auc
@@ -40,7 +40,12 @@ class FoldScore(Struct, frozen=True):
 
 
 def confusion(scored: Scored, rows: Ints | slice = slice(None)) -> Confusion:
-    return confusion_of(scored.cohort.observed[rows], scored.prediction.predicted[rows], len(scored.outcome.classes))
+    return confusion_of(
+        scored.cohort.observed[rows],
+        scored.prediction.predicted[rows],
+        len(scored.outcome.classes),
+        scored.outcome.urgency,
+    )
 
 
 def classification(scored: Scored) -> Classification:
@@ -61,7 +66,7 @@ def classification(scored: Scored) -> Classification:
 def fold_scores(scored: Scored) -> list[FoldScore]:
     observed, prediction = scored.cohort.observed, scored.prediction
     return [
-        _fold_score(number, observed[rows], prediction.risks[rows], prediction.predicted[rows])
+        _fold_score(scored.outcome, number, observed[rows], prediction.risks[rows], prediction.predicted[rows])
         for number, rows in scored.fold_rows.items()
     ]
 
@@ -69,9 +74,17 @@ def fold_scores(scored: Scored) -> list[FoldScore]:
 def score_of_fold(cohort: Cohort, fold: Fold, policy: Policy) -> FoldScore:
     """The figures of one finished fold, while the rest of its run may still be under way."""
     return _fold_score(
-        fold.number, cohort.observed[fold.rows], fold.risks, fold.triage.decide(fold.forecast, policy).predicted
+        cohort.outcome,
+        fold.number,
+        cohort.observed[fold.rows],
+        fold.risks,
+        fold.triage.decide(fold.forecast, policy).predicted,
     )
 
 
-def _fold_score(number: int, observed: Ints, risks: Floats, predicted: Ints) -> FoldScore:
-    return FoldScore(number, macro_auc(observed, risks), confusion_of(observed, predicted, risks.shape[1]))
+def _fold_score(outcome: Outcome, number: int, observed: Ints, risks: Floats, predicted: Ints) -> FoldScore:
+    return FoldScore(
+        number,
+        macro_auc(observed, risks, outcome.urgency),
+        confusion_of(observed, predicted, risks.shape[1], outcome.urgency),
+    )

@@ -41,7 +41,10 @@ def auc_estimate(scored: Scored, concern: int | None = None) -> Estimate:
 
 
 def discrimination(scored: Scored, concern: int | None = None, rows: Ints | slice = slice(None)) -> Discrimination:
-    rankings, groups = rankings_of(scored, concern, rows), scored.cohort.groups[rows]
+    return discrimination_of(rankings_of(scored, concern, rows), scored.cohort.groups[rows])
+
+
+def discrimination_of(rankings: Sequence[Ranking], groups: Ints) -> Discrimination:
     if not rankings:
         return Discrimination(Estimate(), np.empty(0))
     sides = [(count_patients(groups[r.events]), count_patients(groups[r.others])) for r in rankings]

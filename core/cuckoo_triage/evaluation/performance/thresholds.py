@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.metrics.intervals import ratio
 
@@ -60,7 +60,10 @@ class Sweep(Struct, frozen=True):
 
 
 def sweep(scored: Scored, concern: int) -> Sweep:
-    is_event, risks = scored.against_rest(concern)
+    return sweep_of(*scored.against_rest(concern))
+
+
+def sweep_of(is_event: Flags, risks: Floats) -> Sweep:
     events, others = np.sort(risks[is_event]), np.sort(risks[~is_event])
     caught, alarms = (len(side) - np.searchsorted(side, THRESHOLDS) for side in (events, others))
     return Sweep(THRESHOLDS, caught, alarms, len(events), len(others))

@@ -16,7 +16,7 @@ LEAST_MOVE = 0.02  # of a risk
 class WhatIf(Struct, frozen=True):
     predictor: int
     values: Floats
-    risks: Floats  # values x classes
+    risks: Floats  # values x concerns
     lower: Floats  # for each class, the limits of the bands with this predictor known
     upper: Floats
 
@@ -44,8 +44,14 @@ def what_if(model: Model, patient: Patient, predictor: int) -> WhatIf:
         values = likely_values(profile)[0]
     values = np.unique(np.append(values, patient.values[predictor]))
     values = values[~np.isnan(values)]
-    prediction = model.predict(_varied(patient, predictor, values), patient.not_done)
-    return WhatIf(predictor, values, prediction.risks, prediction.lower.max(axis=0), prediction.upper.max(axis=0))
+    prediction = model.with_texts(patient.texts).predict(_varied(patient, predictor, values), patient.not_done)
+    return WhatIf(
+        predictor,
+        values,
+        model.concern_risks(prediction.risks),
+        prediction.lower.max(axis=0),
+        prediction.upper.max(axis=0),
+    )
 
 
 def worth_measuring(model: Model, patient: Patient) -> WhatIf | None:
@@ -55,10 +61,10 @@ def worth_measuring(model: Model, patient: Patient) -> WhatIf | None:
     if not tried:
         return None
     rows = np.concatenate([_varied(patient, index, values) for index, values, _shares in tried])
-    prediction, options = model.predict(rows, patient.not_done), []
+    prediction, options = model.with_texts(patient.texts).predict(rows, patient.not_done), []
     places = np.split(np.arange(len(rows)), np.cumsum([len(values) for _index, values, _shares in tried])[:-1])
     for (index, values, shares), at in zip(tried, places, strict=True):
-        risks, bands = prediction.risks[at], prediction.bands[at][:, list(model.outcome.concerns)]
+        risks, bands = model.concern_risks(prediction.risks[at]), prediction.bands[at][:, list(model.outcome.concerns)]
         if np.ptp(bands, axis=0).any() or np.ptp(risks, axis=0).max() >= LEAST_MOVE:
             option = WhatIf(index, values, risks, prediction.lower[at].max(axis=0), prediction.upper[at].max(axis=0))
             options.append((float((shares @ np.abs(risks - shares @ risks)).sum()), option))

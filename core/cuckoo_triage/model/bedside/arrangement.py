@@ -14,7 +14,7 @@ OTHER = 3
 
 
 def arranged(model: Model) -> list[Column]:
-    """By stage; in each, age, sex and vital signs first, and then the file's order, which is the clinic's own."""
+    """By stage; in each, free text, age, sex and vital signs, and then the file's order, which is the clinic's."""
     return sorted(model.inputs, key=lambda column: (column.stage != "arrival", _rank(column)))
 
 
@@ -34,6 +34,8 @@ def is_found(search: str, column: Column) -> bool:
 
 def _rank(column: Column) -> int:
     names = (column.name, column.label)
+    if (column.role, column.kind) == ("predictor", "text"):
+        return -1
     if any(map(names_age, names)):
         return 0
     if any(map(names_sex, names)):

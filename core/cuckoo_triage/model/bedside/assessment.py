@@ -13,7 +13,8 @@ from cuckoo_triage.model.triage import Band
 class Answer(Struct, frozen=True):
     """Each array has an entry for each class."""
 
-    risks: Floats
+    risks: Floats  # of the concern that goes by that class
+    chances: Floats  # of the class itself
     predicted: int
     bands: tuple[Band, ...]
     lower: Floats
@@ -36,15 +37,16 @@ def assess(model: Model, patient: Patient) -> Assessment:
     prediction, unknown = patient.predicted_by(model), tuple(unknown_predictors(model, patient))
     if prediction.withheld[0]:
         return Assessment(patient, None, unknown)
-    forecast = prediction.forecast
+    forecast, risks = prediction.forecast, model.concern_risks(prediction.risks[0])
     answer = Answer(
-        risks=forecast.risks[0],
+        risks=risks,
+        chances=forecast.risks[0],
         predicted=int(prediction.predicted[0]),
         bands=tuple(map(Band, prediction.bands[0])),
         lower=prediction.lower[0],
         upper=prediction.upper[0],
         known=forecast.known[0],
-        reach=model.ladder.reach(forecast.risks[0], forecast.known[0]) if unknown else None,
+        reach=model.ladder.reach(risks, forecast.known[0]) if unknown else None,
         doubtful=bool(forecast.doubtful[0]),
         beyond=bool(forecast.beyond[0]),
         explanation=explain(model, patient),

@@ -9,10 +9,11 @@ from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.cohort.matching import Matched, match_predictors, patient_id_column, patient_ids
 from cuckoo_triage.language import Message, message
+from cuckoo_triage.metrics.levels import steps_down
 from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.model.profile import Profile, checked_columns, extreme_values, unseen_levels
+from cuckoo_triage.model.profile import Profile, checked_columns, extreme_values
 from cuckoo_triage.model.triage import Band, Prediction
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.spelling import column_named, listing
@@ -25,6 +26,7 @@ MANY_OUTSIDE = 0.2  # of a column's values, and at least three
 WITHHELD = message("No band: nothing that the model uses is known. This does not mean that the risk is low.")
 BEYOND = message("Far from every patient of the cohort, so a simpler, additive model has a say in the risk.")
 DOUBTFUL = message("Nothing is ruled out while a value is extreme or suspect.")
+PARTLY_READ = message("The model does not know some of the words, so it rules nothing out. Check their spelling.")
 PROVISIONAL = message(
     "This model was saved by an earlier release. For a partly known patient its risks are approximate, and it rules "
     "nothing out. Train it again to mend that."
@@ -47,7 +49,15 @@ class Batch(Struct, frozen=True):
         return (*self.warnings, *self.reading_notes)
 
     def by_urgency(self, concern: int) -> Ints:
-        bands, risks = self.prediction.bands[:, concern], self.prediction.risks[:, concern]
+        bands, risks = self.prediction.bands[:, concern], self.model.outcome.risk_of(self.prediction.risks, concern)
+        if urgency := self.model.outcome.urgency:  # by level, and within one by the mean level of the risks
+            steps = steps_down(np.arange(len(urgency)), urgency)
+            return np.lexsort(
+                (
+                    self.prediction.risks @ steps,
+                    np.where(self.prediction.withheld, 0.5, steps[self.prediction.predicted]),
+                )
+            )
         return np.lexsort((-risks, (bands[:, None] == URGENCY).argmax(axis=1)))
 
 
@@ -56,14 +66,15 @@ def score_table(file: ModelFile, table: Table, blanks: Blanks = "unknown", id_co
     model = file.model
     matched = match_predictors(table, model.inputs, checked_columns(model.predictors, model.profiles))
     not_done = matched.gaps.not_done(blanks) & model.taught_blanks
-    prediction = model.predict(matched.values, not_done, matched.gaps.set_aside)
+    ready = model.with_texts(matched.texts)
+    prediction = ready.predict(matched.values, not_done, matched.gaps.set_aside)
     id_column = patient_id_column(table, file.codebook) if id_column is None else column_named(id_column, table.names)
     return Batch(
         model,
         prediction,
         id_column,
         patient_ids(table, id_column),
-        _row_notes(model, matched, not_done, prediction),
+        _row_notes(ready, matched, not_done, prediction),
         _warnings(model, matched, prediction),
         matched.notes,
     )
@@ -114,12 +125,14 @@ def _row_notes(
     titles, forecast = [model.predictors[index].title for index in order], prediction.forecast
     marks = (
         (extreme_values(model.profiles, matched.values), message("Outside the cohort's range")),
-        (np.isnan(matched.values) & ~not_done | unseen_levels(model.profiles, matched.values), message("Unknown")),
+        (np.isnan(matched.values) & ~not_done | model.unseen(matched.values), message("Unknown")),
         (not_done, message("Not done")),
     )
     could_be_low = (prediction.bands[:, list(model.outcome.concerns)] == Band.INTERMEDIATE).any(axis=1)
     could_be_low &= (forecast.known == 1).all(axis=1) | (not model.provisional)  # that has its own warning
-    flags = ((forecast.withheld, WITHHELD), (forecast.beyond, BEYOND), (forecast.doubtful & could_be_low, DOUBTFUL))
+    partly_read = model.ensemble.encoder.unread(matched.values, partly=True).sum(axis=1) > 0
+    doubtful = forecast.doubtful & could_be_low & ~partly_read
+    flags = ((forecast.withheld, WITHHELD), (forecast.beyond, BEYOND), (doubtful, DOUBTFUL), (partly_read, PARTLY_READ))
     parts = [
         *([(note,) if flag else () for flag in rows.tolist()] for rows, note in flags),
         matched.row_notes,

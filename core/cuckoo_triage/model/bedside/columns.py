@@ -16,7 +16,7 @@ def risk_columns(outcome: Outcome, prediction: Prediction) -> Columns:
 
 
 def band_columns(outcome: Outcome, prediction: Prediction) -> Columns:
-    words = RISK_BANDS if outcome.kind == "two classes" else DIAGNOSIS_BANDS
+    words = DIAGNOSIS_BANDS if outcome.kind == "unordered" else RISK_BANDS
     return {f"band{suffix}": words[prediction.bands[:, concern]] for concern, suffix in _suffixes(outcome).items()}
 
 
@@ -27,6 +27,11 @@ def limit_columns(outcome: Outcome, prediction: Prediction) -> Columns:
         for concern, suffix in _suffixes(outcome).items()
         for name, limits in (("low_below", prediction.lower), ("high_above", prediction.upper))
     }
+
+
+def urgency_columns(outcome: Outcome, prediction: Prediction) -> Columns:
+    """Of ordered levels, the risk that each band is for: that level or a more urgent one."""
+    return {f"at_least_{outcome.classes[c]}": outcome.risk_of(prediction.risks, c) for c in outcome.urgency[:-1]}
 
 
 def name_columns(outcome: Outcome, rows: int) -> Columns:

@@ -10,12 +10,14 @@ from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.codebook.derived import answers_of, derive, rule_of
 from cuckoo_triage.cohort.codebook.plausible import is_same_unit, measured_in
 from cuckoo_triage.language import Message, message
+from cuckoo_triage.model.bedside.batch import PARTLY_READ
 from cuckoo_triage.model.bedside.patient import Patient
 from cuckoo_triage.model.bedside.units import Conversion, conversion_for
 from cuckoo_triage.model.made_up import made_up_patients
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.profile import checked_columns, extreme_values, unseen_levels
 from cuckoo_triage.reading.cells.numerals import read_numerals
+from cuckoo_triage.reading.cells.passages import Texts
 from cuckoo_triage.reading.cells.values import implausible, read_number
 from cuckoo_triage.reading.column import Column, Derivation
 from cuckoo_triage.reading.lexicon.answers import means_missing, says_not_done
@@ -64,9 +66,11 @@ def read_entries(model: Model, entries: Entries, confirmed: Collection[tuple[str
         field = Field(value, any(fields[name].not_done for name in column.inputs))
         fields[column.name] = _judged(field, column, spreads[column.name], confirmed)
     fields |= _unread(derived, fields)
+    texts: Texts = {c.name: (entries[c.name],) for c in model.predictors if c.kind == "text" and fields[c.name].cells}
+    fields |= _read_texts(model, texts)
     own = [fields[column.name] for column in model.predictors]
     values = np.array([field.value for field in own])
-    patient = Patient(values, np.array([field.not_done for field in own]) & model.taught_blanks)
+    patient = Patient(values, np.array([field.not_done for field in own]) & model.taught_blanks, texts)
     return Reading(patient, fields | _unlike_cohort(model, values, fields))
 
 
@@ -120,6 +124,15 @@ def _read(text: str, column: Column, spread: Sequence[float]) -> Field:
         refusal = message("Type the number alone, in the unit that the cohort used.")
         return Field(refusal=refusal, conversion=conversion_for(column, spread, value, unit))
     return Field(value, caution=message("Read as {value}.", value=number_text(value)) if numerals.conversions else None)
+
+
+def _read_texts(model: Model, texts: Texts) -> dict[str, Field]:
+    """A text's value is its place among this patient's texts, which is the first."""
+    fields = dict.fromkeys(texts, Field(0.0))
+    for each in model.with_texts(texts).ensemble.encoder.texts:
+        if each.partly_read.any():
+            fields[model.predictors[each.predictor].name] = Field(0.0, caution=PARTLY_READ)
+    return fields
 
 
 def _unread(derived: list[Column], fields: dict[str, Field]) -> dict[str, Field]:

@@ -13,9 +13,12 @@ from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.bedside.patient import Patient
 from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.text import without_term
+from cuckoo_triage.reading.cells.passages import words_in
 
 MOST_EXACT = 8  # findings, for which every subset is scored
 MOST_APART = 100  # findings; those of less influence count as one, and share its value
+MOST_WORDS = 60
 ROWS = 1500  # scored for an estimate
 
 Game = Callable[[Flags], Floats]  # mixtures x findings (True: it is known) -> mixtures x classes
@@ -25,6 +28,7 @@ class Explanation(Struct, frozen=True):
     baseline: Floats  # the risks when nothing is known
     contributions: Floats  # predictors x classes; with the baseline they add up to the risks
     exact: bool
+    words: dict[str, Floats]  # for each word of free text, the risks less those without it
 
     @property
     def risks(self) -> Floats:
@@ -32,6 +36,7 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(model: Model, patient: Patient) -> Explanation:
+    model = model.with_texts(patient.texts)
     is_finding = ~patient.unknown & (model.influence > 0)
     findings = [index for index in by_influence(model) if is_finding[index]]
     players = np.minimum(np.arange(len(findings)), MOST_APART)
@@ -40,13 +45,29 @@ def explain(model: Model, patient: Patient) -> Explanation:
     def game(mixtures: Flags) -> Floats:
         known = np.zeros((len(mixtures), len(is_finding)), bool)
         known[:, findings] = mixtures[:, players]
-        return model.forecast(np.where(known, patient.values, np.nan), known & patient.not_done).risks
+        return model.concern_risks(
+            model.forecast(np.where(known, patient.values, np.nan), known & patient.not_done).risks
+        )
 
     exact = count <= MOST_EXACT
     baseline, shares = _by_subsets(game, count) if exact else _by_orders(game, count, np.random.default_rng(0))
     contributions = np.zeros((len(is_finding), len(baseline)))
     contributions[findings] = shares[players] / np.bincount(players)[players, None]
-    return Explanation(baseline, contributions, exact)
+    return Explanation(baseline, contributions, exact, _words(model, patient))
+
+
+def _words(model: Model, patient: Patient) -> dict[str, Floats]:
+    changes: dict[str, Floats] = {}
+    for reader in (each for each in model.text_models if not patient.unknown[each.predictor]):
+        name = model.predictors[reader.predictor].name
+        text = " ".join(words_in(patient.texts[name][0]))
+        terms = list(dict.fromkeys(reader.terms(text)))[:MOST_WORDS]
+        rows = np.tile(patient.values, (len(terms) + 1, 1))
+        rows[:, reader.predictor] = np.arange(len(rows))
+        shortened = patient.texts | {name: (text, *(without_term(text, term) for term in terms))}
+        risks = model.concern_risks(model.with_texts(shortened).forecast(rows, patient.not_done).risks)
+        changes |= dict(zip(terms, risks[0] - risks[1:], strict=True))
+    return changes
 
 
 def _by_subsets(game: Game, count: int) -> tuple[Floats, Floats]:

@@ -49,6 +49,10 @@ _DURATION = re.compile(r"duration|elapsed|delay|wait|\bto\b|时长|历时")
 _SUBGROUP = re.compile(
     r"(age|sex|gender|(fe)?male|race|ethnicity|cycle|年龄|性别|民族)( ?(years?|yrs?|group|band|岁|组))?"
 )
+_SCORE = re.compile(
+    r"\b(score|risk|probability|predicted|prognosis|triage|acuity|[mnp]ews ?2?|q?sofa|apache( ?(ii|iii|iv|\d))?|saps"
+    r"|aps|esi|[kc]tas|timi|grace|wells|curb ?65)\b|评分|风险|分诊"
+)
 _AGE = r"age ?(years?|yrs?|y|\d|at (admission|arrival|visit))?|年龄( 岁)?"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"({'|'.join(MONTHS)})[a-z]*\.?"
@@ -153,6 +157,10 @@ def redcap_part(name: str) -> str | None:
 
 def names_pain_score(name: str) -> bool:
     return re.search(r"\b(pain|nrs|vas)\b|疼痛", words(name)) is not None
+
+
+def names_score(name: str) -> bool:
+    return _SCORE.search(words(name)) is not None and not names_pain_score(name) and not names_duration(name)
 
 
 def is_chinese(name: str) -> bool:

@@ -23,7 +23,7 @@ from cuckoo_triage.reporting.charts.plotting import (
     percent_axis,
 )
 from cuckoo_triage.reporting.exhibit import Exhibit
-from cuckoo_triage.reporting.text.sentences import run_label
+from cuckoo_triage.reporting.text.sentences import standing_label
 from cuckoo_triage.reporting.text.wording import decision_sentence, own_decision_sentence
 from cuckoo_triage.reporting.theme import DASHES, series_style
 from cuckoo_triage.training.catalogue import FITNESSES
@@ -37,7 +37,7 @@ def leading_entries(board: Leaderboard) -> Entries:
     """The best few, and the baseline wherever it stands."""
     best = [standing for standing in board.standings if standing is not board.baseline][: MOST_LINES - 1]
     shown = [standing for standing in board.standings if standing is board.baseline or any(standing is b for b in best)]
-    return [(run_label(standing.number, standing.run), standing.run) for standing in shown]
+    return [(standing_label(standing), standing.run) for standing in shown]
 
 
 def comparison_exhibits(entries: Entries) -> list[Exhibit]:
@@ -53,7 +53,9 @@ def overlaid_roc_chart(entries: Entries) -> Exhibit:
         add_line(figure, curve, auc_legend(label, auc_estimate(result)), series_style(place)["line"], legendrank=1)
         curves.append((label, curve))
     figure.update_layout(height=440 + 30 * len(entries))
-    if results[0].outcome.kind != "two classes":
+    if results[0].outcome.urgency:
+        caption = _("Each curve is the mean of a run's levels, each with those more urgent. Intervals are 95%.")
+    elif results[0].outcome.kind != "two classes":
         caption = _("Each curve is the mean of a run's classes, each against the rest. Intervals are 95%.")
     else:
         caption = _("Each run's predictions for the same held-out patients. Intervals are 95%.")
@@ -78,7 +80,7 @@ def _accuracy_chart(
     chance = getattr(confusion(scored(first)), f"chance_{measure}")
     add_reference(figure, [0.7, len(first.folds) + 0.3], [chance] * 2, _("Chance"))
     figure.update_layout(yaxis=percent_axis([chance, *np.ravel(lines)]))
-    caption = decision_sentence(first.model.policy) if judged is scored else own_decision_sentence()
+    caption = decision_sentence(first.model) if judged is scored else own_decision_sentence()
     return Exhibit(f"compare_{measure}", title, caption, figure, numbers)
 
 

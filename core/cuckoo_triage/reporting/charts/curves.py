@@ -30,7 +30,7 @@ def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     concerns, figure = shown_classes(scored, concern), roc_figure(scored, concern)
     curves = []
     for index in concerns:
-        name = scored.outcome.names[index] if len(concerns) > 1 else _("All patients")
+        name = scored.outcome.concern_name(index) if len(concerns) > 1 else _("All patients")
         curves.append((name, roc_curve(*scored.against_rest(index))))
         label = auc_legend(name, auc_estimate(scored, index))
         add_line(figure, curves[-1][1], label, class_style(scored.outcome, index)["line"], legendrank=1)
@@ -40,7 +40,9 @@ def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
         title = _("ROC curve for {event}", event=class_phrase(scored.outcome, concerns[0]))
         caption = _("The closer the curve runs to the top left corner, the better. The AUC has its 95% interval.")
     else:
-        title = _("ROC curve of each class against the rest")
+        title = (
+            _("ROC curve of each level") if scored.outcome.urgency else _("ROC curve of each class against the rest")
+        )
         caption = _(
             "The closer a curve runs to the top left corner, the better. The mean AUC is {auc}. Intervals are 95%.",
             auc=with_interval(auc_estimate(scored)),
@@ -104,7 +106,7 @@ def precision_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     figure.update_layout(xaxis=SHARES, yaxis=SHARES)
     for index in concerns:
         is_event, risks = scored.against_rest(index)
-        name = scored.outcome.names[index] if len(concerns) > 1 else _("Model")
+        name = scored.outcome.concern_name(index) if len(concerns) > 1 else _("Model")
         curves.append((name, precision_curve(is_event, risks)))
         label = _(
             "{name}: average precision {value}, chance {chance}",
@@ -117,7 +119,11 @@ def precision_chart(scored: Scored, concern: int | None = None) -> Exhibit:
         add_reference(figure, [0, 1], [is_event.mean()] * 2, _("Prevalence, {share}", share=percent(is_event.mean())))
         title = _("Precision-recall curve for {event}", event=class_phrase(scored.outcome, concerns[0]))
     else:
-        title = _("Precision-recall curve of each class against the rest")
+        title = (
+            _("Precision-recall curve of each level")
+            if scored.outcome.urgency
+            else _("Precision-recall curve of each class against the rest")
+        )
     caption = _("The more cases are found, the more of the alarms are false. Guessing would stay at the prevalence.")
     numbers = curve_numbers(curves, _("Sensitivity"), _("PPV"))
     return Exhibit(name_for("precision_recall", scored.outcome, concern), title, caption, figure, numbers)

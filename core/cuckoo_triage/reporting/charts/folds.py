@@ -4,19 +4,21 @@ import numpy as np
 import pandas as pd
 
 from cuckoo_triage.evaluation.performance.classification import confusion, fold_scores
+from cuckoo_triage.evaluation.performance.levels import trade_off
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.language import _
 from cuckoo_triage.metrics.intervals import ratio
-from cuckoo_triage.reporting.charts.plotting import add_reference, figure_for, legend
+from cuckoo_triage.reporting.charts.plotting import add_reference, figure_for, legend, percent_axis
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.tables.training import resampling_note
 from cuckoo_triage.reporting.text.wording import decision_sentence, distinct, percent, whole
-from cuckoo_triage.reporting.theme import GREEN, PINK, SHADES, class_bar_style, literal, series_style, ticks
+from cuckoo_triage.reporting.theme import GREEN, PINK, SHADES, VERMILION, class_bar_style, literal, series_style, ticks
 
 
 def confusion_chart(scored: Scored) -> Exhibit:
-    counts, names = confusion(scored).counts, scored.outcome.names
+    order = scored.outcome.urgency or range(len(scored.outcome.names))
+    counts, names = confusion(scored).counts[np.ix_(order, order)], [scored.outcome.names[index] for index in order]
     shares = ratio(counts, counts.sum(axis=1, keepdims=True))
     cells = [
         [whole(count) if np.isnan(share) else f"{whole(count)}<br>{literal(percent(share, 0))}" for count, share in row]
@@ -46,9 +48,27 @@ def confusion_chart(scored: Scored) -> Exhibit:
     headers = distinct([_("Observed"), *(_("Predicted: {name}", name=name) for name in names)])
     numbers = pd.DataFrame([[name, *row] for name, row in zip(names, counts.tolist(), strict=True)], columns=headers)
     caption = _(
-        "Patients, and their share of each observed class. {decision}", decision=decision_sentence(scored.model.policy)
+        "Patients, and their share of each observed class. {decision}", decision=decision_sentence(scored.model)
     )
     return Exhibit("confusion_matrix", _("Confusion matrix"), caption, figure, numbers)
+
+
+def trade_off_chart(scored: Scored) -> Exhibit:
+    points, chosen = trade_off(scored), scored.model.policy.under_triage
+    under, over = zip(*points.values(), strict=True)
+    figure = figure_for(scored, _("Over-triage"), _("Under-triage"))
+    labels = [f"×{harm:g}" for harm in points]
+    name = legend(_("From ×1 at the top to ×{most}", most=f"{max(points):g}"))
+    figure.add_scatter(x=over, y=under, mode="lines+markers", hovertext=labels, name=name, **series_style(0))
+    marker = {"color": VERMILION, "size": 13, "symbol": "diamond"}
+    name = legend(_("Chosen: ×{times}", times=f"{chosen:g}"))
+    figure.add_scatter(x=[points[chosen][1]], y=[points[chosen][0]], mode="markers", marker=marker, name=name)
+    figure.update_layout(xaxis=percent_axis([0, *over]), yaxis=percent_axis([0, *under]))
+    numbers = pd.DataFrame(
+        {_("Weight on under-triage"): list(points), _("Under-triage"): under, _("Over-triage"): over}
+    )
+    caption = _("The worse under-triage is taken to be, the fewer patients get too low a level, and the more too high.")
+    return Exhibit("levels_trade_off", _("Under-triage against over-triage"), caption, figure, numbers)
 
 
 def fold_accuracy_chart(scored: Scored) -> Exhibit:

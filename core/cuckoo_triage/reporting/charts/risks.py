@@ -62,7 +62,7 @@ def calibration_chart(scored: Scored, concern: int | None = None) -> Exhibit:
 
 
 def _add_groups(figure: go.Figure, scored: Scored, concern: int, groups: list[RiskGroup], named: bool) -> pd.DataFrame:
-    reliable, name = reliability(scored, concern), scored.outcome.names[concern] if named else _("Groups")
+    reliable, name = reliability(scored, concern), scored.outcome.concern_name(concern) if named else _("Groups")
     risks, shares = [group.mean_risk for group in groups], [group.observed for group in groups]
     label = _(
         "{name}: slope {slope}, intercept {intercept}, Brier {brier}",
@@ -95,11 +95,11 @@ def decision_chart(scored: Scored, concern: int | None = None) -> Exhibit:
         ),
         shown_classes(scored, concern),
     )
-    end = max(_axis_end(np.quantile(scored.prediction.risks[:, list(concerns)], 0.99)), 0.2)
+    end = decision_axis_end(scored.model.concern_risks(scored.prediction.risks)[:, list(concerns)])
     curves, top = [], 0.01
     for index in concerns:
         swept, alone = sweep(scored, index), len(concerns) == 1
-        shown, name = swept.thresholds <= end, _("Model") if alone else scored.outcome.names[index]
+        shown, name = swept.thresholds <= end, _("Model") if alone else scored.outcome.concern_name(index)
         model, everyone = (
             Curve(swept.thresholds[shown], y[shown]) for y in (swept.net_benefit, swept.net_benefit_of_all)
         )
@@ -187,10 +187,14 @@ def _sides(scored: Scored, concern: int) -> list[tuple[str, str, bool]]:
     """The class and the rest: a name, a colour, and whether it is the class."""
     outcome = scored.outcome
     if outcome.kind != "two classes":
-        rest = (_("All other classes"), GREY, False)
+        rest = (_("Less urgent") if outcome.urgency else _("All other classes"), GREY, False)
     else:
         rest = (outcome.label(1 - concern), class_colour(outcome, 1 - concern), False)
-    return [(outcome.label(concern), class_colour(outcome, concern), True), rest]
+    return [(outcome.concern_label(concern), class_colour(outcome, concern), True), rest]
+
+
+def decision_axis_end(risks: Floats) -> float:
+    return max(_axis_end(float(np.quantile(risks, 0.99))), 0.2)
 
 
 def _axis_end(highest: float) -> float:

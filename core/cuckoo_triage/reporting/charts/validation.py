@@ -52,7 +52,8 @@ def validation_sentences(internal: Scored, external: Scored) -> list[str]:
 
 def population_table(first: Cohort, validation: Validation) -> pd.DataFrame:
     """Table 1 with the two cohorts as its classes, the outcome as its first row, and each one's missing values."""
-    second, outcome, names = validation.cohort, first.outcome, (_("First cohort"), _("Second cohort"))
+    first = first.without_text
+    second, outcome, names = validation.cohort.without_text, first.outcome, (_("First cohort"), _("Second cohort"))
     columns = (Column(outcome.title, kind="category", levels=outcome.names), *first.predictors)
     parts = [np.column_stack([cohort.observed, cohort.values]) for cohort in (first, second)]
     both = structs.replace(
@@ -78,7 +79,8 @@ def population_sheet(first: Cohort, validation: Validation) -> Sheet:
 
 
 def population_chart(first: Cohort, validation: Validation) -> Exhibit:
-    second, columns = validation.cohort, first.predictors
+    first, second = first.without_text, validation.cohort.without_text
+    columns = first.predictors
     gaps = np.array(
         [standardised_difference(*each) for each in zip(columns, first.values.T, second.values.T, strict=True)]
     )

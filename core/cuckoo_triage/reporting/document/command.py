@@ -41,6 +41,7 @@ def shareable_codebook(cohort: Cohort) -> bytes:
         cohort.outcome.name,
         *(name for column in cohort.predictors for name in column.inputs),
         *usual_columns(cohort),
+        *(column.name for column in cohort.codebook.with_role("comparator")),
     }
 
     def bare(column: Column) -> Column:

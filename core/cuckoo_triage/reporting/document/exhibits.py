@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from cuckoo_triage.evaluation.comparators.contest import contests
 from cuckoo_triage.evaluation.comparison import leaderboard
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.performance.subgroups import usual_columns
@@ -10,10 +11,11 @@ from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.reporting.charts.comparison import comparison_exhibits, leading_entries
 from cuckoo_triage.reporting.charts.curves import precision_chart, roc_chart
 from cuckoo_triage.reporting.charts.experiments import experiment_exhibits
-from cuckoo_triage.reporting.charts.folds import confusion_chart, fold_accuracy_chart, resampling_chart
+from cuckoo_triage.reporting.charts.folds import confusion_chart, fold_accuracy_chart, resampling_chart, trade_off_chart
 from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits, subgroups_chart
 from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart, decision_chart, distribution_chart
 from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.comparators.charts import contest_charts
 from cuckoo_triage.reporting.exhibit import Exhibit
 
 
@@ -38,6 +40,14 @@ def performance_exhibits(result: Scored) -> list[Exhibit]:
     concerns = result.outcome.concerns
     return [
         *(chart(result) for chart in (roc_chart, precision_chart, confusion_chart, calibration_chart, decision_chart)),
+        *([trade_off_chart(result)] if result.outcome.urgency else []),
+        *(
+            chart
+            for place, (_column, contest) in enumerate(contests(result), 1)
+            if contest
+            for concern in contest.concerns
+            for chart in contest_charts(contest, place, concern)
+        ),
         *(chart(result, concern) for chart in (distribution_chart, bands_chart) for concern in concerns),
         *(
             subgroups_chart(result, column, concern, place)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import compress
 from typing import TypeVar
 
 from msgspec import Struct, structs
 
 from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.evaluation.comparison import leaderboard
+from cuckoo_triage.evaluation.comparators.contest import contests
+from cuckoo_triage.evaluation.comparison import is_same_run, leaderboard
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.performance.methods import interval_methods
@@ -21,6 +21,7 @@ from cuckoo_triage.language import _, joined
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.charts.flow import flow_chart
 from cuckoo_triage.reporting.charts.validation import population_chart, population_sheet
+from cuckoo_triage.reporting.comparators.sentences import added_value_sentences, contest_verdict, further_answers
 from cuckoo_triage.reporting.document.command import CODEBOOK, MOST_LISTED, repeat_command
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.document.exhibits import exhibits, performance_exhibits
@@ -28,6 +29,7 @@ from cuckoo_triage.reporting.document.plates import Plate, main_plate, plate_of
 from cuckoo_triage.reporting.document.sheets import performance_tables, run_tables
 from cuckoo_triage.reporting.document.tripod import checklist
 from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.tables.levels import levels_sentence
 from cuckoo_triage.reporting.tables.stages import stages_sentence
 from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
 from cuckoo_triage.reporting.text import sentences
@@ -112,6 +114,7 @@ def _summary(document: Document, findings: Findings) -> None:
     document.section("summary", _("Summary"))
     document.say(_simulated() if run.cohort.simulated else "")
     document.say(opening, sentences.verdict(result), external)
+    document.say(*further_answers(result))
     if leaks := possible_leaks(run.cohort):
         document.say(_("These figures may be too good."), *map(str, leaks))
     _bands(document, result)
@@ -151,8 +154,7 @@ def _table_one(cohort: Cohort) -> Sheet:
 
 def _listable(cohort: Cohort) -> Cohort:
     """Without any category of very many levels, which may be an identifier."""
-    kept = [len(column.levels) <= MOST_LISTED for column in cohort.predictors]
-    return structs.replace(cohort, predictors=tuple(compress(cohort.predictors, kept)), values=cohort.values[:, kept])
+    return cohort.keeping([len(column.levels) <= MOST_LISTED for column in cohort.predictors])
 
 
 def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
@@ -164,6 +166,14 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
     document.show(
         *unplaced.take("performance", "panels", "rates", "confusion", "roc", "precision", "calibration", "decision")
     )
+    if levels := unplaced.take("levels"):
+        document.section("levels", _("Under-triage and over-triage"), level=2)
+        document.say(levels_sentence(result))
+        document.show(*levels)
+    for place, (column, contest) in enumerate(contests(result), 1):
+        document.section(f"comparator_{place}", _("The model against “{name}”", name=column.title), level=2)
+        document.say(*contest_verdict(column, contest), *(added_value_sentences(contest) if contest else ()))
+        document.show(*unplaced.take(f"comparator_{place}_"))
     document.section("bands", _("Triage bands"), level=2)
     _bands(document, result)
     document.show(*unplaced.take("bands", "risk_distribution", "thresholds"))
@@ -201,7 +211,7 @@ def _comparisons(
 ) -> None:
     if comparison:
         board = leaderboard(findings.runs, findings.run)
-        (own,) = (standing for standing in board.standings if standing.run.recipe == findings.run.recipe)
+        (own,) = (standing for standing in board.standings if is_same_run(standing.run, findings.run))
         document.section("comparison", _("Comparison of recipes"))
         document.say(
             _("This report is about {run}.", run=sentences.run_label(own.number, own.run)),
@@ -232,6 +242,7 @@ def _validation(document: Document, run: Run, validation: Validation, plates: Se
         _simulated() if result.cohort.simulated else "",
         sentences.verdict(result),
         *sentences.absent_classes(result),
+        *further_answers(result),
     )
     document.bullets(_calibration(result))
     _bands(document, result)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
+from cuckoo_triage.evaluation.comparators.contest import contests
 from cuckoo_triage.evaluation.comparison import leaderboard
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.performance.subgroups import usual_columns
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.reporting.comparators.tables import added_value_table, contest_tables
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.bands import bands_table, thresholds_table
 from cuckoo_triage.reporting.tables.comparison import experiment_tables, leaderboard_table
+from cuckoo_triage.reporting.tables.levels import levels_table
 from cuckoo_triage.reporting.tables.performance import calibration_table, overall_table, rates_table, subgroups_table
 from cuckoo_triage.reporting.tables.stages import stages_tables
 from cuckoo_triage.reporting.tables.training import folds_table, resampling_table, settings_table
@@ -32,6 +35,13 @@ def performance_tables(result: Scored) -> list[Sheet]:
     concerns = result.outcome.concerns
     return [
         *(table(result) for table in (overall_table, rates_table, calibration_table)),
+        *([levels_table(result)] if result.outcome.urgency else []),
+        *(
+            sheet
+            for place, (_column, contest) in enumerate(contests(result), 1)
+            if contest
+            for sheet in (*contest_tables(contest, place), added_value_table(contest, place))
+        ),
         *(table(result, concern) for table in (bands_table, thresholds_table) for concern in concerns),
         *(
             subgroups_table(result, column, concern, place)

@@ -8,7 +8,7 @@ from cuckoo_triage.model.bedside.assessment import Answer, Assessment
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reporting.patient import wording as words
-from cuckoo_triage.reporting.text.wording import band_name, class_phrase
+from cuckoo_triage.reporting.text.wording import band_name, class_phrase, decision_sentence
 from cuckoo_triage.reporting.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, faded
 
 # The shape says what the colour says. With several classes the likely one may be "healthy", so none is red.
@@ -41,12 +41,16 @@ def answer_card(file: ModelFile, assessment: Assessment) -> str:
     answer, event = assessment.answer, file.model.outcome.event
     if answer is None:
         return _withheld_card(file, assessment)
+    if file.model.outcome.urgency:
+        return _level_card(file, answer)
     return _differential_card(file, answer) if event is None else _risk_card(file, answer, event)
 
 
 def answer_line(outcome: Outcome, answer: Answer) -> str:
     """The answer in one line, for a screen too small to keep the card in sight."""
-    if outcome.event is None:
+    if outcome.urgency:
+        colour, text = _level_colour(outcome, answer.predicted), outcome.label(answer.predicted)
+    elif outcome.event is None:
         colour, text = BLUE if Band.HIGH in answer.bands else ORANGE, " · ".join(words.differential(outcome, answer))
     else:
         band, risk = answer.bands[outcome.event], words.risk_text(float(answer.risks[outcome.event]))
@@ -105,6 +109,37 @@ def _risk_card(file: ModelFile, answer: Answer, event: int) -> str:
     )
 
 
+def _level_colour(outcome: Outcome, level: int) -> str:
+    return (VERMILION, ORANGE, BLUE)[round(2 * outcome.urgency.index(level) / (len(outcome.urgency) - 1) - 0.01)]
+
+
+def _level_card(file: ModelFile, answer: Answer) -> str:
+    model, outcome = file.model, file.model.outcome
+    return _card(
+        _level_colour(outcome, answer.predicted),
+        paragraph(outcome.label(answer.predicted), "band"),
+        paragraph(words.more_urgent_sentence(outcome, answer), "lead"),
+        paragraph(joined(words.doubt_sentences(model, answer)), "lead"),
+        *(_level(file, answer, level) for level in outcome.urgency),
+        paragraph(decision_sentence(model), "part small"),
+    )
+
+
+def _level(file: ModelFile, answer: Answer, level: int) -> str:
+    """Its own chance, and beneath it the band of "this level or more urgent"."""
+    outcome, band, detail = file.model.outcome, answer.bands[level], ""
+    if level in outcome.concerns:
+        detail = _(
+            "{concern}: {risk}, {band}.",
+            concern=outcome.concern_name(level),
+            risk=words.risk_text(float(answer.risks[level])),
+            band=f"{MARKS[band]} {band_name(outcome, band)}",
+        )
+    if level == words.ranked(outcome, answer)[0]:
+        detail = joined([detail, words.reach_sentence(answer, level), *words.band_records(file, answer, level)])
+    return _bar(outcome.level_name(level), "", float(answer.chances[level]), _level_colour(outcome, level), detail)
+
+
 def _differential_card(file: ModelFile, answer: Answer) -> str:
     model = file.model
     headline, *still_open = words.differential(model.outcome, answer)
@@ -128,12 +163,14 @@ def _diagnosis(file: ModelFile, answer: Answer, index: int) -> str:
         frequency=words.frequency(risk),
         record=joined([words.reach_sentence(answer, index), *words.band_records(file, answer, index)]),
     )
+    return _bar(outcome.names[index], f"{MARKS[band]} {band_name(outcome, band)}", risk, colour, detail)
+
+
+def _bar(name: str, chip: str, risk: float, colour: str, detail: str) -> str:
+    chip = chip and f'<span class="chip" style="background: {faded(colour, 0.25)}">{escape(chip)}</span>'
     return (
-        '<div class="part"><div class="row">'
-        f'<span class="name">{escape(outcome.names[index])}</span>'
-        f'<span class="verdict"><span class="chip" style="background: {faded(colour, 0.25)}">'
-        f"{MARKS[band]} {escape(band_name(outcome, band))}</span>"
-        f'<span class="figure">{escape(words.risk_text(risk))}</span></span></div>'
+        f'<div class="part"><div class="row"><span class="name">{escape(name)}</span>'
+        f'<span class="verdict">{chip}<span class="figure">{escape(words.risk_text(risk))}</span></span></div>'
         f'<div class="track"><div style="width: {risk:.1%}; background: {colour}"></div></div>'
         f"{paragraph(detail, 'small')}</div>"
     )

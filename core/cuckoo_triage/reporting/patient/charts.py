@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cuckoo_triage.language import _
+from cuckoo_triage.language import _, series
 from cuckoo_triage.model.bedside.advice import WhatIf
 from cuckoo_triage.model.bedside.explain import Explanation
 from cuckoo_triage.model.bedside.patient import Patient
@@ -12,9 +12,10 @@ from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting import theme
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.patient.wording import field_title, finding_text, risk_text, value_text
-from cuckoo_triage.reporting.text.wording import class_phrase
+from cuckoo_triage.reporting.text.wording import class_phrase, quoted
 
 MOST_FINDINGS = 8
+LEAST_POINTS = 0.1
 
 
 def main_findings(model: Model, patient: Patient, explanation: Explanation, concern: int) -> list[tuple[str, float]]:
@@ -35,6 +36,20 @@ def why_sentence(model: Model, explanation: Explanation, concern: int) -> str:
         event=class_phrase(model.outcome, concern),
         baseline=risk_text(explanation.baseline[concern]),
         risk=risk_text(explanation.risks[concern]),
+    )
+
+
+def words_sentence(explanation: Explanation, concern: int) -> str:
+    """Empty without free text."""
+    points = {word: 100 * float(changes[concern]) for word, changes in explanation.words.items()}
+    counted = [
+        word for word in sorted(points, key=lambda word: -abs(points[word])) if abs(points[word]) >= LEAST_POINTS
+    ]
+    if not counted:
+        return _("No single word of the text moves this risk.") if points else ""
+    return _(
+        "The words that counted, in percentage points against leaving each out: {words}.",
+        words=series(f"{quoted(word)} {points[word]:+.1f}" for word in counted[:MOST_FINDINGS]),
     )
 
 
@@ -80,7 +95,7 @@ def what_if_chart(model: Model, patient: Patient, curve: WhatIf) -> Exhibit:
         figure.add_scatter(
             x=places,
             y=curve.risks[:, concern],
-            name=theme.wrapped(outcome.names[concern]),
+            name=theme.wrapped(outcome.concern_name(concern)),
             mode="markers" if is_category else "lines",
             **theme.class_style(outcome, concern),
         )
@@ -93,7 +108,10 @@ def what_if_chart(model: Model, patient: Patient, curve: WhatIf) -> Exhibit:
         figure.add_scatter(x=[places[here]] * len(risks), y=risks, mode="markers", marker=ring, name=_("This patient"))
     _add_thresholds(figure, model, curve)
     figure.update_layout(yaxis={"range": [-0.03, 1.03], "tickformat": ".0%"}, showlegend=True)
-    numbers = pd.DataFrame(curve.risks, columns=[f"p_{name}" for name in outcome.classes])
+    prefix, shown = (
+        ("at_least", list(outcome.concerns)) if outcome.urgency else ("p", list(range(len(outcome.classes))))
+    )
+    numbers = pd.DataFrame(curve.risks[:, shown], columns=[f"{prefix}_{outcome.classes[index]}" for index in shown])
     numbers.insert(0, column.name, [value_text(column, value) for value in curve.values], allow_duplicates=True)
     caption = _(
         "The model's answer if only {title} were different. It does not say what a treatment would do.",

@@ -11,7 +11,7 @@ from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting.patient import wording as words
 from cuckoo_triage.reporting.patient.card import STYLE, answer_card, paragraph
-from cuckoo_triage.reporting.patient.charts import main_findings, why_sentence
+from cuckoo_triage.reporting.patient.charts import main_findings, why_sentence, words_sentence
 
 MOST_VALUES, FEWEST_VALUES = 42, 9
 MOST_UNKNOWN = 12
@@ -71,6 +71,7 @@ def _why(model: Model, assessment: Assessment) -> str:
         _heading(_("Why this risk, in percentage points"))
         + paragraph(why_sentence(model, answer.explanation, concern))
         + _pairs([(name, f"{points:+z.1f}") for name, points in findings])
+        + paragraph(words_sentence(answer.explanation, concern))
     )
 
 

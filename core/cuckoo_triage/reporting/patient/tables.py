@@ -8,7 +8,7 @@ import pandas as pd
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.language import Message, _, joined
 from cuckoo_triage.model.bedside.batch import Batch
-from cuckoo_triage.model.bedside.columns import band_columns, limit_columns, name_columns, risk_columns
+from cuckoo_triage.model.bedside.columns import band_columns, limit_columns, name_columns, risk_columns, urgency_columns
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.cells.numerals import PLAIN, matches
 from cuckoo_triage.reading.table import Table
@@ -29,6 +29,7 @@ def batch_table(batch: Batch) -> pd.DataFrame:
             "row": np.arange(1, rows + 1),
             **limit_columns(outcome, prediction),
             **name_columns(outcome, rows),
+            **urgency_columns(outcome, prediction),
         }
     )
     if batch.id_column is not None:
@@ -43,6 +44,7 @@ def returned_list(batch: Batch, table: Table, typed: bool = False) -> pd.DataFra
     """
     results = batch_table(batch)
     results.loc[batch.prediction.withheld, [f"p_{name}" for name in batch.model.outcome.classes]] = np.nan
+    results.loc[batch.prediction.withheld, list(urgency_columns(batch.model.outcome, batch.prediction))] = np.nan
     for name in name_columns(batch.model.outcome, 0):
         names = results.pop(name)
         results.insert(results.columns.get_loc(name.replace("name", "p", 1)) + 1, name, names)
@@ -67,14 +69,20 @@ def screen_table(batch: Batch, rows: Ints) -> pd.DataFrame:
     for concern in outcome.concerns:
         names = {band: f"{MARKS[band]} {band_name(outcome, band)}" for band in Band}
         bands = [names[band] for band in prediction.bands[rows, concern]]
-        risks = np.where(shown, [risk_text(risk) for risk in prediction.risks[rows, concern]], "").tolist()
+        risks = np.where(
+            shown, [risk_text(risk) for risk in outcome.risk_of(prediction.risks[rows], concern)], ""
+        ).tolist()
         if outcome.kind != "two classes":
             columns.append(
-                (outcome.names[concern], [f"{band}  {risk}" for band, risk in zip(bands, risks, strict=True)])
+                (outcome.concern_name(concern), [f"{band}  {risk}" for band, risk in zip(bands, risks, strict=True)])
             )
         else:
             columns += [(_("Band"), bands), (_("Risk"), risks)]
-    columns.append((_("Predicted"), np.where(shown, np.array(outcome.names)[prediction.predicted[rows]], "").tolist()))
+    labels = np.where(shown, np.array(outcome.names)[prediction.predicted[rows]], "").tolist()
+    if outcome.urgency:  # the level is the answer, so it comes before the risks
+        columns.insert(len(columns) - len(outcome.concerns), (_("Level"), labels))
+    else:
+        columns.append((_("Predicted"), labels))
     columns.append((_("Notes"), _sentences([batch.row_notes[row] for row in rows])))
     return pd.DataFrame(dict(zip(distinct([name for name, _cells in columns]), (c for _n, c in columns), strict=True)))
 

@@ -18,6 +18,8 @@ from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, whole, with_interval
 
+LONGEST_TEXT = 80  # characters shown
+
 
 def risk_text(risk: float) -> str:
     """Small risks get a decimal, because that is where a rule-out threshold lies."""
@@ -53,7 +55,11 @@ def listed(names: Sequence[str], most: int | None = None) -> str:
 
 
 def ranked(outcome: Outcome, answer: Answer) -> list[int]:
-    """The classes of concern, the most probable first."""
+    """The classes of concern, the most probable first. Of ordered levels, those nearest the patient's own."""
+    if urgency := outcome.urgency:
+        return sorted(
+            outcome.concerns, key=lambda level: abs(urgency.index(level) - urgency.index(answer.predicted) - 0.1)
+        )
     return sorted(outcome.concerns, key=lambda index: -answer.risks[index])
 
 
@@ -68,7 +74,16 @@ def differential(outcome: Outcome, answer: Answer) -> list[str]:
 
 
 def finding_text(model: Model, patient: Patient, index: int) -> str:
+    if not patient.unknown[index] and (typed := patient.texts.get(model.predictors[index].name)):
+        return typed[0] if len(typed[0]) <= LONGEST_TEXT else typed[0][:LONGEST_TEXT] + "…"
     return _("not done") if patient.not_done[index] else value_text(model.predictors[index], patient.values[index])
+
+
+def more_urgent_sentence(outcome: Outcome, answer: Answer) -> str:
+    above = outcome.classes_of(answer.predicted)[:-1]
+    if not above:
+        return _("No level is more urgent.")
+    return _("Chance that the patient needs a more urgent level: {risk}.", risk=risk_text(answer.chances[above].sum()))
 
 
 def band_span(answer: Answer, concern: int) -> str:
@@ -152,7 +167,7 @@ def _counts(events: int, patients: int) -> dict[str, str]:
 
 def label_sentence(model: Model, answer: Answer) -> str:
     name = model.outcome.names[answer.predicted]
-    return _("Predicted class: {name}. {rule}", name=name, rule=decision_sentence(model.policy))
+    return _("Predicted class: {name}. {rule}", name=name, rule=decision_sentence(model))
 
 
 def measuring_sentence(model: Model, option: WhatIf) -> str:

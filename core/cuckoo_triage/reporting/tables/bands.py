@@ -72,7 +72,7 @@ def _limit_sentences(scored: Scored, concern: int, lower: float, upper: float) -
         sentences.append(_("Nobody is ruled out, because the folds could not test such a band."))
     elif lower == upper:
         sentences.append(_("One threshold serves both targets."))
-    if LIKELY in (lower, upper) and scored.outcome.kind != "two classes":
+    if LIKELY in (lower, upper) and scored.outcome.kind == "unordered":
         sentences.append(
             _("No diagnosis is unlikely above a risk of {risk}, or likely below it.", risk=percent(LIKELY, 0))
         )

@@ -14,7 +14,7 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, at_own_labels, scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reporting.sheet import Sheet
-from cuckoo_triage.reporting.text.sentences import full_run_label
+from cuckoo_triage.reporting.text.sentences import full_run_label, standing_label
 from cuckoo_triage.reporting.text.wording import (
     class_phrase,
     decimal,
@@ -29,7 +29,7 @@ from cuckoo_triage.reporting.text.wording import (
 def leaderboard_table(board: Leaderboard) -> Sheet:
     rows = []
     for standing in board.standings:
-        result, label = scored(standing.run), full_run_label(standing.number, standing.run)
+        result, label = scored(standing.run), standing_label(standing, full_run_label)
         rates = _label_figures(result)
         rows.append(
             {
@@ -46,6 +46,8 @@ def leaderboard_table(board: Leaderboard) -> Sheet:
         "Seconds are the training time on one core.",
         folds=len(leader.folds),
     )
+    if not all(np.array_equal(standing.run.fold_numbers, leader.fold_numbers) for standing in board.standings):
+        caption = joined([caption, _("With other predictors, other rows count as copies, so some changed folds.")])
     caption = joined([caption, *_label_notes(leader, scored)])
     return Sheet("leaderboard", _("Leaderboard"), caption, pd.DataFrame(rows))
 
@@ -163,7 +165,7 @@ def _label_figures(result: Scored) -> dict[str, str]:
 
 def _label_notes(run: Run, judged: Callable[[Run], Scored]) -> list[str]:
     outcome = run.cohort.outcome
-    decision = decision_sentence(run.model.policy) if judged is scored else own_decision_sentence()
+    decision = decision_sentence(run.model) if judged is scored else own_decision_sentence()
     if outcome.event is None:
         return [decision, _("Sensitivity, PPV and the like are means over the classes.")]
     return [decision, _("The event is {event}.", event=class_phrase(outcome, outcome.event))]

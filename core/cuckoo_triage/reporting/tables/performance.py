@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.evaluation.performance.classification import classification
 from cuckoo_triage.evaluation.performance.discrimination import FEW, auc_estimate
 from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability
@@ -25,7 +26,7 @@ from cuckoo_triage.reporting.text.wording import (
 
 def overall_table(scored: Scored) -> Sheet:
     labelled = classification(scored)
-    matrix, shares = labelled.confusion, scored.cohort.class_counts / len(scored.cohort)
+    matrix, shares = labelled.confusion, scored.model.concern_risks(scored.cohort.prevalence)
     chance_brier = float((shares * (1 - shares))[list(scored.outcome.concerns)].sum())
     auc = _("AUC") if scored.outcome.kind == "two classes" else _("AUC, mean of the classes")
     brier = (
@@ -57,8 +58,8 @@ def rates_table(scored: Scored) -> Sheet:
         }
         for concern, rates in classification(scored).rates.items()
     }
-    caption = _("With 95% intervals. {decision}", decision=decision_sentence(scored.model.policy))
-    return Sheet("rates", _("Finding the cases"), caption, _by_class(scored, columns))
+    caption = _("With 95% intervals. {decision}", decision=decision_sentence(scored.model))
+    return Sheet("rates", _("Finding the cases"), caption, by_concern(scored.outcome, columns))
 
 
 def calibration_table(scored: Scored) -> Sheet:
@@ -78,7 +79,7 @@ def calibration_table(scored: Scored) -> Sheet:
         "With 95% intervals. A slope below 1 means that the risks are too extreme. An intercept below 0 means that "
         "they are too high."
     )
-    return Sheet("calibration", _("Quality of the risks"), caption, _by_class(scored, columns))
+    return Sheet("calibration", _("Quality of the risks"), caption, by_concern(scored.outcome, columns))
 
 
 def subgroups_table(scored: Scored, column: str, concern: int, place: int = 1) -> Sheet:
@@ -123,10 +124,9 @@ def _small_groups_note() -> str:
     )
 
 
-def _by_class(scored: Scored, columns: dict[int, dict[str, str]]) -> pd.DataFrame:
-    """Measures down the side, and a column for each class."""
-    outcome = scored.outcome
-    headers = [outcome.names[c] if outcome.kind != "two classes" else outcome.label(c) for c in columns]
+def by_concern(outcome: Outcome, columns: dict[int, dict[str, str]]) -> pd.DataFrame:
+    """Measures down the side, and a column for each concern."""
+    headers = [outcome.concern_name(c) if outcome.kind != "two classes" else outcome.label(c) for c in columns]
     measures = next(iter(columns.values()))
     rows = [[measure, *(column[measure] for column in columns.values())] for measure in measures]
     return pd.DataFrame(rows, columns=distinct([_("Measure"), *headers]))

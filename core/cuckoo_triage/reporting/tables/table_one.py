@@ -14,6 +14,7 @@ from cuckoo_triage.reading.column import Column
 
 def table_one(cohort: Cohort) -> pd.DataFrame:
     """Finished text: n (%) of those with a value, or median (quartiles). A category's levels follow it, indented."""
+    cohort = cohort.without_text
     masks = [cohort.observed == index for index in range(len(cohort.outcome.classes))]
     rows = [
         row

@@ -11,10 +11,12 @@ from cuckoo_triage.model.bedside.batch import PROVISIONAL
 from cuckoo_triage.model.encoder import FARTHEST
 from cuckoo_triage.model.triage import LIKELY, MARGIN, NEVER_RULED_OUT
 from cuckoo_triage.reading.column import MAX_LEVELS
+from cuckoo_triage.reporting.comparators.sentences import method_sentence
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text.methods_learning import imbalance, learners, listed, selection, spread, tuning
-from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, whole
+from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, quoted, whole
 from cuckoo_triage.training.steps.encoding import CONTINUOUS, FEWEST_UNKNOWN
+from cuckoo_triage.training.steps.learning_text import FEWEST_PATIENTS
 from cuckoo_triage.training.steps.preparing import MOST_OUTLIERS, OUTLIER
 from cuckoo_triage.training.steps.projecting import WITHIN_EDGE
 
@@ -59,6 +61,14 @@ def _outcome(run: Run) -> list[str]:
         sentences.append(_("Rows with these outcomes were left out: {values}.", values=values))
     if outcome.event is not None:
         sentences.append(_("The event was {event}.", event=class_phrase(outcome, outcome.event)))
+    if outcome.urgency:
+        sentences.append(
+            _(
+                "The classes were ordered levels, {level} the most urgent. Each level was judged together with those "
+                "more urgent, and the learner also got a ridge regression's score of the level as a feature.",
+                level=quoted(outcome.names[outcome.urgency[0]]),
+            )
+        )
     return sentences
 
 
@@ -70,10 +80,20 @@ def _predictors(run: Run) -> list[str]:
             "Candidate predictors: {count} (numeric: {numbers}; categorical: {categories}). The codebook gives each "
             "one's unit, codes and plausible range.",
             count=len(predictors),
-            numbers=len(predictors) - categories,
+            numbers=sum(column.kind == "number" for column in predictors),
             categories=categories,
         )
     ]
+    if texts := [quoted(column.title) for column in predictors if column.kind == "text"]:
+        sentences.append(
+            _(
+                "Free text ({columns}) was cut into character n-grams, keeping those of at least {count} patients, and "
+                "weighted by TF-IDF. The learner got the calibrated out-of-fold scores of a ridge logistic regression "
+                "on them, all fitted within each training set.",
+                columns=listed(texts),
+                count=FEWEST_PATIENTS,
+            )
+        )
     used = {run.cohort.outcome.name, *(column.name for column in predictors)}
     if unused := [f"“{column.name}”" for column in run.cohort.codebook.columns if column.name not in used]:
         sentences.append(_("These columns were not used as predictors: {columns}.", columns=listed(unused)))
@@ -161,7 +181,7 @@ def _calibration(run: Run) -> list[str]:
             "Scores were turned into risks by penalised multinomial calibration, fitted to the inner out-of-fold "
             "scores of real rows at the cohort's own prevalence."
         ),
-        decision_sentence(run.model.policy),
+        decision_sentence(run.model),
     ]
 
 
@@ -183,7 +203,7 @@ def _thresholds(run: Run) -> list[str]:
         if policy.high_above is None
         else _("The threshold to rule in was a risk of {risk}.", risk=f"{policy.high_above:g}%"),
         _("A risk of {limit} or more was never ruled out.", limit=percent(NEVER_RULED_OUT, 0))
-        if run.cohort.outcome.kind == "two classes"
+        if run.cohort.outcome.kind != "unordered"
         else _(
             "Each class had its own thresholds, against the rest, on either side of a risk of {limit}.",
             limit=percent(LIKELY, 0),
@@ -214,13 +234,15 @@ def _statistics(run: Run) -> list[str]:
     return [
         _("The main measure was the area under the ROC curve (AUC) of the pooled out-of-fold risks."),
         _("It is the unweighted mean of each class's AUC against the rest.")
-        if run.cohort.outcome.kind != "two classes"
+        if run.cohort.outcome.kind == "unordered"
         else "",
+        _("It is the unweighted mean of the AUCs for each level or more urgent.") if run.cohort.outcome.urgency else "",
         _(
             "Calibration was described by its slope, its intercept and the Brier score, usefulness by net benefit, "
             "and each predictor's importance by the AUC lost when it was shuffled among held-out rows."
         ),
         *interval_methods(scored(run)),
+        method_sentence() if run.cohort.codebook.with_role("comparator") else "",
     ]
 
 

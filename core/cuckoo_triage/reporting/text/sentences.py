@@ -1,5 +1,7 @@
 """What the figures mean, in plain sentences, for the pages and the report."""
 
+from collections.abc import Callable
+
 from cuckoo_triage.evaluation.comparison import Leaderboard, Standing, auc_gap
 from cuckoo_triage.evaluation.experiments import Experiment
 from cuckoo_triage.evaluation.performance.bands import BandCount, band_counts
@@ -12,11 +14,13 @@ from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.language import _, series
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.triage import Band
+from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.text.wording import (
     class_phrase,
     decimal,
     interval,
     percent,
+    quoted,
     setting,
     setting_name,
     settings_text,
@@ -42,6 +46,12 @@ def verdict(scored: Scored) -> str:
             "The model has not been shown to do better than chance: the AUC's interval, {interval}, includes 0.5.",
             interval=interval(auc),
         )
+    if outcome.urgency:
+        return _(
+            "Given one patient at a level or above it and one below, the model gives the first the higher risk {share} "
+            "of the time, averaged over the levels; a coin would manage 50%.",
+            share=percent(auc.value, 0),
+        )
     if outcome.event is None:
         return _(
             "Given one patient in a class and one outside it, the model gives the first the higher risk of that "
@@ -61,7 +71,7 @@ def absent_classes(scored: Scored) -> list[str]:
     return [
         _("No patient here has {event}, so the averages leave that class out.", event=class_phrase(scored.outcome, c))
         for c in scored.outcome.concerns
-        if scored.outcome.kind != "two classes" and not scored.cohort.class_counts[c]
+        if scored.outcome.kind != "two classes" and not scored.against_rest(c)[0].any()
     ]
 
 
@@ -69,7 +79,7 @@ def accuracy_sentence(scored: Scored) -> str:
     return _(
         "Always answering {commonest} would have an accuracy of {chance} and find no one else. Catching a rare class "
         "costs plain accuracy, so judge by balanced accuracy, which counts each class equally.",
-        commonest=class_phrase(scored.outcome, int(scored.cohort.class_counts.argmax())),
+        commonest=quoted(scored.outcome.label(int(scored.cohort.class_counts.argmax()))),
         chance=percent(confusion(scored).chance_accuracy),
     )
 
@@ -196,6 +206,16 @@ def full_run_label(number: int, run: Run) -> str:
     return run_label(number, run)
 
 
+def standing_label(standing: Standing, label: Callable[[int, Run], str] = run_label) -> str:
+    """With how its predictors differ from the chosen run's."""
+    changes = [
+        *([_("with {names}", names=listing(standing.more, 3))] if standing.more else []),
+        *([_("without {names}", names=listing(standing.fewer, 3))] if standing.fewer else []),
+    ]
+    words = label(standing.number, standing.run)
+    return _("{run} ({details})", run=words, details=series(changes)) if changes else words
+
+
 def recipe_label(recipe: Recipe) -> str:
     details = _expert_settings(recipe)
     return (
@@ -234,7 +254,7 @@ def comparison_sentences(board: Leaderboard) -> list[str]:
         sentences = [_("There is only one run on these folds, so there is nothing to compare it with yet.")]
     else:
         sentences = [
-            _winner_sentence(leader, run_label(leader.number, leader.run)),
+            _winner_sentence(leader, standing_label(leader)),
             _lead_sentence(others),
             *_baseline_sentences(board),
             *_correction_sentences(board.corrected, len(board.standings)),

@@ -8,7 +8,8 @@ import numpy as np
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.language import _, message, series
 from cuckoo_triage.metrics.intervals import Estimate
-from cuckoo_triage.model.triage import Band, Policy
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.triage import Band
 from cuckoo_triage.training.catalogue import SETTINGS
 
 STAGES = {"arrival": message("On arrival"), "tests": message("After tests"), "afterwards": message("Afterwards")}
@@ -75,17 +76,29 @@ def with_interval(estimate: Estimate, write: Callable[[float], str] = decimal) -
 def band_name(outcome: Outcome, band: int) -> str:
     if band == Band.WITHHELD:
         return _("No band given")
-    if outcome.kind != "two classes":
+    if outcome.kind == "unordered":
         return (_("Unlikely"), _("Not ruled out"), _("Likely"))[band]
     return (_("Low risk"), _("Intermediate risk"), _("High risk"))[band]
 
 
 def class_phrase(outcome: Outcome, index: int) -> str:
-    """A class within a sentence."""
-    return _("“{name}”", name=outcome.label(index))
+    """A concern within a sentence."""
+    return quoted(outcome.concern_label(index))
 
 
-def decision_sentence(policy: Policy) -> str:
+def quoted(name: str) -> str:
+    return _("“{name}”", name=name)
+
+
+def decision_sentence(model: Model) -> str:
+    policy = model.policy
+    if model.outcome.urgency:
+        return _(
+            "Each patient gets the most urgent level that they have at least a {share} chance of needing, which counts "
+            "under-triage as {times} times as bad as over-triage.",
+            share=percent(1 / (1 + policy.under_triage), 0),
+            times=f"{policy.under_triage:g}",
+        )
     if policy.decision == "prevalence":
         return _("Each patient is labelled with the class whose risk most exceeds its prevalence, in ratio.")
     return _("Each patient is labelled with the most probable class.")

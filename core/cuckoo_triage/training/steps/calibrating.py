@@ -3,6 +3,7 @@
 import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.metrics.levels import Urgency, cases_of, concern_risks
 from cuckoo_triage.model.ensemble import Calibration
 from cuckoo_triage.model.scorers import log_probabilities
 from cuckoo_triage.model.triage import Triage
@@ -49,15 +50,16 @@ def calibrate(scores: Floats, observed: Ints, row_weights: Floats | None = None)
     return Calibration(weights / spread, intercepts - centre @ weights / spread)
 
 
-def fit_triage(risks: Floats, observed: Ints, partial_out: Floats, partial_in: Floats) -> Triage:
-    classes = range(risks.shape[1])
+def fit_triage(risks: Floats, observed: Ints, partial_out: Floats, partial_in: Floats, urgency: Urgency = ()) -> Triage:
+    concerns = list(zip(concern_risks(risks, urgency).T, cases_of(observed, risks.shape[1], urgency).T, strict=True))
     return Triage(
         prevalence=np.bincount(observed) / len(observed),
-        rule_out=np.array([_order_thresholds(risks[observed == c, c], 0.0) for c in classes]),
-        rule_in=np.array([-_order_thresholds(-risks[observed != c, c], -1.0) for c in classes]),
+        rule_out=np.array([_order_thresholds(own[cases], 0.0) for own, cases in concerns]),
+        rule_in=np.array([-_order_thresholds(-own[~cases], -1.0) for own, cases in concerns]),
         partial_out=partial_out,
         partial_in=partial_in,
-        least_tested=np.zeros(len(classes)),
+        least_tested=np.zeros(len(concerns)),
+        urgency=urgency,
     )
 
 

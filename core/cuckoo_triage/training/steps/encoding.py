@@ -3,7 +3,7 @@
 import numpy as np
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.model.encoder import BLANK, FLAG, LEVEL, NUMBER, Encoder, rescale, yeo_johnson
+from cuckoo_triage.model.encoder import BLANK, FLAG, LEVEL, NUMBER, TEXT, Encoder, TextScores, rescale, yeo_johnson
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
 from cuckoo_triage.reading.lexicon.answers import grades
 
@@ -17,23 +17,28 @@ SKETCH = 128  # quantiles that stand in for a column when its power is chosen
 Feature = tuple[float, ...]  # an Encoder's fields, less the source
 
 
-def fit_encoder(predictors: tuple[Column, ...], values: Floats, imputation: str) -> Encoder:
+def fit_encoder(
+    predictors: tuple[Column, ...], values: Floats, imputation: str, texts: tuple[TextScores, ...] = ()
+) -> Encoder:
     columns = np.sort(np.ascontiguousarray(values.T), axis=1)
     counts = (~np.isnan(columns)).sum(axis=1)
     features: list[Feature] = []
     for source, (predictor, column, count) in enumerate(zip(predictors, columns, counts, strict=True)):
         found = _features_of(predictor, column[:count], imputation)
-        if min(count, len(values) - count) >= max(FEWEST_UNKNOWN, 0.01 * len(values)):
+        found += [
+            _indicator(TEXT, centre=at) for own in texts if own.predictor == source for at in range(own.scores.shape[1])
+        ]
+        if predictor.kind != "text" and min(count, len(values) - count) >= max(FEWEST_UNKNOWN, 0.01 * len(values)):
             found.append(_indicator(BLANK))
         features += [(source, *feature) for feature in found]
     # With nothing to learn from, one constant feature lets every learner answer with the prevalence.
     sources, kinds, *rest = np.array(features or [(0, *_indicator(LEVEL, centre=-1e300))]).T.copy()
-    return Encoder(sources.astype(np.int64), kinds.astype(np.int64), *rest)
+    return Encoder(sources.astype(np.int64), kinds.astype(np.int64), *rest, texts=texts)  # type: ignore[misc]
 
 
 def _features_of(predictor: Column, known: Floats, imputation: str) -> list[Feature]:
     """`known` is sorted."""
-    if not len(known) or known[0] == known[-1]:
+    if predictor.kind == "text" or not len(known) or known[0] == known[-1]:
         return []
     median = known[len(known) // 2]
     if predictor.kind == "category" and not _is_graded(predictor):

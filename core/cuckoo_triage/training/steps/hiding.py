@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.metrics.levels import Urgency, cases_of, concern_risks
 from cuckoo_triage.model.ensemble import Calibration, Ensemble
 from cuckoo_triage.model.partial import FLOOR, TAIL, Ladder, PartialScores, partial_scores, rung_weights
 from cuckoo_triage.model.projection import Projection
@@ -37,7 +38,7 @@ class Lessons:
     rule_in: Floats
 
 
-def learn_by_hiding(folds: Sequence[HeldOut], influence: Floats, seed: int) -> Lessons:
+def learn_by_hiding(folds: Sequence[HeldOut], influence: Floats, seed: int, urgency: Urgency = ()) -> Lessons:
     counts = np.bincount(np.concatenate([fold.observed for fold in folds]), minlength=folds[0].risks.shape[1])
     rng, repeats = np.random.default_rng(seed), int(np.clip(DRAWS // counts.sum(), 1, MOST_DRAWS_EACH))
     draws = [_draw(fold, influence, DRAWS // len(folds), repeats, rng) for fold in folds]
@@ -46,11 +47,11 @@ def learn_by_hiding(folds: Sequence[HeldOut], influence: Floats, seed: int) -> L
     calibrations = tuple(
         calibrate(partial.scores, observed, weights) for weights in _weights(partial.share, observed, counts)
     )
-    risks = Ladder(calibrations, np.empty(0)).risks(partial)
+    risks, full = (concern_risks(each, urgency) for each in (Ladder(calibrations, np.empty(0)).risks(partial), full))
     moves = np.log((full + FLOOR) / (1 - full + FLOOR)) - np.log((risks + FLOOR) / (1 - risks + FLOOR))
     steps, rule_out, rule_in, swings = np.linspace(0, 1, 101), [], [], []
-    for index, shares in enumerate(partial.class_shares.T):
-        weights, cases = _weights(shares, observed, counts), observed == index
+    for index, shares in enumerate(partial.known(urgency).T):
+        weights, cases = _weights(shares, observed, counts), cases_of(observed, len(counts), urgency)[:, index]
         rule_out.append(_quantiles(risks[:, index], weights, cases, steps[::-1]))
         rule_in.append(_quantiles(risks[:, index], weights, ~cases, steps))
         swings.append(_quantiles(moves[:, index], weights, np.ones_like(cases), np.array([TAIL, 1 - TAIL])))

@@ -1,16 +1,20 @@
 """Gets one set of training rows ready for a learner: outliers, encoding and resampling."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.model.encoder import Encoder
+from cuckoo_triage.metrics.levels import Urgency
+from cuckoo_triage.model.encoder import Encoder, TextScores
+from cuckoo_triage.model.ensemble import with_severity
 from cuckoo_triage.training.history import Resampled
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.encoding import fit_encoder
 from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, TrainingSet
+from cuckoo_triage.training.steps.severity import severity_weights
 
 OUTLIER = 4.0  # standard deviations, after the power transform
 MOST_OUTLIERS = 0.05  # of any class: an extreme value is often the disease itself
@@ -22,6 +26,18 @@ class Prepared:
     real: TrainingSet
     bags: list[TrainingSet]
     outliers: int
+    urgency: Urgency
+
+    @cached_property
+    def severity(self) -> Floats | None:
+        return severity_weights(self.real, self.urgency)
+
+    @property
+    def samples(self) -> list[TrainingSet]:
+        """The bags as a learner gets them."""
+        if self.severity is None:
+            return self.bags
+        return [replace(bag, features=with_severity(bag.features, self.severity)) for bag in self.bags]
 
     @property
     def resampled(self) -> Resampled:
@@ -33,7 +49,7 @@ class Prepared:
         """With the features of these predictors only."""
         kept = np.isin(self.encoder.sources, predictors)
         real, *bags = (replace(sample, features=sample.features[:, kept]) for sample in (self.real, *self.bags))
-        return Prepared(self.encoder.keep(kept), real, bags, self.outliers)
+        return Prepared(self.encoder.keep(kept), real, bags, self.outliers, self.urgency)
 
 
 @dataclass(frozen=True)
@@ -52,21 +68,21 @@ class InnerFold:
         return replace(self, prepared=self.prepared.keep(predictors))
 
 
-def prepare(cohort: Cohort, recipe: Recipe) -> Prepared:
-    encoder, real = _encode(cohort, recipe)
+def prepare(cohort: Cohort, recipe: Recipe, texts: tuple[TextScores, ...] = ()) -> Prepared:
+    encoder, real = _encode(cohort, recipe, texts)
     if recipe.outliers == "remove":
-        encoder, real = _encode(cohort.take(np.flatnonzero(~_outliers(real, encoder))), recipe)
+        encoder, real = _encode(cohort.take(np.flatnonzero(~_outliers(real, encoder))), recipe, texts)
     bags = RESAMPLERS[recipe.resampling].bags(real, Request(encoder.discrete, recipe.expansion, recipe.seed))
-    return Prepared(encoder, real, bags, len(cohort) - len(real.observed))
+    return Prepared(encoder, real, bags, len(cohort) - len(real.observed), cohort.outcome.urgency)
 
 
-def inner_fold(cohort: Cohort, recipe: Recipe, held_out: Flags) -> InnerFold:
-    prepared = prepare(cohort.take(np.flatnonzero(~held_out)), recipe)
+def inner_fold(cohort: Cohort, recipe: Recipe, held_out: Flags, texts: tuple[TextScores, ...] = ()) -> InnerFold:
+    prepared = prepare(cohort.take(np.flatnonzero(~held_out)), recipe, texts)
     return InnerFold(prepared, cohort.values[held_out], cohort.observed[held_out])
 
 
-def _encode(cohort: Cohort, recipe: Recipe) -> tuple[Encoder, TrainingSet]:
-    encoder = fit_encoder(cohort.predictors, cohort.values, recipe.imputation)
+def _encode(cohort: Cohort, recipe: Recipe, texts: tuple[TextScores, ...]) -> tuple[Encoder, TrainingSet]:
+    encoder = fit_encoder(cohort.predictors, cohort.values, recipe.imputation, texts)
     return encoder, TrainingSet(encoder.features(cohort.values), cohort.observed)
 
 

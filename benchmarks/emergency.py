@@ -1,0 +1,77 @@
+"""Ordered levels and the complaint on KTAS, against the nurse; and a model against APACHE's score on support2."""
+
+import io
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.cohorts import print_row, public_file
+from cuckoo_triage.cohort.loading import load_cohort
+from cuckoo_triage.cohort.samples import SAMPLES
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.levels import triage_rates
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.execution.running import run_on, started_pool
+from cuckoo_triage.installation import SAMPLE_DATA
+from cuckoo_triage.metrics.auc import macro_auc
+from cuckoo_triage.reading.source import Upload
+from cuckoo_triage.reporting.comparators.sentences import further_answers
+from cuckoo_triage.training.catalogue import usual_recipe
+
+CODEBOOK = SAMPLE_DATA / "ktas.codebook.csv"
+OTHER_PROGNOSES = ("sps", "surv2m", "surv6m", "prg2m", "prg6m")  # the study's own model's, and the doctors'
+
+
+def print_levels(name: str, run: Run) -> None:
+    result, observed = scored(run), run.cohort.observed
+    rates, risks = triage_rates(result), result.prediction.risks
+    figures = (auc_estimate(result), rates.weighted_kappa, rates.under_triage, rates.over_triage)
+    missed = np.count_nonzero((observed < 2) & (result.prediction.predicted == 4))
+    print_row(name, [macro_auc(observed, risks), *(each.value for each in figures), str(missed)])
+
+
+def shuffled_complaints() -> Upload:
+    frame = pd.read_csv(io.BytesIO(SAMPLES["ktas"].upload().content), dtype=str)
+    frame["complaint"] = np.random.default_rng(0).permutation(frame["complaint"])
+    return Upload("ktas.csv", frame.to_csv(index=False).encode())
+
+
+def command_seconds(*more: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        options = [str(SAMPLE_DATA / "ktas.csv"), "--codebook", str(CODEBOOK), "--outcome", "expert_level", *more]
+        started = time.perf_counter()
+        command = [str(Path(sys.executable).with_name("cuckoo-triage")), "evaluate", *options, "--out", folder]
+        subprocess.run(command, check=True, capture_output=True)
+        return time.perf_counter() - started
+
+
+def main() -> None:
+    sample, codebook = SAMPLES["ktas"].upload(), CODEBOOK.read_bytes()
+    cohorts = {
+        "no complaint": load_cohort(sample, exclude=["complaint"], codebook=codebook),
+        "shuffled": load_cohort(shuffled_complaints(), codebook=codebook),
+        "complaint": load_cohort(sample, codebook=codebook),
+    }
+    print_row("KTAS", ["each class", "or above", "kappa", "under", "over", "1, 2 as 5"])
+    with started_pool() as pool:
+        for learner in ("svm", "blend"):
+            for name, cohort in cohorts.items():
+                print_levels(f"{learner}, {name}", run := run_on(pool, cohort, usual_recipe(learner)))
+            print(*further_answers(scored(run)))
+        support = load_cohort(
+            public_file("raw/support2.csv"), "hospdead", compare_with=["aps"], exclude=OTHER_PROGNOSES
+        )
+        print("support2:", *further_answers(scored(run_on(pool, support, usual_recipe("svm")))))
+    print(
+        f"The whole command: {command_seconds():.1f} s; without text {command_seconds('--exclude', 'complaint'):.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""The model against one existing score, on the patients who have both."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.evaluation.comparators.rating import FEW_VALUES, Rating, rating_of
+from cuckoo_triage.evaluation.performance.discrimination import Discrimination, difference, discrimination_of
+from cuckoo_triage.evaluation.performance.levels import TriageRates, rates_of, triage_rates
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.metrics.auc import Ranking
+from cuckoo_triage.metrics.intervals import Estimate, Z, count_patients, proportions
+from cuckoo_triage.metrics.regression import fitted_risks, last_coefficient, score_terms, with_risks
+from cuckoo_triage.reading.column import Column
+
+FEWEST_PATIENTS = 10
+OWN_FOLDS = 5  # for a second cohort, which has none
+
+
+class Paired(Struct, frozen=True):
+    model: Estimate
+    comparator: Estimate
+    difference: Estimate  # the model's less the comparator's
+
+
+class OnConcern(Struct, frozen=True):
+    auc: Paired
+    specificity: float  # the comparator's, at its own cut-off
+    sensitivities: tuple[Estimate, Estimate]  # the model's and the comparator's, at that specificity
+    calibrated: Floats  # each row's risk by the comparator, fitted to the other folds
+    combined: Floats  # and by both together
+    added: Estimate  # the coefficient of the model's log odds beside the comparator
+
+    @property
+    def p_value(self) -> float:
+        """Wald's, for that coefficient."""
+        error = (self.added.high - self.added.low) / (2 * Z)
+        return math.erfc(abs(self.added.value) / error / math.sqrt(2)) if error > 0 else math.nan
+
+
+class Contest(Struct, frozen=True):
+    column: Column
+    both: Scored  # the rows that have a value of it
+    rating: Rating
+    auc: Paired
+    concerns: dict[int, OnConcern]  # those that these rows have cases of, and others
+    together: Paired  # the two combined, in place of the model
+    rates: tuple[TriageRates, TriageRates] | None  # the model's and the comparator's, where it gives levels
+
+    @property
+    def adds(self) -> bool:
+        """For any concern, with Bonferroni's correction for their number."""
+        return any(each.added.value > 0 and each.p_value < 0.05 / len(self.concerns) for each in self.concerns.values())
+
+
+def contests(scored: Scored) -> list[tuple[Column, Contest | None]]:
+    """None where too few patients have a value, or they are all of one class."""
+    columns = zip(scored.cohort.others, scored.cohort.other_values.T, strict=True)
+    return [(column, _contest(scored, column, values)) for column, values in columns if column.role == "comparator"]
+
+
+def _contest(scored: Scored, column: Column, values: Floats) -> Contest | None:
+    rows = np.flatnonzero(~np.isnan(values))
+    both = scored.take(rows)
+    if count_patients(both.cohort.groups) < FEWEST_PATIENTS:
+        return None
+    cases = {c: own for c in both.outcome.concerns if 0 < (own := both.against_rest(c)[0]).sum() < len(rows)}
+    if not cases:
+        return None
+    rating = rating_of(both.cohort, column, values[rows])
+    concerns = {concern: _on_concern(both, rating, concern) for concern in cases}
+
+    def mean(scores: list[Floats]) -> Discrimination:
+        return discrimination_of(list(map(Ranking, cases.values(), scores)), both.cohort.groups)
+
+    theirs = mean([rating.scores[:, concern] for concern in cases])
+    ours, together = mean([both.against_rest(c)[1] for c in cases]), mean([each.combined for each in concerns.values()])
+    levels = rating.labels if both.outcome.urgency else None
+    rates = None if levels is None else (triage_rates(both), rates_of(both.cohort, levels))
+    return Contest(column, both, rating, _paired(ours, theirs), concerns, _paired(together, theirs), rates)
+
+
+def _paired(ours: Discrimination, theirs: Discrimination) -> Paired:
+    return Paired(ours.auc, theirs.auc, difference(ours, theirs))
+
+
+def _on_concern(both: Scored, rating: Rating, concern: int) -> OnConcern:
+    (cases, risks), scores, groups = both.against_rest(concern), rating.scores[:, concern], both.cohort.groups
+    called = _called(cases, scores) if rating.labels is None else both.outcome.cases(rating.labels, concern)
+    alarms = int(called[~cases].sum())
+    ours = risks > np.append(np.sort(risks[~cases])[::-1], -1)[alarms]  # with no more false alarms than it has
+    model, comparator = proportions([(ours, cases), (called, cases)], groups)
+    terms = with_risks(score_terms(scores, cases, np.ones_like(cases), FEW_VALUES), risks)
+    return OnConcern(
+        _paired(*(discrimination_of([Ranking(cases, each)], groups) for each in (risks, scores))),
+        1 - alarms / int((~cases).sum()),
+        (model, comparator),
+        *_cross_fitted(cases, scores, risks, _folds(both)),
+        last_coefficient(terms, cases, groups),
+    )
+
+
+def _called(cases: Flags, scores: Floats) -> Flags:
+    """At the score's best cut-off by Youden's index, which favours it."""
+    cuts = np.unique(scores)
+    found, alarms = (1 - np.searchsorted(np.sort(scores[side]), cuts) / side.sum() for side in (cases, ~cases))
+    return scores >= cuts[np.argmax(found - alarms)]
+
+
+def _folds(both: Scored) -> Ints:
+    if len(both.fold_rows) > 1 and both.folds is not None:
+        return both.folds
+    return np.unique(both.cohort.groups, return_inverse=True)[1] % OWN_FOLDS
+
+
+def _cross_fitted(cases: Flags, scores: Floats, risks: Floats, folds: Ints) -> tuple[Floats, Floats]:
+    alone, combined = np.empty(len(cases)), np.empty(len(cases))
+    for held_out in (folds == fold for fold in np.unique(folds)):
+        terms = score_terms(scores, cases, ~held_out, FEW_VALUES)
+        alone[held_out] = fitted_risks(terms, cases, ~held_out)[held_out]
+        combined[held_out] = fitted_risks(with_risks(terms, risks), cases, ~held_out)[held_out]
+    return alone, combined

@@ -1,0 +1,49 @@
+"""How well ordered levels were given: too low, too high or right."""
+
+import numpy as np
+from msgspec import Struct, structs
+
+from cuckoo_triage.arrays import Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.metrics.intervals import Estimate, proportions
+from cuckoo_triage.metrics.levels import steps_down, weighted_kappa
+from cuckoo_triage.model.triage import labels
+
+GROSS = 2  # levels
+HARMS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0)
+
+
+class TriageRates(Struct, frozen=True):
+    """The rates are shares of all the patients."""
+
+    under_triage: Estimate
+    gross_under_triage: Estimate
+    over_triage: Estimate
+    agreement: Estimate
+    weighted_kappa: Estimate
+
+
+def triage_rates(scored: Scored) -> TriageRates:
+    return rates_of(scored.cohort, scored.prediction.predicted)
+
+
+def rates_of(cohort: Cohort, given: Ints) -> TriageRates:
+    needed, got = (steps_down(levels, cohort.outcome.urgency) for levels in (cohort.observed, given))
+    short, everyone = got - needed, np.ones(len(cohort), bool)
+    under, gross, over, right = proportions(
+        [(hit, everyone) for hit in (short > 0, short >= GROSS, short < 0, short == 0)], cohort.groups
+    )
+    return TriageRates(under, gross, over, right, weighted_kappa(needed, got, cohort.groups))
+
+
+def trade_off(scored: Scored) -> dict[float, tuple[float, float]]:
+    """The shares under-triaged and over-triaged, for each weight on under-triage."""
+    model, urgency, points = scored.model, scored.outcome.urgency, {}
+    for harm in sorted({*HARMS, model.policy.under_triage}):
+        given = labels(
+            scored.prediction.risks, model.triage.prevalence, structs.replace(model.policy, under_triage=harm), urgency
+        )
+        short = steps_down(given, urgency) - steps_down(scored.cohort.observed, urgency)
+        points[harm] = float((short > 0).mean()), float((short < 0).mean())
+    return points

@@ -1,0 +1,45 @@
+"""A line for each tested patient: predictions.csv."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from cuckoo_triage.evaluation.comparators.contest import contests
+from cuckoo_triage.evaluation.run import View
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.model.bedside.columns import Columns, band_columns, limit_columns, risk_columns, urgency_columns
+
+
+def predictions_table(result: Scored, stages: Mapping[View, Scored] | None = None) -> pd.DataFrame:
+    """A line for each tested row, from which every figure of performance can be worked out again."""
+    outcome, names = result.outcome, np.array(result.outcome.classes, dtype=object)
+    columns = {"row": result.cohort.rows} | ({} if result.folds is None else {"fold": result.folds})
+    columns |= {"observed": names[result.cohort.observed], "predicted": names[result.prediction.predicted]}
+    for prefix, each in {"": result, **{f"{view_key(view)}_": own for view, own in (stages or {}).items()}}.items():
+        for part in (risk_columns, band_columns, limit_columns):
+            columns |= {_named(prefix, name): values for name, values in part(outcome, each.prediction).items()}
+    return pd.DataFrame(columns | urgency_columns(outcome, result.prediction) | _comparator_columns(result))
+
+
+def _comparator_columns(result: Scored) -> Columns:
+    """Each comparator's value, and its risks alone and with the model. They are numbered as in summary.json."""
+    columns, cohort = {}, result.cohort
+    for number, (column, contest) in enumerate(contests(result), 1):
+        values, stem = cohort.other_values[:, cohort.others.index(column)], f"comparator_{number}"
+        known, levels = ~np.isnan(values), np.array([*column.levels, ""], object)
+        columns[stem] = levels[np.nan_to_num(values, nan=-1).astype(np.int64)] if column.levels else values
+        for concern, each in contest.concerns.items() if contest else ():
+            for name, risks in (("risk", each.calibrated), ("with_model", each.combined)):
+                columns[heading := f"{stem}_{name}_{result.outcome.classes[concern]}"] = np.full(len(values), np.nan)
+                columns[heading][known] = risks
+    return columns
+
+
+def _named(prefix: str, name: str) -> str:
+    """Scripts find the risks by p_, so no other column's name holds it."""
+    return f"{prefix}risk_{name[2:]}" if prefix and name.startswith("p_") else prefix + name
+
+
+def view_key(view: View) -> str:
+    return view.replace(" ", "_")

@@ -1,0 +1,92 @@
+"""The small logistic regressions by which risks and scores are judged."""
+
+import warnings
+
+import numpy as np
+
+from cuckoo_triage.arrays import Flags, Floats, Ints
+from cuckoo_triage.metrics.intervals import Estimate, Z
+
+NEAREST_CERTAINTY = 1e-9  # a risk of exactly 0 or 1 has no log odds
+
+
+def log_odds_of(risks: Floats) -> Floats:
+    from scipy.special import logit
+
+    return logit(np.clip(risks, NEAREST_CERTAINTY, 1 - NEAREST_CERTAINTY))
+
+
+def spline(x: Floats, knots: Floats) -> Floats:
+    first, middle, last = (np.maximum(x - knot, 0) ** 3 for knot in knots)
+    bend = first - (middle * (knots[2] - knots[0]) - last * (knots[1] - knots[0])) / (knots[2] - knots[1])
+    return np.column_stack([np.ones(len(x)), x, bend / (knots[2] - knots[0]) ** 2])
+
+
+def overlap(is_event: Flags, log_odds: Floats) -> bool:
+    """Whether no threshold parts the classes. If one does, the slope is infinite."""
+    events, others = log_odds[is_event], log_odds[~is_event]
+    return bool(len(events) and len(others) and events.min() < others.max() and others.min() < events.max())
+
+
+def regress(design: Floats, is_event: Flags, closeness: float = np.inf) -> Floats:
+    """The coefficients of a logistic regression, by default unpenalised."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    regression = LogisticRegression(C=closeness, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    # It warns when it starts at the optimum, as it does for risks that say nothing.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return regression.fit(design, is_event).coef_[0]
+
+
+def half_width(design: Floats, log_odds: Floats, is_event: Flags, groups: Ints) -> float:
+    """Half the last coefficient's sandwich interval, which treats a patient's rows as one observation."""
+    from scipy.special import expit
+
+    fitted = expit(log_odds)
+    information = (design.T * (fitted * (1 - fitted))) @ design
+    pulls = (design @ np.linalg.pinv(information)[-1]) * (is_event - fitted)
+    return Z * float(np.linalg.norm(np.bincount(np.unique(groups, return_inverse=True)[1], pulls)))
+
+
+def around(value: float, half: float) -> Estimate:
+    return Estimate(float(value), float(value - half), float(value + half))
+
+
+def score_terms(scores: Floats, is_event: Flags, among: Flags, few: int) -> Floats:
+    """Columns through which a regression can follow any score, learned from the rows `among`, with the intercept.
+
+    A score of a few steps gives the log odds of each step, and any other a restricted cubic spline.
+    """
+    distinct, steps = np.unique(scores, return_inverse=True)
+    if len(distinct) <= few:
+        events, rows = (np.bincount(steps[among], weights, len(distinct)) for weights in (is_event[among], None))
+        shares = (events + (is_event[among].sum() + 0.5) / (among.sum() + 1)) / (rows + 1)
+        return np.column_stack([np.ones(len(scores)), log_odds_of(shares)[steps]])
+    limited = scores.clip(*np.quantile(scores, [0.005, 0.995], method="nearest"))
+    standard = (limited - limited.mean()) / (limited.std() or 1.0)
+    knots = np.quantile(standard, [0.1, 0.5, 0.9])
+    return spline(standard, knots) if np.diff(knots).min() > 1e-6 else np.column_stack([np.ones(len(scores)), standard])
+
+
+def with_risks(terms: Floats, risks: Floats) -> Floats:
+    return np.column_stack([terms, log_odds_of(risks)])
+
+
+def fitted_risks(terms: Floats, is_event: Flags, among: Flags) -> Floats:
+    """Every row's risk, by a barely penalised logistic regression on the rows `among`."""
+    from scipy.special import expit
+
+    if len(np.unique(is_event[among])) < 2:
+        return np.full(len(terms), (is_event[among].sum() + 0.5) / (among.sum() + 1))
+    return expit(terms @ regress(terms[among], is_event[among], 100.0))
+
+
+def last_coefficient(terms: Floats, is_event: Flags, groups: Ints) -> Estimate:
+    """Of a logistic regression, with its sandwich interval. Not defined where the terms part the classes entirely."""
+    if not 0 < is_event.mean() < 1 or np.ptp(terms[:, -1]) < 1e-9:
+        return Estimate()
+    coefficients = regress(terms, is_event, 1e6)
+    if not overlap(is_event, terms @ coefficients):
+        return Estimate()
+    return around(coefficients[-1], half_width(terms, terms @ coefficients, is_event, groups))

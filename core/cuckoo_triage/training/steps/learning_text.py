@@ -1,0 +1,113 @@
+"""Learns from free text, and gives the learner scores that each come from a fit to other patients."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.model.encoder import TextScores
+from cuckoo_triage.model.scorers import log_probabilities
+from cuckoo_triage.model.text import Counts, Sparse, TextModel, Vocabulary, count_pieces
+from cuckoo_triage.training.steps.calibrating import calibrate
+
+FEWEST_PATIENTS = 5  # a rarer piece could point to a person
+MOST_PIECES = 20_000  # the commonest
+CLOSENESS = 10.0  # the regression's C
+
+
+@dataclass(frozen=True)
+class Learned:
+    cohort: Cohort  # each text's value is now its row of the scores
+    scores: tuple[TextScores, ...]  # out of fold
+    models: tuple[TextModel, ...]  # fitted to every row
+
+
+def learn_texts(cohort: Cohort, folds: Ints) -> Learned:
+    if not cohort.texts:
+        return Learned(cohort, (), ())
+    values, scores, models = cohort.values.copy(), [], []
+    for predictor, column in enumerate(cohort.predictors):
+        rows = np.flatnonzero(~np.isnan(values[:, predictor]))
+        if column.kind == "text" and len(rows):
+            used, places = np.unique(values[rows, predictor].astype(np.int64), return_inverse=True)
+            counts = count_pieces([cohort.texts[column.name][place] for place in used])
+            corpus = _Corpus(counts, places, cohort.take(rows))
+            if learned := _learn(corpus, predictor, folds[rows]):
+                values[rows, predictor] = np.arange(len(rows))
+                scores.append(learned[0])
+                models.append(learned[1])
+    return Learned(structs.replace(cohort, values=values), tuple(scores), tuple(models))
+
+
+@dataclass(frozen=True)
+class _Corpus:
+    counts: Counts  # of the distinct texts
+    places: Ints  # each row's text
+    cohort: Cohort  # the rows that have one
+
+    def vocabulary(self, rows: Ints) -> Vocabulary:
+        from scipy.sparse import csr_array
+
+        counts, (patients, owners) = self.counts, np.unique(self.cohort.groups[rows], return_inverse=True)
+        wrote = csr_array(
+            (np.ones(len(rows)), (owners, self.places[rows])), (len(rows), counts.words_of_texts.shape[0])
+        )
+        users = np.bincount((wrote @ counts.words_of_texts @ counts.pieces_of_words).indices, None, len(counts.pieces))
+        common = np.flatnonzero(users >= FEWEST_PATIENTS).tolist()
+        kept = sorted(common, key=lambda at: (-users[at], counts.pieces[at]))[:MOST_PIECES]
+        rarities = 1 + np.log(
+            (1 + len(patients)) / (1 + np.append(users[kept], min(FEWEST_PATIENTS - 1, len(patients))))
+        )
+        return Vocabulary(tuple(counts.pieces[at] for at in kept), rarities[:-1], float(rarities[-1]))
+
+    def fit(self, rows: Ints) -> tuple[Vocabulary, Floats, Floats, Floats]:
+        """The vocabulary, weights and intercepts, and the scores of every distinct text."""
+        vocabulary, classes = self.vocabulary(rows), len(self.cohort.outcome.classes)
+        matrix, read = vocabulary.weigh(self.counts)
+        cells = self.places[rows] * classes + self.cohort.observed[rows]
+        seen = np.bincount(cells, minlength=len(read) * classes).reshape(-1, classes)
+        used = seen.any(axis=1) & (read > 0)
+        weights, intercepts = _regress(matrix[used], seen[used])
+        return vocabulary, weights, intercepts, np.where(read[:, None] > 0, matrix @ weights + intercepts, np.nan)
+
+
+def _learn(corpus: _Corpus, predictor: int, folds: Ints) -> tuple[TextScores, TextModel] | None:
+    """Calibrated, so that text which says nothing gives scores that hardly vary. None if too little can be read."""
+    observed, classes = corpus.cohort.observed, len(corpus.cohort.outcome.classes)
+    held_out = np.full((len(folds), classes), np.nan)
+    for fold in np.unique(folds):
+        held_out[folds == fold] = corpus.fit(np.flatnonzero(folds != fold))[-1][corpus.places[folds == fold]]
+    read = ~np.isnan(held_out[:, 0])
+    if read.sum() < FEWEST_PATIENTS:
+        return None
+    # Each class gets one neutral row, so that one with no readable text keeps a finite score.
+    neutral = np.tile(held_out[read].mean(axis=0), (classes, 1))
+    calibration = calibrate(np.vstack([held_out[read], neutral]), np.append(observed[read], np.arange(classes)))
+    contrasts = np.array([[-1.0], [1.0]]) if classes == 2 else np.eye(classes) - 1 / classes
+    scaling = calibration.weights @ contrasts
+    vocabulary, weights, intercepts, _scores = corpus.fit(np.arange(len(folds)))
+    model = TextModel(predictor, vocabulary, weights @ scaling, (intercepts - neutral[0]) @ scaling)
+    return TextScores(predictor, (held_out - neutral[0]) @ scaling, ~read), model
+
+
+def _regress(matrix: Sparse, seen: Ints) -> tuple[Floats, Floats]:
+    """Ridge multinomial regression on distinct texts, from how often each was seen with each class."""
+    from scipy.optimize import minimize
+
+    pieces, classes = matrix.shape[1], seen.shape[1]
+    totals, across, prior = seen.sum(axis=1, keepdims=True), matrix.T.tocsr(), np.log(seen.sum(axis=0) + 0.5)
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(pieces + 1, classes)
+        logs = log_probabilities(matrix @ weights[:-1] + weights[-1] + prior)
+        errors = np.exp(logs) * totals - seen
+        slopes = np.vstack([across @ errors, errors.sum(axis=0)]) + weights / CLOSENESS
+        return float(flat @ flat / (2 * CLOSENESS) - (logs * seen).sum()), slopes.ravel()
+
+    best = minimize(
+        loss, np.zeros((pieces + 1) * classes), jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-6}
+    )
+    weights = best.x.reshape(pieces + 1, classes)
+    return weights[:-1], weights[-1] + prior - prior.mean()

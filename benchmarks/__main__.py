@@ -15,6 +15,7 @@ PARTS = (
     "coverage",
     "partial",
     "emergency",
+    "elsewhere",
     "studies",
     "scaling",
     "reading",

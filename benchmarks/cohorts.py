@@ -1,6 +1,9 @@
 """What the benchmarks share: the public cohorts, and running many recipes on all cores."""
 
 import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from functools import cache
@@ -58,3 +61,12 @@ def timed_run(pool: Pool, cohort: Cohort, recipe: Recipe) -> tuple[Run, float]:
 def print_row(name: str, values: Sequence[float | str], places: int = 3) -> None:
     cells = (f"{value:>10}" if isinstance(value, str) else f"{value:10.{places}f}" for value in values)
     print(f"{name:<24}", *cells, flush=True)
+
+
+def command_seconds(*options: object) -> float:
+    """`cuckoo-triage evaluate`, from start to exit."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [Path(sys.executable).with_name("cuckoo-triage"), "evaluate", *options, "--out", folder]
+        started = time.perf_counter()
+        subprocess.run(list(map(str, command)), check=True, capture_output=True)
+        return time.perf_counter() - started

@@ -1,16 +1,11 @@
 """Ordered levels and the complaint on KTAS, against the nurse; and a model against APACHE's score on support2."""
 
 import io
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import print_row, public_file
+from benchmarks.cohorts import command_seconds, print_row, public_file
 from cuckoo_triage.cohort.loading import load_cohort
 from cuckoo_triage.cohort.samples import SAMPLES
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
@@ -21,7 +16,7 @@ from cuckoo_triage.execution.running import run_on, started_pool
 from cuckoo_triage.installation import SAMPLE_DATA
 from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.reading.source import Upload
-from cuckoo_triage.reporting.comparators.sentences import further_answers
+from cuckoo_triage.reporting.text.answers import further_answers
 from cuckoo_triage.training.catalogue import usual_recipe
 
 CODEBOOK = SAMPLE_DATA / "ktas.codebook.csv"
@@ -42,15 +37,6 @@ def shuffled_complaints() -> Upload:
     return Upload("ktas.csv", frame.to_csv(index=False).encode())
 
 
-def command_seconds(*more: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        options = [str(SAMPLE_DATA / "ktas.csv"), "--codebook", str(CODEBOOK), "--outcome", "expert_level", *more]
-        started = time.perf_counter()
-        command = [str(Path(sys.executable).with_name("cuckoo-triage")), "evaluate", *options, "--out", folder]
-        subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - started
-
-
 def main() -> None:
     sample, codebook = SAMPLES["ktas"].upload(), CODEBOOK.read_bytes()
     cohorts = {
@@ -68,9 +54,9 @@ def main() -> None:
             public_file("raw/support2.csv"), "hospdead", compare_with=["aps"], exclude=OTHER_PROGNOSES
         )
         print("support2:", *further_answers(scored(run_on(pool, support, usual_recipe("svm")))))
-    print(
-        f"The whole command: {command_seconds():.1f} s; without text {command_seconds('--exclude', 'complaint'):.1f} s"
-    )
+    command = (SAMPLE_DATA / "ktas.csv", "--codebook", CODEBOOK, "--outcome", "expert_level")
+    with_text, without = command_seconds(*command), command_seconds(*command, "--exclude", "complaint")
+    print(f"The whole command: {with_text:.1f} s (target 10); without text {without:.1f} s")
 
 
 if __name__ == "__main__":

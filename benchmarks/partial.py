@@ -15,7 +15,7 @@ from benchmarks.cohorts import OUTCOMES, tidy
 from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.cohort.samples import SAMPLES
-from cuckoo_triage.evaluation.design import Design, cross_validation
+from cuckoo_triage.evaluation.designs.design import Design, cross_validation
 from cuckoo_triage.evaluation.nested import repeatable
 from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.metrics.calibration import calibration_slope

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cuckoo_triage.language import _
 from pages.shell.frame import simulated_badge
-from pages.shell.session import end_page, workspace
+from pages.shell.session import workspace
 from pages.widgets.cohort.checks import show_checks, show_verdict
 from pages.widgets.cohort.choices import show_choices
 from pages.widgets.cohort.columns import show_columns
@@ -16,7 +16,7 @@ from pages.widgets.shared.text import inform
 
 if workspace().loaded is None:
     show_welcome()
-    end_page()
+    st.stop()
 
 state = drawing()
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -33,7 +33,7 @@ if not state.table.cells:
             "cannot be changed. To change them, load the file again."
         )
     )
-    end_page()
+    st.stop()
 with st.container():
     show_failure()
     show_mistake("choices")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from cuckoo_triage.language import _, joined
-from cuckoo_triage.reporting.patient.wording import model_sentences
+from cuckoo_triage.reporting.patient.papers import model_sentences, papers_of
 from cuckoo_triage.reporting.theme import stamp
 from pages.shell.frame import needs_run, simulated_badge
 from pages.shell.opening import offer_start_model, show_opening
@@ -13,6 +13,7 @@ from pages.shell.session import workspace
 from pages.widgets.patient.answer import show_patient
 from pages.widgets.patient.batch import show_list
 from pages.widgets.patient.state import current_form, follow_choice, is_same_model, pick_run
+from pages.widgets.results.run import show_validation
 from pages.widgets.shared.parts import show_tabs
 from pages.widgets.shared.text import inform, note
 
@@ -35,7 +36,10 @@ with heading:
             st.button(
                 _("Use the chosen run instead"), key="use-run", type="tertiary", on_click=pick_run, args=(work.run,)
             )
-note(f"{stamp(file.model.outcome, False)} · {joined(model_sentences(file))}")
+with st.container(gap="xsmall"):
+    note(f"{stamp(file.model.outcome, False)} · {joined(model_sentences(file))}")
+    with st.expander(_("Outcome and history of this model"), type="compact"):
+        note(joined(papers_of(file)))
 
 if not is_current:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -46,6 +50,11 @@ show_tabs(
     {
         "one": (_("One patient"), partial(show_patient, form)),
         "list": (_("A list of patients"), partial(show_list, file)),
+        **(
+            {"check": (_("Check it on your patients"), partial(show_validation, work.opened))}
+            if work.opened and is_current
+            else {}
+        ),
     },
     "patient-tab",
 )

@@ -2,18 +2,30 @@
 
 import streamlit as st
 
+from cuckoo_triage.evaluation.outputs.predictions import predictions_table
 from cuckoo_triage.evaluation.performance.stages import stage_results
-from cuckoo_triage.evaluation.predictions import predictions_table
 from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.language import _
 from pages.shell.frame import needs_run, simulated_badge
+from pages.shell.session import workspace
 from pages.widgets.results.headline import offer_predictions, show_headline
 from pages.widgets.results.panels import performance_tabs
-from pages.widgets.results.run import run_tabs, show_leaks, show_notes, show_recipe, show_run_choice, show_stages
+from pages.widgets.results.run import (
+    run_tabs,
+    show_leaks,
+    show_notes,
+    show_recipe,
+    show_run_choice,
+    show_stages,
+    show_validation,
+)
 from pages.widgets.shared.parts import show_tabs
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(_("Results"), width="content")
+if workspace().run is None and (opened := workspace().opened) is not None:
+    show_validation(opened)
+    st.stop()
 run = needs_run()
 result = scored(run)
 with heading:

@@ -17,7 +17,7 @@ from sample_data.sheet import FOLDER, coded, save, yes_no
 LEVELS = ("KTAS 1 (resuscitation)", "KTAS 2", "KTAS 3", "KTAS 4", "KTAS 5 (non-urgent)")
 ARRIVALS = ("on foot", "public ambulance", "private vehicle", "private ambulance", "other")
 COLUMNS = {
-    "Group": coded("department", "Emergency department", ("local", "regional"), role="site"),
+    "Group": coded("department", "Emergency department", ("local", "regional"), role="ignore"),
     "Chief_complain": Column("complaint", kind="text", label="Presenting complaint"),
     "Age": Column("age", label="Age", unit="years", low=15, high=110),
     "Sex": coded("sex", "Sex", ("female", "male")),

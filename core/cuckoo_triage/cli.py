@@ -13,6 +13,7 @@ from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.commands.terminal import tell, unlock_for_dashboard
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import LANGUAGES, speaking
+from cuckoo_triage.model.file import LONGEST_ABOUT
 from cuckoo_triage.model.triage import RISK_RANGE, TARGET_RANGE, UNDER_TRIAGE_RANGE
 from cuckoo_triage.training.limits import CHOICES
 from cuckoo_triage.training.recipe import Bound, Recipe
@@ -69,6 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_table(evaluate)
     _add_cohort(evaluate.add_argument_group("cohort"))
     _add_recipe(evaluate.add_argument_group("recipe"))
+    _add_design(evaluate.add_argument_group("design, in place of folds"))
     _add_policy(evaluate.add_argument_group("triage"))
     _add_output(evaluate.add_argument_group("output and execution"))
 
@@ -77,14 +79,38 @@ def build_parser() -> argparse.ArgumentParser:
     _add_table(predict)
     predict.add_argument("--out", type=Path, metavar="FILE", help="write this .csv or .xlsx file instead")
     predict.add_argument("--id", metavar="COLUMN", help="names each patient; default: one that looks like an ID")
-    predict.add_argument(
-        "--blanks",
-        type=str.lower,
-        choices=get_args(Blanks),
-        default="unknown",
-        help="what an empty cell means; default: unknown",
-    )
+    _add_blanks(predict)
+
+    _add_validation(commands.add_parser("validate", help="check a saved model on your own patients, and update it"))
     return parser
+
+
+def _add_validation(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("saved_model", type=Path, metavar="MODEL", help="a saved model file")
+    _add_table(parser)
+    _add_blanks(parser)
+    pairs: dict[str, Any] = {"action": "append", "type": _pair, "default": [], "metavar": "YOURS=MODELS"}
+    parser.add_argument("--column", help="a column that the model knows by another name; may repeat", **pairs)
+    parser.add_argument("--class", dest="classes", help="a class that the model knows by another; may repeat", **pairs)
+    _add_results(parser)
+    parser.add_argument(
+        "--update", type=Path, metavar="NEW_MODEL", help="save a copy that is updated for these patients"
+    )
+
+
+def _add_blanks(parser: argparse.ArgumentParser) -> None:
+    about = "what an empty cell means; default: unknown"
+    parser.add_argument("--blanks", type=str.lower, choices=get_args(Blanks), default="unknown", help=about)
+
+
+def _add_results(group: Any) -> None:
+    group.add_argument("--out", required=True, type=Path, metavar="DIR", help="for predictions.csv and summary.json")
+    group.add_argument("--report", action="store_true", help="also write the figures and the report")
+    group.add_argument("--name", type=_line, metavar="TEXT", help="of the model that is saved")
+    group.add_argument("--intended", type=_line, metavar="TEXT", help="the patients that it is for")
+    group.add_argument(
+        "--outcome-definition", type=_line, metavar="TEXT", help="how and when its outcome was established"
+    )
 
 
 def _add_table(parser: argparse.ArgumentParser) -> None:
@@ -131,6 +157,14 @@ def _add_recipe(group: Any) -> None:
         group.add_argument(flag, type=int, metavar="N", help=f"default: {getattr(Recipe(), name)}")
 
 
+def _add_design(group: Any) -> None:
+    group.add_argument("--site", metavar="COLUMN", help="leave each site out in turn")
+    group.add_argument(
+        "--date", metavar="COLUMN", help="a date, year or cycle: train on the earlier, test on the later"
+    )
+    group.add_argument("--split-at", metavar="DATE", help="the first that is tested; default: near 70%% of the rows")
+
+
 def _add_policy(group: Any) -> None:
     group.add_argument(
         "--rule-out", type=_whole(*TARGET_RANGE), metavar="PERCENT", help="target sensitivity; default: 95"
@@ -151,8 +185,7 @@ def _add_policy(group: Any) -> None:
 
 
 def _add_output(group: Any) -> None:
-    group.add_argument("--out", required=True, type=Path, metavar="DIR", help="for predictions.csv and summary.json")
-    group.add_argument("--report", action="store_true", help="also write the figures and the report")
+    _add_results(group)
     group.add_argument("--save-model", type=Path, metavar="FILE", help="save the final model")
     group.add_argument("--jobs", type=_whole(1, 256), metavar="N", help="worker processes; default: one a core")
     group.add_argument("--spark", default=argparse.SUPPRESS, metavar="MASTER_URL", help="run on this Spark cluster")
@@ -176,6 +209,19 @@ def _between(low: float, high: float, what: str, sign: str, text: str) -> float:
 
 _risk = partial(_between, *RISK_RANGE, "a percentage", "%")
 _harm = partial(_between, *UNDER_TRIAGE_RANGE, "a number", "x")
+
+
+def _line(text: str) -> str:
+    if len(text) > LONGEST_ABOUT:
+        raise argparse.ArgumentTypeError(f"it is longer than {LONGEST_ABOUT} characters")
+    return text
+
+
+def _pair(text: str) -> tuple[str, str]:
+    own, _sign, name = (part.strip() for part in text.partition("="))
+    if not own or not name:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form yours=the model's")
+    return own, name
 
 
 def _bound(text: str) -> Bound:

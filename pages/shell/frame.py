@@ -17,8 +17,6 @@ from pages.shell.session import (
     TAB,
     begin_drawing,
     bind,
-    end_drawing,
-    end_page,
     forget_if_cleared,
     mark_fault,
     tab_screen,
@@ -45,7 +43,6 @@ def show_page(pages: list["st.Page"]) -> None:
     with st.sidebar:
         _show_sidebar()
     page.run()
-    end_drawing()
 
 
 def _mark_tab() -> None:
@@ -97,7 +94,7 @@ def needs_cohort() -> Cohort:
     if work.cohort is None:
         inform(_("Load a cohort first.") if work.loaded is None else _("Choose the cohort's outcome and event first."))
         st.page_link("pages/cohort.py", label=_("Go to Cohort"), icon=":material/arrow_forward:")
-        end_page()
+        st.stop()
     return work.cohort
 
 
@@ -108,7 +105,7 @@ def needs_run() -> Run:
     if run is None:
         inform(_why_no_run())
         st.page_link("pages/train.py", label=_("Go to Train"), icon=":material/arrow_forward:")
-        end_page()
+        st.stop()
     return run
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import streamlit as st
+from msgspec import structs
 
-from cuckoo_triage.evaluation.bedside import model_file_of
 from cuckoo_triage.language import _
-from cuckoo_triage.model.file import ModelFile
-from cuckoo_triage.reading.spelling import listing
+from cuckoo_triage.model.file import LONGEST_ABOUT, About, ModelFile
+from cuckoo_triage.reading.spelling import listing, tidy
 from cuckoo_triage.storage import model_file
 from cuckoo_triage.storage.locking import SHORTEST_PASSPHRASE
 from cuckoo_triage.study import files
@@ -39,44 +39,86 @@ def show_saving() -> None:
                 help=_("This work is in memory only. Save the study to keep it."),
             )
         with st.container(horizontal=True, gap="xsmall"):
-            dialog_button(_("Save"), "save", ":material/save:", disabled=work.loaded is None)
+            dialog_button(_("Save"), "save", ":material/save:", disabled=work.loaded is None and work.opened is None)
             dialog_button(_("Open"), "open", ":material/folder_open:")
-    if work.loaded is not None:
+    if work.loaded is not None or work.opened is not None:
         show_dialog("save", _("Save"), _save_dialog)
     show_dialog("open", _("Open a saved model or study"), ask_for_file)
 
 
 def _save_dialog() -> None:
     work = workspace()
-    stem = PurePath(work.loaded.upload.filename).stem if work.loaded else "cohort"
-    if ready := st.session_state.get(READY):
-        if ready.downloaded:
-            succeed(_("Your browser has the file among its downloads. To use it again, choose Open."))
-        else:
-            succeed(_("The file is locked and ready. Download it, and keep its passphrase."))
-        _offer(ready)
-    elif work.run is not None and _choose_kind() == "model":
-        _save_model(model_file_of(work.run, work.validation), f"{stem}.{model_file.EXTENSION}")
+    if _offer_ready():
+        return
+    stem = PurePath(work.loaded.upload.filename).stem if work.loaded else "model"
+    kind = _choose_kind(work)
+    if owner := {"model": work.run, "opened": work.opened}.get(kind):
+        shelf = work.shelf_of(owner)
+
+        def keep(about: About) -> None:
+            shelf.about, shelf.saved = about, False
+
+        save_model(work.file_of(owner), stem if kind == "model" else "model", keep)
     else:
         _save_study(work, f"{stem}.{files.EXTENSION}")
 
 
-def _choose_kind() -> str:
-    names = {"study": _("The study"), "model": _("The model only")}
-    captions = [
-        _("The cohort and all its runs, to carry on later."),
-        _("The chosen run's model, to triage patients without the cohort."),
-    ]
+def _offer_ready() -> bool:
+    if (ready := st.session_state.get(READY)) is None:
+        return False
+    if ready.downloaded:
+        succeed(_("Your browser has the file among its downloads. To use it again, choose Open."))
+    else:
+        succeed(_("The file is locked and ready. Download it, and keep its passphrase."))
+    _offer(ready)
+    return True
+
+
+def _choose_kind(work: Workspace) -> str:
+    kinds = {
+        "study": (work.loaded, _("The study"), _("The cohort and all its runs, to carry on later.")),
+        "model": (work.run, _("The model only"), _("The chosen run's model, to triage patients without the cohort.")),
+        "opened": (work.opened, _("The opened model"), _("A new copy, with any validation or update in its history.")),
+    }
+    names = {kind: name for kind, (there, name, _about) in kinds.items() if there is not None}
+    if len(names) < 2:
+        return next(iter(names), "study")
+    captions = [kinds[kind][2] for kind in names]
     return st.radio(_("What to save"), list(names), format_func=names.__getitem__, captions=captions, key="save-kind")
 
 
-def _save_model(file: ModelFile, filename: str) -> None:
+def save_model(file: ModelFile, stem: str, keep: Callable[[About], None]) -> None:
+    """The body of a dialog. `keep` gets the model's papers whenever they are edited."""
+    if _offer_ready():
+        return
+    if (about := _ask_about(file)) != file.about:
+        keep(about)
+        file = structs.replace(file, about=about)
+    filename = f"{stem}.{model_file.EXTENSION}"
     if file.model.holds_rows:
         note(_("This model keeps some patients' rows or words, so its file is locked."))
         _lock(lambda passphrase: Ready(model_file.write_model(file, passphrase), filename))
     else:
         note(_("This model holds no patient's row, so its file needs no passphrase."))
         _offer(Ready(model_file.write_model(file), filename))
+
+
+def _ask_about(file: ModelFile) -> About:
+    fields = {
+        "name": (_("Its name"), file.model.outcome.title),
+        "intended": (
+            _("The patients that it is for"),
+            _("For example: adults with chest pain in an emergency department"),
+        ),
+        "outcome_definition": (_("How its outcome was defined"), _("For example: death from any cause within 30 days")),
+    }
+    typed = {}
+    for name, (label, hint) in fields.items():
+        key = f"about-{name}-{hash(file.model.influence.tobytes())}-{len(file.model.updates)}"
+        st.session_state.setdefault(key, getattr(file.about, name))
+        look: dict[str, Any] = {"placeholder": hint, "max_chars": LONGEST_ABOUT, "autocomplete": "off", "live": "300ms"}
+        typed[name] = tidy(st.text_input(label, key=key, **look) or "")
+    return About(**typed)
 
 
 def _save_study(work: Workspace, filename: str) -> None:

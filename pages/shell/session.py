@@ -1,9 +1,10 @@
 """Which workspace belongs to the browser that is asking."""
 
 import secrets
+import time
 from collections.abc import Callable, Hashable, Mapping
 from contextvars import ContextVar
-from typing import Any, NoReturn
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -18,7 +19,7 @@ from cuckoo_triage.study.workspaces import Workspaces
 COOKIE = "cuckoo_triage"
 LIFE = "workspace-life"
 BOUND, BEFORE_FAULT = "widgets-drawn", "widgets-drawn-before-fault"
-UNSENT, RESEND = "values-unsent", "values-to-resend"
+CATCHING_UP = 5.0  # seconds for which a new widget is sent its value with every drawing
 TAB = "tab"  # in the address, so that a reload finds what its tab kept; the token alone opens nothing
 WORKSPACES = Workspaces(make_pool(spark=spark_master()))
 CONNECTED: ContextVar[str | None] = ContextVar("connected", default=None)  # the cookie, outside a page's own thread
@@ -63,15 +64,15 @@ def watch_for_expiry() -> None:
 
 def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable = None) -> dict[str, Any]:
     """Arguments for a widget that shows a value of the workspace's, and so outlives a reload or a language switch."""
-    edition, drawn = st.session_state.get(f"{name}-edition", (0, None))
+    edition, drawn, born = st.session_state.get(f"{name}-edition", (0, None, 0.0))
     key = f"{name}-{current_language()}-{edition}"
     if key not in st.session_state or st.session_state[key] != value or drawn != look:
         # A new widget, not a new value: a request already on its way would bring the old value back as a change.
-        key = f"{name}-{current_language()}-{edition + 1}"
-        st.session_state[f"{name}-edition"] = edition + 1, look
-        _send(key, value)
-    elif key in st.session_state.get(RESEND, ()):
-        _send(key, value)
+        key, born = f"{name}-{current_language()}-{edition + 1}", time.monotonic()
+        st.session_state.update({f"{name}-edition": (edition + 1, look, born), key: value})
+    elif time.monotonic() < born + CATCHING_UP:
+        # A busy browser skips a drawing when the next has come, and would then report the widget as emptied.
+        st.session_state[key] = value
     st.session_state.setdefault(BOUND, set()).add(key)
 
     def keep_if_drawn() -> None:
@@ -81,26 +82,9 @@ def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable =
     return {"key": key, "on_change": keep_if_drawn}
 
 
-def _send(key: str, value: object) -> None:
-    st.session_state[key] = value
-    st.session_state.setdefault(UNSENT, set()).add(key)
-    st.session_state.get(RESEND, set()).discard(key)
-
-
 def begin_drawing() -> None:
-    """A drawing that was cut short may never have reached the browser, which would report its widgets as emptied."""
     st.session_state[BOUND] = set()
     st.session_state.pop(BEFORE_FAULT, None)
-    st.session_state[RESEND] = st.session_state.get(RESEND, set()) | st.session_state.pop(UNSENT, set())
-
-
-def end_drawing() -> None:
-    st.session_state.update({UNSENT: set(), RESEND: set()})
-
-
-def end_page() -> NoReturn:
-    end_drawing()
-    st.stop()
 
 
 def mark_fault() -> None:

@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from cuckoo_triage.cli import main
 from cuckoo_triage.cohort.samples import SAMPLES
-from cuckoo_triage.commands.evaluate import REPORT
+from cuckoo_triage.commands.results import REPORT
 from cuckoo_triage.commands.terminal import PASSPHRASE, open_model
 from cuckoo_triage.reporting.document import bundle
 from cuckoo_triage.training.catalogue import LEARNERS

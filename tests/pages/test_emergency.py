@@ -29,10 +29,10 @@ from tests.tables import table_of, upload_of
 VISITS = visits()
 
 
-def blank_picture(*_given):
-    """In place of the figures, which are slow to print and are tested elsewhere."""
+def without_pictures(monkeypatch):
+    """The figures are slow to print, and are tested elsewhere."""
     Image.new("RGB", (8, 8)).save(content := io.BytesIO(), "png")
-    return content.getvalue()
+    monkeypatch.setattr("cuckoo_triage.reporting.document.bundle._printed", lambda *_given: (content.getvalue(), {}))
 
 
 def load(work, run=None, **choices):
@@ -102,7 +102,7 @@ def test_runs_on_other_predictors_share_the_leaderboard_and_a_new_comparator_kee
 
 def test_the_command_line_writes_figures_that_its_predictions_bear_out(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv(VARIABLE, PASSPHRASE)
-    monkeypatch.setattr("cuckoo_triage.reporting.document.plates.Plate.printed", blank_picture)
+    without_pictures(monkeypatch)
     VISITS.to_csv(file := tmp_path / "visits.csv", index=False)
     options = "--outcome level --most-urgent 1 --text Complaint --compare-with nurse --compare-with score"
     recipe = "--learner logistic --optimizer none --folds 3 --jobs 1 --under-triage 3 --report --language zh_CN"

@@ -25,6 +25,7 @@ def test_a_simulated_cohort_is_what_its_script_makes(name, maker, tmp_path):
         ("thyroid", 5, [150, 35, 30], False),
         ("hypothyroid", 19, [3012, 151], False),
         ("ktas", 15, [26, 220, 487, 459, 75], False),
+        ("heart", 13, [411, 509], False),
         ("chest_pain", 103, [405, 210, 120], True),
         ("copd", 26, [1795, 185], True),
     ],

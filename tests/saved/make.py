@@ -8,9 +8,11 @@ from pathlib import Path
 
 from cuckoo_triage.evaluation.bedside import model_file_of
 from cuckoo_triage.evaluation.experiments import plan_experiment
+from cuckoo_triage.evaluation.external.second_cohort import local_cohort, second_cohort
+from cuckoo_triage.evaluation.external.updated import updated
 from cuckoo_triage.evaluation.nested import evaluate
-from cuckoo_triage.evaluation.second_cohort import second_cohort
 from cuckoo_triage.model.bedside.batch import score_table
+from cuckoo_triage.model.file import About
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.storage.archive import VERSION
@@ -43,7 +45,21 @@ def small_study():
     plan = plan_experiment("copd", cohort)
     experiment = plan.record([evaluate(each.cohort, each.recipe) for each in plan.planned])
     second = read_table(upload_of(simulated_cohort((20, 10), seed=2), "later.csv"))
-    return StudyFile(upload, cohort.codebook, cohort, runs, 1, (experiment,), second_cohort(cohort, second, table))
+    return StudyFile(
+        upload,
+        cohort.codebook,
+        cohort,
+        runs,
+        1,
+        (experiment,),
+        (second_cohort(cohort, second, table),),
+        About("A ward's model"),
+    )
+
+
+def updated_levels():
+    file = model_file_of(emergency_run(), about=About("Levels", "Simulated visits", "A simulated level"))
+    return updated(file, local_cohort(file, read_table(upload_of_frame(visits(300, seed=2))))).file
 
 
 def main():
@@ -57,7 +73,7 @@ def main():
         predictions[learner] = recorded(score_table(file, read_table(patients)).prediction)
     levels = read_table(upload_of_frame(visits(12, seed=1)))
     files["levels.csv"] = upload_of_frame(visits(12, seed=1)).content
-    files["levels.ctmodel"] = write_model(file := model_file_of(emergency_run()), PASSPHRASE)
+    files["levels.ctmodel"] = write_model(file := updated_levels(), PASSPHRASE)
     predictions["levels"] = recorded(score_table(file, levels).prediction)
     study = small_study()
     files["study.ctstudy"] = write_study(study, PASSPHRASE)

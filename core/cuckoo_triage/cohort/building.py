@@ -21,6 +21,7 @@ from cuckoo_triage.cohort.meaning.afterwards import found_afterwards
 from cuckoo_triage.cohort.meaning.strongest import evenly_spaced
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import Message, message
+from cuckoo_triage.reading.cells.dates import read_dates
 from cuckoo_triage.reading.cells.kinds import is_numeric
 from cuckoo_triage.reading.cells.passages import passages
 from cuckoo_triage.reading.cells.values import identities, row_values, unrecorded
@@ -93,8 +94,8 @@ def _bare_cohort(table: Table, codebook: Codebook) -> Cohort:
     codebook = _settled(table, codebook, outcome)
     rows = np.flatnonzero(observed >= 0)
     predictors = codebook.with_role("predictor")
-    spare = (column for column in codebook.columns if column.role in ("site", "comparator", "ignore"))
-    others = tuple(column for column in spare if column.kind in ("number", "category"))
+    spare = (column for column in codebook.columns if column.role in ("site", "date", "comparator", "ignore"))
+    others = tuple(column for column in spare if column.kind in ("number", "category") or column.role == "date")
     source = structs.replace(
         table.source,
         without_outcome=int((observed == UNKNOWN).sum()),
@@ -127,9 +128,15 @@ def _settled(table: Table, codebook: Codebook, outcome: Outcome) -> Codebook:
 def values_of(table: Table, columns: tuple[Column, ...], rows: Ints) -> Floats:
     values = np.empty((len(rows), len(columns)), order="F")
     for index, column in enumerate(columns):
-        own = _passages(table, column)[1] if column.kind == "text" else row_values(table.cells[column.name], column)
-        values[:, index] = own[rows]
+        values[:, index] = _column_values(table, column)[rows]
     return values
+
+
+def _column_values(table: Table, column: Column) -> Floats:
+    cells = table.cells[column.name]
+    if column.kind == "date":
+        return read_dates(structs.replace(cells, blank=unrecorded(cells, column)))[0].days
+    return _passages(table, column)[1] if column.kind == "text" else row_values(cells, column)
 
 
 def _passages(table: Table, column: Column) -> tuple[tuple[str, ...], Floats]:

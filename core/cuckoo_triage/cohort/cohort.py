@@ -101,7 +101,7 @@ class Cohort(Struct, frozen=True):
     observed: Ints  # an index into `outcome.classes`
     groups: Ints  # equal for the rows of one patient and for copies of one record
     rows: Ints  # each row's place among the file's data rows, counted from 1
-    others: tuple[Column, ...]  # numbers and categories left out of the model, for subgroups
+    others: tuple[Column, ...]  # the site, the date, comparators, and whatever else could make subgroups
     other_values: Floats
     fingerprint: str  # changes with anything that a run shows or depends on
     notes: tuple[Message, ...] = ()  # what was decided for the user

@@ -12,6 +12,7 @@ from cuckoo_triage.cohort.codebook.urgency import UNORDERED
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
+from cuckoo_triage.reading.column import Role
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.reading.spelling import column_named, find_name, key
@@ -28,6 +29,8 @@ def load_cohort(
     most_urgent: str | None = None,
     text: Sequence[str] = (),
     compare_with: Sequence[str] = (),
+    site: str | None = None,
+    date: str | None = None,
 ) -> Cohort:
     """The other choices are laid over the codebook's."""
     table = read_table(upload)
@@ -35,7 +38,8 @@ def load_cohort(
     choices = choices if codebook is None else with_codebook_file(table, choices, codebook)
     if outcome is not None:
         choices = with_outcome(table, choices, column_named(outcome, table.names))
-    choices = _with_comparators(_with_texts(table, choices, text), compare_with)
+    choices = _with_role(_with_texts(table, choices, text), "comparator", compare_with)
+    choices = _with_role(_with_role(choices, "site", [site] if site else []), "date", [date] if date else [])
     choices = _without(table, choices, exclude, patient_id)
     if most_urgent is not None:
         choices = structs.replace(choices, event=None, urgency=() if key(most_urgent) == UNORDERED else (most_urgent,))
@@ -54,14 +58,17 @@ def _with_texts(table: Table, choices: Codebook, wanted: Sequence[str]) -> Codeb
     return with_text(table, choices, names) if wanted else choices
 
 
-def _with_comparators(choices: Codebook, wanted: Sequence[str]) -> Codebook:
+def _with_role(choices: Codebook, role: Role, wanted: Sequence[str]) -> Codebook:
     names = [column_named(name, [column.name for column in choices.columns]) for name in wanted]
     for column in map(choices.column, names):
         if column.role in ("outcome", "patient_id") or (column.role, column.kind) == ("predictor", "text"):
             raise Refusal(
-                message("“{name}” has another role, so the model cannot be compared with it.", name=column.name)
+                message(
+                    "“{name}” is the outcome, the patient ID or free text, so it cannot take this role too.",
+                    name=column.name,
+                )
             )
-    return choices.assigning("comparator", names)
+    return choices.assigning(role, names)
 
 
 def _without(table: Table, choices: Codebook, exclude: Sequence[str], patient_id: str | None) -> Codebook:

@@ -72,6 +72,13 @@ SAMPLES = {
             "Moon, Shim, Park and Park, PLOS ONE 2019, doi:10.1371/journal.pone.0216972 (CC BY 4.0)",
         ),
         Sample(
+            "heart",
+            message("Heart disease"),
+            message("920 patients of four hospitals. Does a model of three work at the fourth?"),
+            "Janosi, Steinbrunn, Pfisterer and Detrano; Heart Disease, UCI Machine Learning Repository, "
+            "doi:10.24432/C52P4X (CC BY 4.0)",
+        ),
+        Sample(
             "chest_pain",
             message("Chest pain"),
             message("735 patients with infarction, dissection or embolism, and 103 predictors."),

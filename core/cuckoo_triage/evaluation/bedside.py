@@ -1,37 +1,59 @@
 """From a run to the model that goes to the bedside: its record comes along, and its cohort stays behind."""
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
+from cuckoo_triage.evaluation.external.verdict import TITLES, has_learned_from, verdict_of
 from cuckoo_triage.evaluation.performance.bands import band_counts
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
-from cuckoo_triage.evaluation.validation import Validation, scored_validation
+from cuckoo_triage.language import Message
 from cuckoo_triage.metrics.intervals import count_patients
-from cuckoo_triage.model.file import BandRecord, ModelFile, Performance
+from cuckoo_triage.model.file import About, BandRecord, Entry, ModelFile, Performance, Step
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.training.catalogue import LEARNERS, OPTIMIZERS, RESAMPLERS
 
 
-def model_file_of(run: Run, validation: Validation | None = None) -> ModelFile:
-    recipe = run.recipe
-    return ModelFile(
+def model_file_of(run: Run, validations: Sequence[Validation] = (), about: About | None = None) -> ModelFile:
+    recipe, result = run.recipe, scored(run)
+    developed = entry_of("developed", run.date, result, run.design.title)
+    file = ModelFile(
         model=run.model,
         codebook=_without_identifiers(run.cohort),
-        performance=_performance(scored(run)),
+        performance=performance_of(result),
         method=(
             LEARNERS[recipe.learner].title,
             RESAMPLERS[recipe.resampling].title,
             OPTIMIZERS[recipe.optimizer].title,
         ),
         credit=run.cohort.source.credit,
-        external=_performance(scored_validation(validation, run.model)) if validation else None,
+        about=about or About(),
+        history=(structs.replace(developed, patients=count_patients(run.cohort.patients)),),
     )
+    return with_validations(file, validations)
 
 
-def _performance(result: Scored) -> Performance:
+def with_validations(file: ModelFile, validations: Sequence[Validation]) -> ModelFile:
+    """Each goes into its history once, and the last gives the record that the form quotes."""
+    for validation in validations:
+        if not has_learned_from(file, result := scored_validation(validation, file.model)):
+            entry = entry_of("validated", validation.date, result, TITLES[verdict_of(result).finding])
+            history = (each for each in file.history if structs.replace(each, date=entry.date) != entry)
+            file = structs.replace(file, external=performance_of(result), history=(*history, entry))
+    return file
+
+
+def entry_of(step: Step, date: str, result: Scored, detail: Message) -> Entry:
+    source, patients = result.cohort.source, count_patients(result.cohort.patients)
+    return Entry(step, date, source.filename, source.checksum, patients, auc_estimate(result).value, detail)
+
+
+def performance_of(result: Scored) -> Performance:
     auc = auc_estimate(result)
     lower, upper = result.model.triage.thresholds(result.model.policy)
     records = tuple(

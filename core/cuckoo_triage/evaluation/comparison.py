@@ -11,12 +11,12 @@ from msgspec import Struct, structs
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.cohort.grouping import joined, patients
-from cuckoo_triage.evaluation.performance.discrimination import difference, discrimination, rankings_of, resampled_auc
+from cuckoo_triage.evaluation.performance.discrimination import difference, discrimination, resampler
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.metrics.intervals import Estimate, bootstrap
 from cuckoo_triage.training.catalogue import BASELINE
-from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.recipe import Recipe, split_like
 
 
 class Standing(Struct, frozen=True):
@@ -51,7 +51,7 @@ class Leaderboard(Struct, frozen=True):
 
 def baseline_for(recipe: Recipe) -> Recipe:
     """Logistic regression with no resampling, on this recipe's folds."""
-    return structs.replace(BASELINE, folds=recipe.folds, seed=recipe.seed)
+    return split_like(BASELINE, recipe)
 
 
 def is_baseline(recipe: Recipe) -> bool:
@@ -77,6 +77,7 @@ def share_folds(first: Run, second: Run) -> bool:
     same_cohort = first.cohort.fingerprint == second.cohort.fingerprint
     return (
         same_cohort
+        and first.design.title == second.design.title
         and np.array_equal(first.tested.rows, second.tested.rows)
         and np.array_equal(first.fold_numbers, second.fold_numbers)
     )
@@ -130,7 +131,9 @@ def leaderboard(runs: Sequence[Run], like: Run) -> Leaderboard:
     corrected = corrected_auc(results)
     if corrected.value > best.auc.value:  # by the resamples' own noise: picking a winner never understates it
         corrected = Estimate(best.auc.value, min(corrected.low, best.auc.value), corrected.high)
-    if best.widened and corrected.defined:  # resamples of a few, or perfectly ranked, patients all look alike
+    if (
+        best.widened or best.weights
+    ) and corrected.defined:  # resamples of a few, or perfectly ranked, patients all look alike
         corrected = Estimate(corrected.value, min(corrected.low, best.auc.low), max(corrected.high, best.auc.high))
     return Leaderboard(tuple(standings), corrected, len(runs) - len(numbered))
 
@@ -144,14 +147,14 @@ def corrected_auc(results: Sequence[Scored]) -> Estimate:
     """In each resample of the patients, pick the winner on those drawn and score it on those not drawn."""
     if len(results) < 2:
         return Estimate()
-    rankings = [rankings_of(result) for result in results]
+    resamplers = list(map(resampler, results))
 
     def winner_out_of_bag(drawn: Floats) -> Floats:
-        winners = np.argmax([resampled_auc(ranking, drawn) for ranking in rankings], axis=0)
+        winners = np.argmax([aucs_of(drawn) for aucs_of in resamplers], axis=0)
         aucs = np.empty(len(winners))
         for winner in np.unique(winners):
             won = winners == winner
-            aucs[won] = resampled_auc(rankings[winner], (drawn[:, won] == 0).astype(np.float64))
+            aucs[won] = resamplers[winner]((drawn[:, won] == 0).astype(np.float64))
         return aucs
 
     aucs = bootstrap(results[0].cohort.groups, winner_out_of_bag)

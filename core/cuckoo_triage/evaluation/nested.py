@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from functools import cache
 from importlib import metadata
 
@@ -13,7 +14,8 @@ from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.evaluation.design import Design, Split, check_design, cross_validation
+from cuckoo_triage.evaluation.designs.choosing import design_of
+from cuckoo_triage.evaluation.designs.design import Design, Split, check_design
 from cuckoo_triage.evaluation.importance import permutation_importance
 from cuckoo_triage.evaluation.run import Fold, Run, View
 from cuckoo_triage.evaluation.untested import without_untested_bands
@@ -38,6 +40,7 @@ class Task(Struct, frozen=True):
     recipe: Recipe
     split: Split | None  # None for the final model, which learns from every row
     large: bool
+    as_recorded: bool = True  # a tested row's blanks mean what the cohort's do; at another site or time they need not
 
     def run(self, watch: Watcher = lambda progress: None) -> Fold | Trained:
         _load_libraries(self.recipe.learner, self.recipe.resampling)
@@ -51,12 +54,12 @@ class Task(Struct, frozen=True):
 
     def _test(self, trained: Trained, rows: Ints) -> Fold:
         model, unseen = trained.model.with_texts(self.cohort.texts), self.cohort.take(rows)
-        forecast = model.forecast(unseen.values, not_done=True)
+        forecast = model.forecast(unseen.values, not_done=self.as_recorded)
         return Fold(
             number=self.number,
             rows=rows,
             forecast=forecast,
-            views=_views(model, unseen.values, bool(np.isnan(self.cohort.values).any())),
+            views=_views(model, unseen.values, self.as_recorded, bool(np.isnan(self.cohort.values).any())),
             own_labels=_own_labels(model, unseen.values, forecast.risks),
             triage=model.triage,
             importance=permutation_importance(model, unseen, self.recipe.seed),
@@ -69,7 +72,10 @@ def plan(cohort: Cohort, recipe: Recipe, design: Design) -> tuple[Task, ...]:
     check_recipe(recipe)
     check_design(design, cohort)
     large = is_large(cohort, recipe)
-    tests = (Task(number, cohort, recipe, split, large) for number, split in enumerate(design.splits, 1))
+    tests = (
+        Task(number, cohort, recipe, split, large, design.parts is None)
+        for number, split in enumerate(design.splits, 1)
+    )
     return (*tests, Task(FINAL, cohort, recipe, None, large))
 
 
@@ -79,13 +85,24 @@ def assemble(cohort: Cohort, recipe: Recipe, design: Design, results: Sequence[F
     notes = list(design.notes)
     for result in results:
         notes += [note for note in result.training.notes if note not in notes]
-    run = Run(cohort, recipe, design, folds, final.model, final.training, seconds, tuple(notes), _versions())
+    run = Run(
+        cohort,
+        recipe,
+        design,
+        folds,
+        final.model,
+        final.training,
+        seconds,
+        tuple(notes),
+        _versions(),
+        date.today().isoformat(),
+    )
     return without_untested_bands(run)
 
 
 def evaluate(cohort: Cohort, recipe: Recipe, design: Design | None = None) -> Run:
-    """The run, with every task done in this process. The design is cross-validation unless another is given."""
-    started, design = time.perf_counter(), design or cross_validation(cohort, recipe)
+    """The run, with every task done in this process. The design is the recipe's unless another is given."""
+    started, design = time.perf_counter(), design or design_of(cohort, recipe)
     results = [task.run() for task in plan(cohort, recipe, design)]
     return assemble(cohort, recipe, design, results, time.perf_counter() - started)
 
@@ -106,12 +123,12 @@ def _load_libraries(learner: str, resampling: str) -> None:
             member.fit(sample, member.standard, Context())
 
 
-def _views(model: Model, values: Floats, has_blanks: bool) -> dict[View, Forecast]:
+def _views(model: Model, values: Floats, as_recorded: bool, has_blanks: bool) -> dict[View, Forecast]:
     views: dict[View, Forecast] = {}
     on_arrival = np.array([column.stage == "arrival" for column in model.predictors])
     if on_arrival.any() and not on_arrival.all():
-        views["arrival"] = model.forecast(np.where(on_arrival, values, np.nan), not_done=on_arrival)
-    if has_blanks:
+        views["arrival"] = model.forecast(np.where(on_arrival, values, np.nan), not_done=on_arrival & as_recorded)
+    if has_blanks and as_recorded:
         views["blanks unknown"] = model.forecast(values)
     return views
 

@@ -1,5 +1,6 @@
 """One recipe evaluated on one cohort."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.evaluation.design import Design
+from cuckoo_triage.evaluation.designs.design import Design
 from cuckoo_triage.language import Message
 from cuckoo_triage.model.forecast import Forecast, stacked
 from cuckoo_triage.model.model import Model
@@ -45,11 +46,16 @@ class Run(Struct, frozen=True):
     seconds: float  # on the clock
     notes: tuple[Message, ...]  # all that training decided for the user, each once
     versions: dict[str, str]
+    date: str = ""  # on which it was trained
+
+    @property
+    def tested_rows(self) -> Ints:
+        return np.sort(np.concatenate([fold.rows for fold in self.folds]))
 
     @property
     def tested(self) -> Cohort:
         """The rows that have a prediction."""
-        rows = np.sort(np.concatenate([fold.rows for fold in self.folds]))
+        rows = self.tested_rows
         return self.cohort if len(rows) == len(self.cohort) else self.cohort.take(rows)
 
     @property
@@ -58,10 +64,8 @@ class Run(Struct, frozen=True):
         return self.prediction_at(None)
 
     def prediction_at(self, view: View | None) -> Prediction:
-        forecasts = [fold.forecast if view is None else fold.views[view] for fold in self.folds]
-        parts = [fold.triage.decide(each, self.model.policy) for fold, each in zip(self.folds, forecasts, strict=True)]
-        decided = (self._pooled(list(field)) for field in zip(*(structs.astuple(p)[1:] for p in parts), strict=True))
-        return Prediction(stacked(forecasts).take(self._order), *decided)
+        folds = [(fold.rows, fold.triage, fold.forecast if view is None else fold.views[view]) for fold in self.folds]
+        return pooled_prediction(folds, self.model.policy)
 
     @property
     def fold_numbers(self) -> Ints:
@@ -87,8 +91,13 @@ class Run(Struct, frozen=True):
         return structs.replace(self, model=structs.replace(self.model, policy=policy))
 
     def _pooled(self, parts: list[np.ndarray]) -> np.ndarray:
-        return np.concatenate(parts)[self._order]
+        return np.concatenate(parts)[np.argsort(np.concatenate([fold.rows for fold in self.folds]))]
 
-    @property
-    def _order(self) -> Ints:
-        return np.argsort(np.concatenate([fold.rows for fold in self.folds]))
+
+def pooled_prediction(folds: Sequence[tuple[Ints, Triage, Forecast]], policy: Policy) -> Prediction:
+    """In the order of the rows, each by its own fold's thresholds."""
+    order = np.argsort(np.concatenate([rows for rows, _triage, _forecast in folds]))
+    forecasts, *decided = zip(
+        *(structs.astuple(triage.decide(each, policy)) for _rows, triage, each in folds), strict=True
+    )
+    return Prediction(stacked(forecasts).take(order), *(np.concatenate(parts)[order] for parts in decided))

@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort, Outcome
+from cuckoo_triage.evaluation.designs.design import Parts
 from cuckoo_triage.evaluation.run import Run, View
 from cuckoo_triage.language import Message
 from cuckoo_triage.model.model import Model
@@ -19,6 +20,7 @@ class Scored(Struct, frozen=True):
     model: Model  # the finished model: its policy, and the thresholds that it carries
     folds: Ints | None = None  # each row's outer fold; None for an external cohort
     design: Message | None = None  # what kept the rows from the models that predicted them
+    parts: Parts | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -34,6 +36,11 @@ class Scored(Struct, frozen=True):
         return hashlib.sha256(self.cohort.fingerprint.encode() + self.prediction.risks.tobytes()).hexdigest()
 
     @property
+    def sites(self) -> Ints | None:
+        """Each row's, where sites were left out. An AUC is then taken within each."""
+        return self.parts.of_rows if self.parts and self.parts.kind == "sites" else None
+
+    @property
     def fold_rows(self) -> dict[int, Ints]:
         if self.folds is None:
             return {}
@@ -43,7 +50,13 @@ class Scored(Struct, frozen=True):
         forecast, *decided = structs.astuple(self.prediction)
         prediction = Prediction(forecast.take(rows), *(part[rows] for part in decided))
         folds = None if self.folds is None else self.folds[rows]
-        return structs.replace(self, cohort=self.cohort.take(rows), prediction=prediction, folds=folds)
+        return structs.replace(
+            self,
+            cohort=self.cohort.take(rows),
+            prediction=prediction,
+            folds=folds,
+            parts=self.parts and self.parts.take(rows),
+        )
 
     def against_rest(self, concern: int) -> tuple[Flags, Floats]:
         """Who is a case of this concern, and each row's risk of it."""
@@ -51,7 +64,8 @@ class Scored(Struct, frozen=True):
 
 
 def scored(run: Run) -> Scored:
-    return Scored(run.tested, run.prediction, run.model, run.fold_numbers, run.design.title)
+    parts = run.design.parts and run.design.parts.take(run.tested_rows)
+    return Scored(run.tested, run.prediction, run.model, run.fold_numbers, run.design.title, parts)
 
 
 def at_own_labels(run: Run) -> Scored:

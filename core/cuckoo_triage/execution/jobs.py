@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.evaluation.design import cross_validation
+from cuckoo_triage.evaluation.designs.choosing import design_of
 from cuckoo_triage.evaluation.nested import Task, assemble, plan
 from cuckoo_triage.evaluation.run import Fold, Run
 from cuckoo_triage.language import Message, message
@@ -56,9 +56,9 @@ class PendingRun:
 
     def __init__(self, cohort: Cohort, recipe: Recipe) -> None:
         self.cohort, self.recipe = cohort, recipe
-        self.design = cross_validation(cohort, recipe)
+        self.design = design_of(cohort, recipe)
         self.steps = tuple(Step(task) for task in plan(cohort, recipe, self.design))
-        self.cost = estimate_seconds(cohort, recipe, 1)
+        self.cost = estimate_seconds(cohort, recipe, 1, len(self.design.splits))
         self.run: Run | None = None
         self.error: Message | None = None
 

@@ -1,10 +1,12 @@
 """Whether risks are real risks: the calibration slope, intercept and curve, and the Brier score."""
 
+import math
+
 import numpy as np
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.metrics.curves import Curve
-from cuckoo_triage.metrics.intervals import Estimate
+from cuckoo_triage.metrics.intervals import Estimate, Z
 from cuckoo_triage.metrics.regression import around, half_width, log_odds_of, overlap, regress, spline
 
 
@@ -34,6 +36,16 @@ def calibration_intercept(is_event: Flags, risks: Floats, groups: Ints) -> Estim
     log_odds = log_odds_of(risks)
     shift = brentq(lambda shift: expit(log_odds + shift).mean() - is_event.mean(), -50, 50)
     return around(shift, half_width(np.ones((len(risks), 1)), log_odds + shift, is_event, groups))
+
+
+def observed_to_expected(is_event: Flags, risks: Floats, groups: Ints) -> Estimate:
+    """Cases over the sum of the risks. The interval is on the log scale, and treats a patient's rows as one."""
+    cases, expected = int(is_event.sum()), float(risks.sum())
+    if not cases or not expected:
+        return Estimate()
+    pulls = np.bincount(np.unique(groups, return_inverse=True)[1], is_event / cases - risks / expected)
+    stretch = math.exp(Z * float(np.linalg.norm(pulls)))
+    return Estimate(cases / expected, cases / expected / stretch, cases / expected * stretch)
 
 
 def calibration_curve(is_event: Flags, risks: Floats) -> Curve | None:

@@ -1,10 +1,16 @@
 """A model with all that the bedside needs, and no cohort."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.language import Message
 from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.profile import Profile
+
+Step = Literal["developed", "validated", "updated"]
+LONGEST_ABOUT = 300  # characters of each field
 
 
 class BandRecord(Struct, frozen=True):
@@ -29,10 +35,42 @@ class Performance(Struct, frozen=True):
         return next((record for record in self.bands if (record.concern, record.band) == (concern, band)), None)
 
 
+class About(Struct, frozen=True):
+    """In its owner's words."""
+
+    name: str = ""
+    intended: str = ""  # the patients that it is for
+    outcome_definition: str = ""
+
+
+class Entry(Struct, frozen=True):
+    """One step of a model's history."""
+
+    step: Step
+    date: str  # empty where an earlier release did not record it
+    filename: str
+    checksum: str  # of that file, to tell patients that it has learned from
+    patients: int
+    auc: float
+    detail: Message  # the design, the verdict or the change
+
+
 class ModelFile(Struct, frozen=True):
     model: Model
     codebook: Codebook  # the inputs, the predictors, the outcome, and the name alone of the patient ID column
-    performance: Performance  # cross-validated
+    performance: Performance  # on patients that it had not learned from; after an update, the local ones
     method: tuple[Message, ...]  # the learner, the resampling and the optimizer, in words
     credit: str = ""
     external: Performance | None = None  # on a second cohort, if one was tried
+    about: About = About()
+    history: tuple[Entry, ...] = ()
+    local_profiles: tuple[Profile, ...] = ()  # of the patients that it was last updated for
+
+    @property
+    def profiles(self) -> tuple[Profile, ...]:
+        """Of the patients that its risks are meant for."""
+        return self.local_profiles or self.model.profiles
+
+    @property
+    def name(self) -> str:
+        return self.about.name or self.model.outcome.title

@@ -9,7 +9,7 @@ from cuckoo_triage.metrics.levels import concern_risks, most_alarming
 from cuckoo_triage.model.ensemble import Calibration, Ensemble
 from cuckoo_triage.model.forecast import Forecast, complete, stacked
 from cuckoo_triage.model.handover import Handover
-from cuckoo_triage.model.partial import Ladder, partial_scores
+from cuckoo_triage.model.partial import Ladder, Update, partial_scores
 from cuckoo_triage.model.profile import Profile, extreme_values, unseen_levels
 from cuckoo_triage.model.projection import Projection
 from cuckoo_triage.model.text import TextModel
@@ -35,6 +35,7 @@ class Model(Struct, frozen=True):
     simulated: bool = False
     provisional: bool = False  # what it knows of partly known patients was worked out without the cohort
     text_models: tuple[TextModel, ...] = ()
+    updates: tuple[Update, ...] = ()
 
     @property
     def holds_rows(self) -> bool:
@@ -75,6 +76,8 @@ class Model(Struct, frozen=True):
         forecast = self._in_blocks(values, unknown)
         if self.outcome.worst_first and extreme.any():
             self._keep_alarms(forecast, values, unknown, extreme)
+        for update in self.updates:
+            forecast = update.applied(forecast)
         doubts = extreme | suspect & used | unknown & self.provisional
         return structs.replace(forecast, doubtful=forecast.beyond | doubts.any(axis=1))
 

@@ -1,11 +1,12 @@
 """The risk of a patient of whom only some values are known."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.metrics.levels import Urgency
 from cuckoo_triage.model.ensemble import Calibration, Ensemble
+from cuckoo_triage.model.forecast import Forecast
 from cuckoo_triage.model.projection import Projection
 from cuckoo_triage.model.scorers import log_probabilities
 
@@ -45,6 +46,21 @@ class Ladder(Struct, frozen=True):
         # A risk is the mean of what it may become, which bounds how far one patient in twenty can go.
         low, high = ends[:, 0].clip(1 - (1 - risks) / TAIL, risks), ends[:, 1].clip(risks, risks / TAIL)
         return np.column_stack([low, high])
+
+
+class Update(Struct, frozen=True):
+    """A recalibration for other patients. The less is known of one, the more their own prevalence counts."""
+
+    slope: float
+    intercepts: Floats  # rungs x classes
+
+    def applied(self, forecast: Forecast) -> Forecast:
+        logits = self.slope * log_risks(forecast.risks) + rung_weights(forecast.known.mean(axis=1)) @ self.intercepts
+        return structs.replace(forecast, risks=np.exp(log_probabilities(logits)))
+
+
+def log_risks(risks: Floats) -> Floats:
+    return np.log(np.maximum(risks, 1e-9))
 
 
 def rung_weights(shares: Floats) -> Floats:

@@ -18,6 +18,7 @@ class Profile(Struct, frozen=True):
     typical: float | None  # the median, or the commonest level; None for free text, or if never known
     percentiles: tuple[float, ...] = ()  # numbers: the least, every fifth percentile, the greatest
     shares: tuple[float, ...] = ()  # categories: each level's share of the known values
+    moments: tuple[float, float] | None = None  # numbers: the mean and the standard deviation
 
 
 def profile_of(column: Column, values: Floats) -> Profile:
@@ -30,7 +31,9 @@ def profile_of(column: Column, values: Floats) -> Profile:
         return Profile(missing, float(shares.argmax()), shares=tuple(shares.tolist()))
     # The nearest value, not an interpolated one, so that a count or a flag stays whole.
     percentiles = known[np.rint(PERCENTILES / 100 * (len(known) - 1)).astype(np.int64)].tolist()
-    return Profile(missing, percentiles[10], tuple(percentiles))
+    with np.errstate(all="ignore"):
+        moments = float(known.mean()), float(known.std(ddof=min(len(known) - 1, 1)))
+    return Profile(missing, percentiles[10], tuple(percentiles), moments=moments)
 
 
 def extreme_values(profiles: Sequence[Profile], values: Floats) -> Flags:

@@ -35,7 +35,8 @@ def check_model(model: Model) -> None:
     check_triage(model.triage, classes)
     require(model.triage.urgency == model.outcome.urgency, "order of the levels")
     check_shares(model.influence, (len(model.predictors),), "influence")
-    require(_is_finite((model.projection, model.additive, model.ladder)), "numbers")
+    require(_is_finite((model.projection, model.additive, model.ladder, model.updates)), "numbers")
+    require(all(each.intercepts.shape == (len(RUNGS), classes) for each in model.updates), "update")
     require(model.projection.edge > 0 and (model.projection.own_variances > 0).all(), "projection")
     require(model.ladder.swings.shape == (len(RUNGS) - 1, classes, 2), "ladder")
     trial = made_up_patients(model.profiles, 4, 0)
@@ -71,10 +72,14 @@ def _with_trial_texts(model: Model) -> Model:
 def check_learner(ensemble: Ensemble, predictors: Sequence[Column], profiles: Sequence[Profile], classes: int) -> None:
     """All that must hold before the ensemble can safely be asked for a risk."""
     check_columns(predictors)
-    for column, profile in zip(predictors, profiles, strict=True):
-        _check_profile(column, profile)
+    check_profiles(predictors, profiles)
     require(_is_finite(ensemble), "numbers")
     ensemble.check(len(predictors), classes)
+
+
+def check_profiles(predictors: Sequence[Column], profiles: Sequence[Profile]) -> None:
+    for column, profile in zip(predictors, profiles, strict=True):
+        _check_profile(column, profile)
 
 
 def check_inputs(inputs: Sequence[Column], predictors: Sequence[Column]) -> None:
@@ -95,7 +100,7 @@ def check_outcome(outcome: Outcome) -> None:
 def check_columns(columns: Sequence[Column]) -> None:
     require(len({column.name for column in columns}) == len(columns), "column names")
     for column in columns:
-        require(column.kind in ("number", "category", "text"), "column kind")
+        require(column.kind in ("number", "category", "text", "date"), "column kind")
         require(len(set(column.levels)) == len(column.levels), "levels")
 
 

@@ -5,7 +5,7 @@ from cuckoo_triage.errors import require
 from cuckoo_triage.model.file import ModelFile, Performance
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.storage.archive import pack, unpack
-from cuckoo_triage.storage.model_checks import check_model
+from cuckoo_triage.storage.model_checks import check_model, check_profiles
 
 EXTENSION = "ctmodel"
 
@@ -29,5 +29,6 @@ def _check_performance(performance: Performance, outcome: Outcome) -> None:
 
 def _check_file(file: ModelFile) -> None:
     check_model(file.model)
+    check_profiles(file.model.predictors, file.profiles)
     for performance in filter(None, (file.performance, file.external)):
         _check_performance(performance, file.model.outcome)

@@ -8,10 +8,10 @@ from msgspec import structs
 from cuckoo_triage.arrays import Floats, Ints, are_indices
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import require
-from cuckoo_triage.evaluation.design import is_sound
+from cuckoo_triage.evaluation.designs.design import is_sound
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
+from cuckoo_triage.evaluation.external.validation import Validation
 from cuckoo_triage.evaluation.run import Fold, Run
-from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.reading.cells.passages import Texts
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.search.history import Search
@@ -70,7 +70,7 @@ def _check_indices(indices: Ints, count: int, limit: int, what: str) -> None:
 def _check_values(values: Floats, rows: int, columns: Sequence[Column], texts: Texts) -> None:
     check_columns(columns)
     require(values.shape == (rows, len(columns)) and not np.isinf(values).any(), "values")
-    categories = [index for index, column in enumerate(columns) if column.kind != "number"]
+    categories = [index for index, column in enumerate(columns) if column.kind in ("category", "text")]
     codes, counts = (
         values[:, categories],
         [len(texts.get(columns[index].name, columns[index].levels)) for index in categories],

@@ -45,7 +45,10 @@ def mark_saved(work: Workspace, study: StudyFile) -> None:
     """Except what has landed or changed since `study` was taken."""
     for shelf in work.shelves:
         shelf.saved |= any(
-            shelf.runs is saved.runs and shelf.experiments is saved.experiments and shelf.validation is saved.validation
+            shelf.runs is saved.runs
+            and shelf.experiments is saved.experiments
+            and shelf.validations is saved.validations
+            and shelf.about is saved.about
             for saved in (study, *study.earlier)
         )
     work.edited &= work.loaded is None or work.loaded.codebook is not study.codebook
@@ -89,7 +92,7 @@ def _check(study: StudyFile) -> None:
     for saved in (study, *study.earlier):
         require(saved.chosen is None or saved.chosen in range(len(saved.runs)), "chosen run")
         if (cohort := saved.cohort) is None:
-            require(not (saved.runs or saved.experiments or saved.validation), "cohort")
+            require(not (saved.runs or saved.experiments or saved.validations), "cohort")
             continue
         check_cohort(cohort, like=cohort)
         for run in saved.runs:
@@ -97,5 +100,5 @@ def _check(study: StudyFile) -> None:
             check_run(run, cohort)
         for experiment in saved.experiments:
             check_experiment(experiment, cohort)
-        if saved.validation:
-            check_validation(saved.validation, cohort)
+        for validation in saved.validations:
+            check_validation(validation, cohort)

@@ -8,8 +8,8 @@ from msgspec import structs
 
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.experiments import part_of
+from cuckoo_triage.evaluation.external.validation import Validation
 from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.validation import Validation
 
 
 def substance_of(cohort: Cohort) -> bytes:

@@ -7,8 +7,9 @@ from msgspec import Struct, structs
 from cuckoo_triage.cohort.codebook.codebook import Codebook
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.experiments import Experiment
+from cuckoo_triage.evaluation.external.validation import Validation
 from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.validation import Validation
+from cuckoo_triage.model.file import About
 from cuckoo_triage.model.triage import Policy, usual_policy
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.study.footprint import footprint
@@ -24,7 +25,8 @@ class SavedShelf(Struct, frozen=True):
     runs: tuple[Run, ...]
     chosen: int | None  # an index into `runs`
     experiments: tuple[Experiment, ...]
-    validation: Validation | None
+    validations: tuple[Validation, ...]
+    about: About
 
 
 class Shelf:
@@ -36,7 +38,8 @@ class Shelf:
         self.chosen: Recipe | None = None
         self.picks = 0  # how often the user has chosen a run
         self.experiments: tuple[Experiment, ...] = ()
-        self.validation: Validation | None = None
+        self.validations: tuple[Validation, ...] = ()  # the chosen one last
+        self.about = About()
         self.policy = _usual_policy(self.cohort)
         self.saved = False
         self._sizes: dict[Recipe | str, int] = {}
@@ -44,7 +47,7 @@ class Shelf:
     @property
     def size(self) -> int:
         """Bytes, apart from the cohort's."""
-        return sum(tuple(self._sizes.values())) + footprint(self.validation)
+        return sum(tuple(self._sizes.values())) + footprint(self.validations)
 
     @property
     def cohort(self) -> Cohort | None:
@@ -63,7 +66,7 @@ class Shelf:
         assert loaded is not None
         chosen = next((index for index, run in enumerate(runs) if run.recipe == self.chosen), None)
         return SavedShelf(
-            loaded.upload, loaded.codebook, loaded.cohort, runs, chosen, self.experiments, self.validation
+            loaded.upload, loaded.codebook, loaded.cohort, runs, chosen, self.experiments, self.validations, self.about
         )
 
     def restore(self, saved: SavedShelf) -> None:
@@ -76,14 +79,16 @@ class Shelf:
             self.add(run, choose=False)
         for experiment in saved.experiments:
             self.add_experiment(experiment)
-        self.validation = saved.validation or self.validation
+        for validation in saved.validations:
+            self.add_validation(validation)
+        self.about = saved.about if saved.about != About() else self.about
         self.saved = len(self.runs) == len(saved.runs)
 
     def relabel(self, loaded: Loaded) -> None:
         """Takes a cohort of the same substance in place of its own."""
         former, self.loaded = self.cohort, loaded
         if former and loaded.cohort and former.fingerprint != loaded.cohort.fingerprint:
-            self.validation = self.validation and relabelled_validation(self.validation, loaded.cohort)
+            self.validations = tuple(relabelled_validation(each, loaded.cohort) for each in self.validations)
             is_usual = self.policy.decision == _usual_policy(former).decision
             self.set_policy(
                 structs.replace(
@@ -104,6 +109,17 @@ class Shelf:
         self.experiments, self.saved = (*others, self._all_fitted(experiment)), False
         unlisted = (run for arm, run in zip(experiment.arms, experiment.runs, strict=True) if arm.part != "main")
         self._sizes[experiment.name] = sum(footprint(run, apart_from=run.cohort) for run in unlisted)
+
+    def add_validation(self, validation: Validation) -> None:
+        """It becomes the chosen one. The same file, matched in another way, takes its own place."""
+        self.remove_validation(validation)
+        self.validations = (*self.validations, validation)
+
+    def remove_validation(self, validation: Validation) -> None:
+        def origin(each: Validation) -> tuple[str, str | None]:
+            return each.cohort.source.checksum, each.cohort.source.options.sheet
+
+        self.validations, self.saved = tuple(v for v in self.validations if origin(v) != origin(validation)), False
 
     def set_policy(self, policy: Policy) -> None:
         """For every run, so that a comparison judges them all alike."""

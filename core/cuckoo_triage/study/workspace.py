@@ -6,13 +6,15 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from msgspec import structs
+
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.evaluation.bedside import model_file_of
+from cuckoo_triage.evaluation.bedside import model_file_of, with_validations
 from cuckoo_triage.evaluation.comparison import missing_baselines, same_patients
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment, plan_experiment
+from cuckoo_triage.evaluation.external.validation import Validation
 from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.validation import Validation
 from cuckoo_triage.execution.jobs import Job
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.language import Message, current_language, message
@@ -54,6 +56,7 @@ class Workspace:
         self.loaded: Loaded | None = None
         self.steps: tuple[Step, ...] = ()
         self.opened: ModelFile | None = None
+        self._beside_opened, self._opening = Shelf(), object()
         self.life = object()  # another after each clearing, so that open pages know to forget too
         self.edited = False  # choices were made that no file holds
         self._memo.clear()
@@ -61,7 +64,12 @@ class Workspace:
     @property
     def size(self) -> int:
         """Roughly the bytes that it holds: the file, the runs in and out of sight, and an opened model."""
-        return self._files_with(self.loaded) + sum(shelf.size for shelf in self.shelves) + footprint(self.opened)
+        return (
+            self._files_with(self.loaded)
+            + sum(shelf.size for shelf in self.shelves)
+            + footprint(self.opened)
+            + self._beside_opened.size
+        )
 
     def _files_with(self, loaded: Loaded | None) -> int:
         kept = [shelf.loaded for shelf in self.shelves if shelf.runs]
@@ -134,26 +142,34 @@ class Workspace:
         return self.shelf.experiments
 
     @property
-    def validation(self) -> Validation | None:
-        return self.shelf.validation
-
-    @validation.setter
-    def validation(self, validation: Validation | None) -> None:
-        self.shelf.validation, self.shelf.saved = validation, False
-
-    @property
     def policy(self) -> Policy:
         return self.shelf.policy
 
     @property
     def model(self) -> ModelFile | None:
         """The Patient page's: a file that was opened, or else the chosen run's."""
-        run, validation = self.run, self.validation
-        if self.opened is not None or run is None:
-            return self.opened
-        second = validation and (validation.cohort.fingerprint, validation.blanks)
-        key = ("model", run.cohort.fingerprint, run.recipe, run.model.policy, second)
-        return self.remember(key, lambda: model_file_of(run, validation))
+        owner = self.opened or self.run
+        return None if owner is None else self.file_of(owner)
+
+    def shelf_of(self, owner: Run | ModelFile) -> Shelf:
+        """Where its second cohorts and its papers are kept."""
+        return self.shelf if isinstance(owner, Run) else self._beside_opened
+
+    def file_of(self, owner: Run | ModelFile) -> ModelFile:
+        """With its validations and its papers as they now stand."""
+        shelf = self.shelf_of(owner)
+        seconds = tuple((each.cohort.fingerprint, each.blanks) for each in shelf.validations)
+        if isinstance(owner, Run):
+            key = ("model", owner.cohort.fingerprint, owner.recipe, owner.model.policy, seconds, shelf.about)
+            return self.remember(key, lambda: model_file_of(owner, shelf.validations, shelf.about))
+        if not seconds and shelf.about == owner.about:
+            return owner
+        named = structs.replace(owner, about=shelf.about)
+        return self.remember((self._opening, seconds, shelf.about), lambda: with_validations(named, shelf.validations))
+
+    def add_validation(self, owner: Run | ModelFile, validation: Validation) -> None:
+        self._quota(self, footprint(validation))
+        self.shelf_of(owner).add_validation(validation)
 
     @property
     def unsaved(self) -> bool:
@@ -162,7 +178,12 @@ class Workspace:
     def open_model(self, model: ModelFile) -> None:
         """It serves the Patient page until a run is chosen."""
         self._quota(self, footprint(model) - footprint(self.opened))
-        self.opened = model
+        if self.opened is None or (self.opened.codebook, self.opened.model.profiles) != (
+            model.codebook,
+            model.model.profiles,
+        ):
+            self._beside_opened = Shelf()  # its second cohorts were read for another model
+        self.opened, self._opening, self._beside_opened.about = model, object(), model.about
 
     def choose(self, run: Run) -> None:
         self.shelf.chosen, self.opened = run.recipe, None

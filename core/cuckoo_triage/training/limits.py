@@ -33,6 +33,10 @@ def check_recipe(recipe: Recipe) -> None:
     for name, (low, high) in RANGES.items():
         if (value := getattr(recipe, name)) is not None:
             _check_range(name.replace("_", " "), value, low, high)
+    if recipe.site is not None and recipe.date is not None:
+        raise Refusal(message("A run is tested by site or by date, not both. Make one run for each."))
+    if recipe.split_at is not None and recipe.date is None:
+        raise Refusal(message("--split-at needs --date, to name the column that it splits."))
     for bound in recipe.bounds:
         widest = {setting.dimension.name: setting.widest for setting in tuned_learner(recipe).settings}
         check_choice("bound", bound.name, list(widest))

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 
 class Bound(Struct, frozen=True):
@@ -29,3 +29,12 @@ class Recipe(Struct, frozen=True):
     folds: int = 5
     inner_folds: int = 5
     seed: int = 0
+    site: str | None = None  # a column whose sites are left out in turn, in place of folds
+    date: str | None = None  # or one by which the earlier patients train and the later test
+    split_at: str | None = None  # the first date, year or cycle that is tested; None is near 70% of the rows
+
+
+def split_like(recipe: Recipe, other: Recipe) -> Recipe:
+    """The recipe on the other's splits."""
+    fields = ("folds", "seed", "site", "date", "split_at")
+    return structs.replace(recipe, **{name: getattr(other, name) for name in fields})

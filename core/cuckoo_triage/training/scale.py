@@ -53,8 +53,8 @@ def model_seconds(cohort: Cohort, recipe: Recipe) -> tuple[float, float]:
     return choosing, 1.3 * (fits * fitting + recipe.inner_folds * preparing)
 
 
-def estimate_seconds(cohort: Cohort, recipe: Recipe, workers: int) -> float:
-    return 0.5 + math.ceil((recipe.folds + 1) / workers) * sum(model_seconds(cohort, recipe))
+def estimate_seconds(cohort: Cohort, recipe: Recipe, workers: int, splits: int | None = None) -> float:
+    return 0.5 + math.ceil(((splits or recipe.folds) + 1) / workers) * sum(model_seconds(cohort, recipe))
 
 
 def _distinct_candidates(recipe: Recipe) -> float:

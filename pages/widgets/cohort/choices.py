@@ -15,6 +15,7 @@ from pages.widgets.cohort.outcome import show_classes, show_event, show_order, s
 from pages.widgets.cohort.questions import show_card, show_folded_questions
 from pages.widgets.cohort.state import change, titles_of
 from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.design import designed, show_design
 from pages.widgets.shared.parts import STACK_WHEN_NARROW
 from pages.widgets.shared.text import note, plain, refusals
 
@@ -69,6 +70,7 @@ def _show_left_out(state: Loaded) -> None:
 def _show_start(cohort: Cohort | None) -> None:
     if cohort is None:
         return
+    show_design(cohort)
     outcome = cohort.outcome
     if outcome.urgency:
         label = _("Train to give these levels")
@@ -78,7 +80,7 @@ def _show_start(cohort: Cohort | None) -> None:
         label = _("Train to predict {event}", event=outcome.label(outcome.event))
     if st.button(plain(label), "train-now", type="primary", icon=":material/play_arrow:", width="stretch"):
         with refusals():
-            workspace().start([Recipe()])
+            workspace().start([designed(cohort, Recipe())])
             st.switch_page("pages/train.py")
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         note(_("An SVM tuned by Cuckoo Search."))

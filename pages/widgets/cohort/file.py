@@ -28,7 +28,7 @@ from pages.widgets.shared.text import bold, fail, note, plain, say
 
 PREVIEW_ROWS = 100
 WRAP_CARDS = """<style>
-.st-key-cohort-cards .stHorizontalBlock {display: grid; grid-template-columns: repeat(auto-fill, minmax(17rem, 1fr))}
+.st-key-cohort-cards .stHorizontalBlock {display: grid; grid-template-columns: repeat(auto-fill, minmax(14rem, 1fr))}
 .st-key-cohort-cards .stColumn {width: auto; min-width: 0}
 </style>"""
 FEWEST_ROWS = 20

@@ -10,6 +10,7 @@ from cuckoo_triage.cohort.meaning.evidence import Evidence, evidence_of
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import _
 from cuckoo_triage.reading.column import Stage
+from cuckoo_triage.reading.lexicon.names import names_period
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.text.wording import STAGES, whole
 from cuckoo_triage.study.loaded import Loaded
@@ -109,7 +110,7 @@ def _ask_site_and_date(state: Loaded, evidence: Evidence | None) -> None:
     codebook, titles = state.codebook, titles_of(state)
     free = [c for c in codebook.columns if c.role not in ("outcome", "patient_id") and not c.derivation]
     sites = {column.name: titles[column.name] for column in free if column.kind != "date"}
-    dates = {column.name: titles[column.name] for column in free if column.kind == "date" or column.role == "date"}
+    dates = {c.name: titles[c.name] for c in free if "date" in (c.kind, c.role) or names_period(c.name)}
     chosen = [column.name for column in codebook.with_role("site")]
     with st.container(gap="xsmall"):
         with st.container(horizontal=True):
@@ -125,7 +126,7 @@ def _ask_site_and_date(state: Loaded, evidence: Evidence | None) -> None:
             if dates:
                 date = next((column.name for column in codebook.with_role("date")), None)
                 bound = choice("cohort-date", dates, date, partial(give_role, "date"))
-                st.selectbox(_("Date of the visit"), index=None, placeholder=_("None"), **bound)
+                st.selectbox(_("Date, year or cycle of the visit"), index=None, placeholder=_("None"), **bound)
         for name in chosen:
             note(_("Sites in “{name}”: {count}.", name=name, count=whole(int((~state.table.cells[name].blank).sum()))))
         if evidence and evidence.possible_sites:

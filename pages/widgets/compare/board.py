@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from msgspec import structs
 
 from cuckoo_triage.evaluation.comparison import Leaderboard, baseline_for, leaderboard
 from cuckoo_triage.evaluation.run import Run
@@ -12,12 +11,12 @@ from cuckoo_triage.reporting.charts.comparison import MOST_LINES, comparison_exh
 from cuckoo_triage.reporting.tables.comparison import leaderboard_table
 from cuckoo_triage.reporting.text.sentences import comparison_sentences
 from cuckoo_triage.training.catalogue import BLEND, is_blend
-from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.recipe import Recipe, split_like
 from pages.shell.session import workspace
 from pages.widgets.patient.state import pick_run
 from pages.widgets.results.run import show_run_choice, show_start_button
 from pages.widgets.shared.parts import kept, of_runs, show_answer, show_sheet, show_side_by_side
-from pages.widgets.shared.text import inform, note
+from pages.widgets.shared.text import inform, note, plain
 
 # Where the columns do not fit beside a run's name, the name gets a line of its own above them.
 ROOM_FOR_NAMES = """<style>
@@ -57,20 +56,22 @@ def show_board() -> None:
         show_side_by_side(of_runs(("charts", split), runs, lambda: comparison_exhibits(entries)), "compare")
 
 
-def _split_of(run: Run) -> tuple[int, int]:
-    return run.recipe.folds, run.recipe.seed
+def _split_of(run: Run) -> int:
+    return hash(baseline_for(run.recipe))
 
 
 def _choose_folds(runs: Sequence[Run], chosen: Run) -> Run:
     """A run on the folds whose leaderboard is wanted: by default, the chosen one."""
-    examples = {_("{folds} folds, seed {seed}", folds=r.recipe.folds, seed=r.recipe.seed): r for r in (*runs, chosen)}
+    examples = {
+        plain(_("{design}, seed {seed}", design=r.design.title, seed=r.recipe.seed)): r for r in (*runs, chosen)
+    }
     if len(examples) == 1:
         return chosen
     labels, options = list(examples), list(examples.values())
     default = [_split_of(option) for option in options].index(_split_of(chosen))
     choice = kept(f"compare-folds-{_split_of(chosen)}", default, dict(enumerate(labels)))
     about = _("Runs are ranked only against others on the same folds, so that a lucky split cannot pass for merit.")
-    return options[st.radio(_("Folds"), help=about, horizontal=True, **choice)]
+    return options[st.radio(_("Tested by"), help=about, horizontal=True, **choice)]
 
 
 def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
@@ -80,7 +81,7 @@ def _show_actions(board: Leaderboard, run: Run, like: Recipe) -> None:
             about = _("Logistic regression with no resampling, on the same folds.")
             show_start_button(_("Add the baseline"), [baseline_for(like)], "add-baseline", about)
         if not any(is_blend(s.run.recipe) and not (s.more or s.fewer) for s in board.standings):
-            blend = structs.replace(BLEND, folds=like.folds, seed=like.seed)
+            blend = split_like(BLEND, like)
             about = _("A calibrated combination of the learners, on the same folds. It is often the best.")
             show_start_button(_("Add the blend"), [blend], "add-blend", about)
         if st.button(_("Train another"), "train-another", icon=":material/add:"):

@@ -49,7 +49,9 @@ def current_form() -> Form | None:
 
 def is_same_model(file: ModelFile, other: ModelFile | None) -> bool:
     """It may have other thresholds."""
-    return other is not None and file.model.ensemble is other.model.ensemble
+    return (
+        other is not None and file.model.ensemble is other.model.ensemble and file.model.updates is other.model.updates
+    )
 
 
 def follow_choice() -> None:

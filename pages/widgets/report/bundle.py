@@ -50,7 +50,7 @@ def _contents(findings: Findings) -> str:
     sentences = [_("It reports on: {recipe}.", recipe=recipe_title(findings.run.recipe))]
     if len(findings.runs) > 1 or findings.experiments:
         sentences.append(_("Your comparisons are included."))
-    if findings.validation is not None:
+    if findings.validations:
         sentences.append(_("The external validation is included."))
     return joined(sentences)
 

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 def findings_of(run: Run) -> Findings:
     work = workspace()
-    return Findings(run, work.rivals, work.experiments, work.validation)
+    return Findings(run, work.rivals, work.experiments, work.shelf.validations)
 
 
 def report_language() -> str:
@@ -24,12 +24,12 @@ def report_language() -> str:
 
 def identity(findings: Findings) -> Hashable:
     """Changes with anything that the report would say."""
-    run, external = findings.run, findings.validation.cohort if findings.validation else None
+    run, seconds = findings.run, [each.cohort for each in findings.validations]
     runs = (run, *findings.runs, *(each for experiment in findings.experiments for each in experiment.runs))
-    files = [(each.fingerprint, each.source) for each in (run.cohort, external) if each is not None]
+    files = [(each.fingerprint, each.source) for each in (run.cohort, *seconds)]
     return (
         *files,
-        findings.validation and findings.validation.blanks,
+        *(each.blanks for each in findings.validations),
         run.model.policy,
         *((each.recipe, each.seconds) for each in runs),
         report_language(),

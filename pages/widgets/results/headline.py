@@ -13,6 +13,7 @@ from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.metrics.intervals import Estimate, count_patients, repeats
 from cuckoo_triage.reporting.comparators.sentences import contest_verdict
+from cuckoo_triage.reporting.external.transport import transport_sentences
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv
 from cuckoo_triage.reporting.text.sentences import absent_classes, verdict
 from cuckoo_triage.reporting.text.wording import class_phrase, decimal, hundredths, interval, percent, whole
@@ -28,6 +29,8 @@ def show_headline(scored: Scored) -> None:
         _show_figure(_("AUC"), decimal(auc.value), _("95% CI {interval}", interval=interval(auc)), about)
         (_show_level_figures if scored.outcome.urgency else _show_label_figures)(scored)
     (say if auc.low > 0.5 else warn)(of_scored(verdict, scored))
+    if sentences := of_scored(transport_sentences, scored):
+        show_answer(sentences)
     for column, contest in of_scored(contests, scored):
         show_answer(contest_verdict(column, contest))
     for sentence in absent_classes(scored):

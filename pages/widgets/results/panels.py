@@ -18,6 +18,7 @@ from cuckoo_triage.reporting.comparators.charts import contest_charts
 from cuckoo_triage.reporting.comparators.sentences import added_value_sentences, contest_verdict
 from cuckoo_triage.reporting.comparators.tables import added_value_table, contest_tables
 from cuckoo_triage.reporting.exhibit import Exhibit
+from cuckoo_triage.reporting.external.transport import transport_charts, transport_table
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.bands import bands_table, prevalence_table, thresholds_table
 from cuckoo_triage.reporting.tables.levels import levels_table
@@ -36,6 +37,11 @@ EVERY_CLASS = -1
 def performance_tabs(scored: Scored, key: str) -> Tabs:
     panels = {
         "overview": (_("Overview"), _show_overview),
+        **(
+            {"transport": (_("Over time") if scored.sites is None else _("Sites"), _show_transport)}
+            if scored.parts
+            else {}
+        ),
         **({"comparators": (_("Existing scores"), _show_comparators)} if of_scored(contests, scored) else {}),
         "thresholds": (_("Thresholds"), _show_thresholds),
         "calibration": (_("Calibration"), _show_calibration),
@@ -54,6 +60,12 @@ def _show_overview(scored: Scored, key: str) -> None:
         show_side_by_side([of_scored(levels_table, scored), of_scored(trade_off_chart, scored)], key)
     _show_wide_if_several([of_scored(rates_table, scored), of_scored(overall_table, scored)], scored, key)
     note(joined(of_scored(interval_methods, scored)))
+
+
+def _show_transport(scored: Scored, key: str) -> None:
+    concern = _choose_class(scored, key)
+    show_sheet(of_scored(transport_table, scored, concern, targets=True), key)
+    show_side_by_side(of_scored(transport_charts, scored, concern, targets=True), key)
 
 
 def _show_comparators(scored: Scored, key: str) -> None:

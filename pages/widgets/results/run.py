@@ -9,6 +9,7 @@ from cuckoo_triage.evaluation.comparison import unresampled_twin, without_resamp
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
+from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.reporting.charts.folds import fold_accuracy_chart, resampling_chart
 from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits
 from cuckoo_triage.reporting.charts.search import search_exhibits
@@ -68,7 +69,7 @@ def run_tabs(run: Run, scored: Scored) -> Tabs:
         **stages,
         "predictors": (_("Predictors"), partial(_show_predictors, run)),
         "training": (_("Folds and settings"), partial(_show_training, run, scored)),
-        "validation": (_("External validation"), partial(_show_validation, run)),
+        "validation": (_("External validation"), partial(show_validation, run)),
     }
 
 
@@ -99,12 +100,10 @@ def _show_training(run: Run, scored: Scored) -> None:
     show_side_by_side([of_runs("resampled", [run], lambda: resampling_chart(run)), sheets[2]], "results")
 
 
-def _show_validation(run: Run) -> None:
-    from pages.widgets.results.validation import (
-        show_validation,  # it brings the file reader, which the other tabs can spare
-    )
+def show_validation(owner: Run | ModelFile) -> None:
+    from pages.widgets.validation import cohorts  # it brings the file reader, which the other tabs can spare
 
-    show_validation(run)
+    cohorts.show_validation(owner)
 
 
 def show_leaks(run: Run) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.designs.design import Design
 from cuckoo_triage.evaluation.performance.classification import score_of_fold
 from cuckoo_triage.evaluation.run import Fold
 from cuckoo_triage.language import _
@@ -61,32 +62,34 @@ def explain_board(cohort: Cohort, recipe: Recipe) -> None:
     )
 
 
-def card(number: int, state: str, share: float, headline: str, details: Sequence[str]) -> Card:
+def card(design: Design, number: int, state: str, share: float, headline: str, details: Sequence[str]) -> Card:
     look = {"state": state, "colour": search_colour(number), "share": share}
-    return look | {"name": search_name(number), "headline": headline, "details": list(details)}
+    return look | {"name": search_name(design, number), "headline": headline, "details": list(details)}
 
 
-def fold_card(cohort: Cohort, fold: Fold, policy: Policy) -> Card:
+def fold_card(cohort: Cohort, design: Design, fold: Fold, policy: Policy) -> Card:
     score = score_of_fold(cohort, fold, policy)
     details = [
         _("Accuracy {share}", share=percent(score.confusion.accuracy)),
         _("Balanced {share}", share=percent(score.confusion.balanced_accuracy)),
     ]
-    return card(fold.number, "done", 1, _("AUC {auc}", auc=decimal(score.auc)), details)
+    return card(design, fold.number, "done", 1, _("AUC {auc}", auc=decimal(score.auc)), details)
 
 
-def final_card(cohort: Cohort) -> Card:
-    return card(0, "done", 1, _("Ready"), [_("Trained on all {count} rows", count=whole(len(cohort)))])
+def final_card(cohort: Cohort, design: Design) -> Card:
+    return card(design, 0, "done", 1, _("Ready"), [_("Trained on all {count} rows", count=whole(len(cohort)))])
 
 
-def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searches, shown: int) -> list[dict[str, str]]:
+def search_views(
+    cohort: Cohort, recipe: Recipe, design: Design, space: Space, searches: Searches, shown: int
+) -> list[dict[str, str]]:
     """The curves of every search, and the landscape of the one that is shown."""
     generations = searches[shown]
     if not generations:
         return []
     last = generations[-1]
     chosen = settings_text({each.name: value for each, value in zip(space, last.best_point, strict=True)})
-    curves = convergence_figure(cohort, recipe, searches)
+    curves = convergence_figure(cohort, recipe, design, searches)
     landscape = landscape_figure(cohort, recipe, space, generations, MOST_DOTS)
     return [
         {
@@ -95,7 +98,9 @@ def search_views(cohort: Cohort, recipe: Recipe, space: Space, searches: Searche
             "caption": _("Solid: the best so far. Dotted: the population's mean."),
         },
         {
-            "title": _("The landscape: {search}, generation {number}", search=search_name(shown), number=last.number),
+            "title": _(
+                "The landscape: {search}, generation {number}", search=search_name(design, shown), number=last.number
+            ),
             "figure": landscape.to_json(),
             "caption": _("Best of {count} candidates: {settings}", count=whole(last.candidates), settings=chosen),
         },

@@ -49,9 +49,11 @@ def _show_frame(run: Run, replay: _Replay, playing: bool) -> None:
     if playing != (replay.began is not None):
         st.rerun()  # only the whole page can start or stop the clock
     searches = {number: generations[: replay.generation + 1] for number, generations in searches_of(run).items()}
-    cards = [live_board.fold_card(run.cohort, fold, run.model.policy) for fold in run.folds]
-    views = live_board.search_views(run.cohort, run.recipe, run.training.search.space, searches, replay.shown)
-    live_board.show_board([*cards, live_board.final_card(run.cohort)], views)
+    cards = [live_board.fold_card(run.cohort, run.design, fold, run.model.policy) for fold in run.folds]
+    views = live_board.search_views(
+        run.cohort, run.recipe, run.design, run.training.search.space, searches, replay.shown
+    )
+    live_board.show_board([*cards, live_board.final_card(run.cohort, run.design)], views)
     if not replay.last:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -59,7 +61,7 @@ def _show_frame(run: Run, replay: _Replay, playing: bool) -> None:
             st.button(_("Pause"), "pause", icon=":material/pause:", on_click=lambda: replay.hold(replay.generation))
         else:
             st.button(_("Replay"), "play", icon=":material/replay:", on_click=replay.play)
-        names = {number: search_name(number) for number in searches}
+        names = {number: search_name(run.design, number) for number in searches}
         shown = choice("replay-search", names, replay.shown, lambda number: setattr(replay, "shown", number))
         st.selectbox(_("Search shown"), label_visibility="collapsed", width=150, **shown)
         if playing:

@@ -71,7 +71,9 @@ def _show_live(job: Job) -> None:
     watched = _watched(pending)
     live_board.show_board(
         [_card(pending, step, step is watched) for step in pending.steps],
-        live_board.search_views(pending.cohort, pending.recipe, watched.space, searches, watched.number),
+        live_board.search_views(
+            pending.cohort, pending.recipe, pending.design, watched.space, searches, watched.number
+        ),
     )
     live_board.explain_board(pending.cohort, pending.recipe)
 
@@ -88,13 +90,13 @@ def _watched(pending: PendingRun) -> Step:
 
 def _card(pending: PendingRun, step: Step, watched: bool) -> live_board.Card:
     if step.result is not None and not step.number:
-        return live_board.final_card(pending.cohort)
+        return live_board.final_card(pending.cohort, pending.design)
     if step.result is not None:
-        return live_board.fold_card(pending.cohort, step.result, workspace().policy)
+        return live_board.fold_card(pending.cohort, pending.design, step.result, workspace().policy)
     if step.started is None:
-        return live_board.card(step.number, "waiting", 0, "…", [_("Waiting")])
+        return live_board.card(pending.design, step.number, "waiting", 0, "…", [_("Waiting")])
     state = "watched" if watched else "running"
-    return live_board.card(step.number, state, step.share, f"{step.share:.0%}", [str(step.stage)])
+    return live_board.card(pending.design, step.number, state, step.share, f"{step.share:.0%}", [str(step.stage)])
 
 
 def _came_to_nothing() -> bool:

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
-from msgspec import structs
 
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import _
 from cuckoo_triage.training.catalogue import BLEND, LEARNERS, OPTIMIZERS, PRESETS, RESAMPLERS
-from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.recipe import Recipe, split_like
 from cuckoo_triage.training.scale import estimate_seconds
 from pages.shell.progress import duration
 from pages.shell.session import bind, workspace
+from pages.widgets.shared.design import designed, show_design, splits_for
 from pages.widgets.shared.text import note, plain, refusals
 from pages.widgets.train.draft import draft, field, set_draft, show_reset
 from pages.widgets.train.expert import show_expert_settings
@@ -29,6 +29,7 @@ def show_recipe(cohort: Cohort) -> None:
     with optimizer:
         _choose("optimizer", _("How to tune it (optimizer)"), OPTIMIZERS)
     show_reset()
+    show_design(cohort)
     _show_buttons(cohort)
     show_expert_settings()
     show_preview(cohort, draft())
@@ -52,8 +53,8 @@ def _choose(name: str, label: str, methods: Mapping[str, Any]) -> None:
 
 
 def _show_buttons(cohort: Cohort) -> None:
-    recipe = draft()
-    blend = structs.replace(BLEND, folds=recipe.folds, seed=recipe.seed)
+    recipe = designed(cohort, draft())
+    blend = split_like(BLEND, recipe)
     with st.container(horizontal=True, vertical_alignment="center"):
         train = st.button(_("Train"), "train", type="primary", icon=":material/play_arrow:", width=160)
         st.caption(_estimate(cohort, recipe), width="content")
@@ -70,4 +71,7 @@ def _show_buttons(cohort: Cohort) -> None:
 
 
 def _estimate(cohort: Cohort, recipe: Recipe) -> str:
-    return _("About {time}", time=duration(estimate_seconds(cohort, recipe, workspace().pool.size)))
+    return _(
+        "About {time}",
+        time=duration(estimate_seconds(cohort, recipe, workspace().pool.size, splits_for(cohort, recipe))),
+    )

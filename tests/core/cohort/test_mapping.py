@@ -2,7 +2,7 @@ import numpy as np
 
 from cuckoo_triage.cohort.loading import load_cohort
 from cuckoo_triage.cohort.mapping import Matches, lost_in
-from cuckoo_triage.evaluation.second_cohort import LOST, second_cohort
+from cuckoo_triage.evaluation.external.second_cohort import LOST, second_cohort
 from tests.tables import table_of, upload_of, ward
 
 FIRST, OTHER = load_cohort(upload_of(ward()), "died"), ward(seed=1)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.evaluation.design import design_of_folds
+from cuckoo_triage.evaluation.designs.design import design_of_folds
 from cuckoo_triage.evaluation.nested import evaluate, plan
 from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.model.triage import Band

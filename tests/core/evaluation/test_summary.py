@@ -5,9 +5,9 @@ import pytest
 from msgspec import structs
 from sklearn import metrics
 
-from cuckoo_triage.evaluation.predictions import predictions_table
+from cuckoo_triage.evaluation.outputs.predictions import predictions_table
+from cuckoo_triage.evaluation.outputs.summary import summarise
 from cuckoo_triage.evaluation.scored import scored
-from cuckoo_triage.evaluation.summary import summarise
 from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Policy
 from tests.scores import quick_run

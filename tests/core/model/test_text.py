@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.bedside import model_file_of
-from cuckoo_triage.evaluation.design import cross_validation
+from cuckoo_triage.evaluation.designs.design import cross_validation
+from cuckoo_triage.evaluation.external.second_cohort import second_cohort
+from cuckoo_triage.evaluation.external.validation import scored_validation
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.scored import scored
-from cuckoo_triage.evaluation.second_cohort import second_cohort
-from cuckoo_triage.evaluation.validation import scored_validation
 from cuckoo_triage.model.bedside.assessment import assess
 from cuckoo_triage.model.bedside.batch import PARTLY_READ, score_table
 from cuckoo_triage.model.bedside.entries import read_entries

@@ -6,10 +6,11 @@ from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.experiments import Arm, Experiment, balanced_draw
+from cuckoo_triage.evaluation.external.second_cohort import second_cohort
 from cuckoo_triage.evaluation.nested import evaluate
-from cuckoo_triage.evaluation.second_cohort import second_cohort
-from cuckoo_triage.evaluation.summary import summarise
+from cuckoo_triage.evaluation.outputs.summary import summarise
 from cuckoo_triage.language import message
+from cuckoo_triage.model.file import About
 from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.reading import read_table
@@ -29,7 +30,7 @@ def study():
     draw = evaluate(balanced_draw(cohort, 1, 0), recipes[0]).with_policy(Policy(rule_out=80))
     experiment = Experiment("chest_pain", (Arm(message("Plain SVM"), "draw", 1),), (draw,))
     validation = second_cohort(cohort, read_table(upload_of(simulated_cohort(seed=4), "later.csv")), table)
-    return StudyFile(upload, cohort.codebook, cohort, runs, 1, (experiment,), validation)
+    return StudyFile(upload, cohort.codebook, cohort, runs, 1, (experiment,), (validation,), About("Ward"))
 
 
 def test_a_study_restores_the_whole_workspace(work):

@@ -34,14 +34,10 @@ def test_clearing_drops_streamlit_s_own_copies_of_uploads(open_page, work, monke
     assert len(dropped) == 1
 
 
-def test_a_drawing_that_was_cut_short_gives_its_widgets_their_values_again(open_page, monkeypatch):
-    """Otherwise the browser shows a widget empty, and its next request brings that back as the user's choice."""
-    import streamlit as st
-
-    from pages.widgets.cohort import file
-
-    steps = iter([st.stop])  # as a new request from the browser stops it
-    monkeypatch.setattr(file, "show_welcome", lambda: next(steps, lambda: None)())
+def test_a_new_widget_is_sent_its_value_until_a_busy_browser_has_caught_up(open_page, monkeypatch):
+    """Otherwise the browser shows it empty, and its next request brings that back as the user's choice."""
+    monkeypatch.setattr("pages.shell.session.CATCHING_UP", 600)
     page = open_page("cohort")
     assert page.run().sidebar.get("button_group")[0].proto.set_value
+    monkeypatch.setattr("pages.shell.session.CATCHING_UP", 0)
     assert not page.run().sidebar.get("button_group")[0].proto.set_value

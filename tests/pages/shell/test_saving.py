@@ -1,3 +1,4 @@
+from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.storage.model_file import read_model
 from pages.shell.dialogs import READY
 from tests.bedside import PASSPHRASE, cheap_lock  # noqa: F401
@@ -25,7 +26,7 @@ def test_a_model_that_holds_rows_is_offered_only_once_it_is_locked(work, open_pa
 
 def test_work_is_marked_until_its_study_is_downloaded(work, open_page):
     show_runs(work, quick_run())
-    work.validation = None  # any change
+    work.set_policy(Policy(rule_out=80))  # any change
     page = open_page("patient")
     assert any("Not saved" in text.value for text in page.sidebar.markdown)
     ready = lock(page.button("save").click().run(), PASSPHRASE, PASSPHRASE).session_state[READY]

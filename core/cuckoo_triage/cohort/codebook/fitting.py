@@ -15,6 +15,8 @@ from cuckoo_triage.reading.column import KINDS, Column, Stage
 from cuckoo_triage.reading.spelling import column_named, find_name, listing
 from cuckoo_triage.reading.table import Cells, Table
 
+MOST_SITES = 5000
+
 
 def fit_codebook(table: Table, codebook: Codebook) -> Codebook:
     """A column that the codebook does not list is left out: deleting its row must not let it into the model."""
@@ -96,18 +98,31 @@ def _in_time(column: Column) -> Column:
     )
 
 
+def _are_numbered_days(cells: Cells) -> bool:
+    """Such as 20210403, or a spreadsheet's own count of days."""
+    numbers = cells.numbers[~cells.blank]
+    return any(((numbers >= low) & (numbers <= high)).all() for low, high in ((19000101, 21001231), (20_000, 80_000)))
+
+
 def fit_column(cells: Cells, column: Column) -> Column:
     column = _in_time(column)
-    kind, is_free_text = column.kind, (column.role, column.kind) == ("predictor", "text") and not is_numeric(cells)
+    kind = column.kind
+    is_kept = (column.role, kind) == ("date", "date") or (
+        (column.role, kind) == ("predictor", "text") and not is_numeric(cells)
+    )
     if column.role == "patient_id":
         kind = "id"  # so that no ID is ever listed as a level
     elif column.role == "site":
         kind = "category"  # a hospital's number is no measurement
-    elif column.role not in ("ignore", "date") and kind not in ("number", "category") and not is_free_text:
+    elif column.role == "date" and _are_numbered_days(cells):
+        kind = "date"
+    elif column.role != "ignore" and kind not in ("number", "category") and not is_kept:
         kind = "number" if is_numeric(cells) else "category"
     if kind != "category":
         return structs.replace(column, kind=kind, levels=(), names=column.names if kind == "number" else {})
+    if column.role in ("site", "date"):  # nothing is learned from these, so the rare ones cost nothing
+        column = with_levels(cells, column, MOST_SITES)
     # The reader has already found the levels of a column that nobody has edited.
-    if cells.column.kind != kind or structs.replace(column, role=cells.column.role) != cells.column:
+    elif cells.column.kind != kind or structs.replace(column, role=cells.column.role) != cells.column:
         column = with_levels(cells, column)
     return column if column.levels else structs.replace(column, kind="number")

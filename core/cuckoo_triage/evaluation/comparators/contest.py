@@ -10,7 +10,6 @@ from cuckoo_triage.evaluation.comparators.rating import FEW_VALUES, Rating, rati
 from cuckoo_triage.evaluation.performance.discrimination import Discrimination, difference, discrimination_of
 from cuckoo_triage.evaluation.performance.levels import TriageRates, rates_of, triage_rates
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.metrics.auc import Ranking
 from cuckoo_triage.metrics.intervals import Estimate, Z, count_patients, proportions
 from cuckoo_triage.metrics.regression import fitted_risks, last_coefficient, score_terms, with_risks
 from cuckoo_triage.reading.column import Column
@@ -73,7 +72,7 @@ def _contest(scored: Scored, column: Column, values: Floats) -> Contest | None:
     concerns = {concern: _on_concern(both, rating, concern) for concern in cases}
 
     def mean(scores: list[Floats]) -> Discrimination:
-        return discrimination_of(list(map(Ranking, cases.values(), scores)), both.cohort.groups)
+        return discrimination_of(list(zip(cases.values(), scores, strict=True)), both)
 
     theirs = mean([rating.scores[:, concern] for concern in cases])
     ours, together = mean([both.against_rest(c)[1] for c in cases]), mean([each.combined for each in concerns.values()])
@@ -94,7 +93,7 @@ def _on_concern(both: Scored, rating: Rating, concern: int) -> OnConcern:
     model, comparator = proportions([(ours, cases), (called, cases)], groups)
     terms = with_risks(score_terms(scores, cases, np.ones_like(cases), FEW_VALUES), risks)
     return OnConcern(
-        _paired(*(discrimination_of([Ranking(cases, each)], groups) for each in (risks, scores))),
+        _paired(*(discrimination_of([(cases, each)], both) for each in (risks, scores))),
         1 - alarms / int((~cases).sum()),
         (model, comparator),
         *_cross_fitted(cases, scores, risks, _folds(both)),

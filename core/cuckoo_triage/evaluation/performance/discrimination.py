@@ -1,37 +1,35 @@
 """A model's AUC with its interval, and the paired difference between two models."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.metrics.auc import Ranking, logit_interval, newcombe
 from cuckoo_triage.metrics.intervals import Estimate, Z, bootstrap, count_patients, ratio, repeats
+from cuckoo_triage.metrics.pooling import pooled
 
 FEW = 20  # with fewer patients than this on either side, their own spread is a poor guide to the error
+Scores = Sequence[tuple[Flags, Floats]]  # for each concern: who is a case, and the score
 
 
 class Discrimination(Struct, frozen=True):
     auc: Estimate
     deviations: Floats  # squares sum to the variance; those of two models on one cohort pair up
     widened: bool = False  # to Newcombe's interval
-
-
-def rankings_of(scored: Scored, concern: int | None = None, rows: Ints | slice = slice(None)) -> list[Ranking]:
-    """The ranking of one concern or else of each, leaving out any that has no AUC among these rows."""
-    concerns = scored.outcome.concerns if concern is None else (concern,)
-    rankings = [Ranking(cases[rows], risks[rows]) for cases, risks in map(scored.against_rest, concerns)]
-    return [ranking for ranking in rankings if not math.isnan(ranking.auc)]
+    weights: dict[int, float] = {}  # of each site, in a summary of several
+    new_site: Estimate = Estimate()
 
 
 def mean_auc(rankings: Sequence[Ranking]) -> float:
     return float(ratio(sum(ranking.auc for ranking in rankings), len(rankings)))
 
 
-def resampled_auc(rankings: Sequence[Ranking], drawn: Floats) -> Floats:
+def _resampled_auc(rankings: Sequence[Ranking], drawn: Floats) -> Floats:
     return np.mean([ranking.resampled(drawn) for ranking in rankings], axis=0)
 
 
@@ -41,10 +39,27 @@ def auc_estimate(scored: Scored, concern: int | None = None) -> Estimate:
 
 
 def discrimination(scored: Scored, concern: int | None = None, rows: Ints | slice = slice(None)) -> Discrimination:
-    return discrimination_of(rankings_of(scored, concern, rows), scored.cohort.groups[rows])
+    concerns = scored.outcome.concerns if concern is None else (concern,)
+    return discrimination_of(list(map(scored.against_rest, concerns)), scored, rows)
 
 
-def discrimination_of(rankings: Sequence[Ranking], groups: Ints) -> Discrimination:
+def discrimination_of(scores: Scores, scored: Scored, rows: Ints | slice = slice(None)) -> Discrimination:
+    """Of any scores for these patients. Where sites were left out, no patient is ranked against another site's."""
+    groups, sites = scored.cohort.groups, scored.sites
+    if sites is None:
+        return _among(_rankings(scores, rows), groups[rows])
+    chosen = np.arange(len(groups))[rows]
+    members = {site: chosen[sites[chosen] == site] for site in np.unique(sites[chosen]).tolist()}
+    found = {site: _among(_rankings(scores, own), groups[own]) for site, own in members.items()}
+    return _across({site: each for site, each in found.items() if each.auc.defined})
+
+
+def _rankings(scores: Scores, rows: Ints | slice) -> list[Ranking]:
+    rankings = (Ranking(cases[rows], own[rows]) for cases, own in scores)
+    return [ranking for ranking in rankings if not math.isnan(ranking.auc)]
+
+
+def _among(rankings: Sequence[Ranking], groups: Ints) -> Discrimination:
     if not rankings:
         return Discrimination(Estimate(), np.empty(0))
     sides = [(count_patients(groups[r.events]), count_patients(groups[r.others])) for r in rankings]
@@ -59,6 +74,50 @@ def discrimination_of(rankings: Sequence[Ranking], groups: Ints) -> Discriminati
     return Discrimination(Estimate(auc, low, high), deviations, widened)
 
 
+def _across(sites: dict[int, Discrimination]) -> Discrimination:
+    """The random-effects summary on the logit scale."""
+    from scipy.special import expit, logit
+
+    if len(sites) < 2:
+        only = next(iter(sites.values()), Discrimination(Estimate(), np.empty(0)))
+        return structs.replace(only, weights=dict.fromkeys(sites, 1.0))
+    aucs, errors = np.array([_for_pooling(each) for each in sites.values()]).T
+    found = pooled(logit(aucs), errors / (aucs * (1 - aucs)), expit)
+    pulls = np.array(found.weights) * found.summary.value * (1 - found.summary.value) / (aucs * (1 - aucs))
+    deviations = np.concatenate([pull * each.deviations for pull, each in zip(pulls, sites.values(), strict=True)])
+    return Discrimination(
+        found.summary, deviations, False, dict(zip(sites, found.weights, strict=True)), found.new_site
+    )
+
+
+def _for_pooling(site: Discrimination) -> tuple[float, float]:
+    """An AUC and its error. A small or perfectly ranked site goes by its wider interval, and stays off the ends."""
+    auc = site.auc
+    if not site.widened:
+        return auc.value, float(np.linalg.norm(site.deviations))
+    error = max((auc.high - auc.low) / (2 * Z), 1e-4)
+    return float(np.clip(auc.value, error / 2, 1 - error / 2)), error
+
+
+def resampler(scored: Scored) -> Callable[[Floats], Floats]:
+    """Gives the headline AUC of each resample, from how often it drew each row. Sites keep their weights."""
+    from scipy.special import expit, logit
+
+    scores = list(map(scored.against_rest, scored.outcome.concerns))
+    if scored.sites is None:
+        return partial(_resampled_auc, _rankings(scores, slice(None)))
+    weights = discrimination(scored).weights
+    members = (np.flatnonzero(scored.sites == site) for site in weights)
+    sites = [(rows, _rankings(scores, rows)) for rows in members]
+
+    def within_sites(drawn: Floats) -> Floats:
+        logits = logit(np.clip([_resampled_auc(rankings, drawn[rows]) for rows, rankings in sites], 0.01, 0.99))
+        shares = np.array(list(weights.values()))[:, None] * ~np.isnan(logits)
+        return expit(ratio((shares * np.nan_to_num(logits)).sum(axis=0), shares.sum(axis=0)))
+
+    return within_sites if sites else lambda drawn: np.full(drawn.shape[1], np.nan)
+
+
 def difference(first: Discrimination, second: Discrimination) -> Estimate:
     """The first AUC less the second, paired patient by patient."""
     gap, half = first.auc.value - second.auc.value, Z * float(np.linalg.norm(first.deviations - second.deviations))
@@ -68,7 +127,7 @@ def difference(first: Discrimination, second: Discrimination) -> Estimate:
 def _deviations(rankings: Sequence[Ranking], groups: Ints, fewest: int) -> Floats:
     if not repeats(groups):
         return np.mean([ranking.deviations() for ranking in rankings], axis=0)
-    aucs = bootstrap(groups, lambda drawn: resampled_auc(rankings, drawn))
+    aucs = bootstrap(groups, lambda drawn: _resampled_auc(rankings, drawn))
     aucs = aucs[~np.isnan(aucs)]
     return _small_sample_factor(fewest) * (aucs - ratio(aucs.sum(), len(aucs))) / math.sqrt(max(len(aucs) - 1, 1))
 

@@ -20,6 +20,13 @@ def interval_methods(scored: Scored) -> list[str]:
         ]
     else:
         methods = [_("The 95% intervals are DeLong's on the logit scale for the AUC, and Wilson's for proportions.")]
+    if scored.sites is not None:
+        methods.append(
+            _(
+                "The AUC is a random-effects summary of the AUCs within the sites, on the logit scale, with Paule and "
+                "Mandel's variance and, from three sites, Student's t. All other figures pool the patients."
+            )
+        )
     if discrimination(scored).widened:
         methods.append(
             _(

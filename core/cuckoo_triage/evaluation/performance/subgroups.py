@@ -33,7 +33,9 @@ class Subgroup(Struct, frozen=True):
 def grouping_columns(cohort: Cohort) -> dict[str, Column]:
     """By name, those that reviewers usually ask about first."""
     columns = [
-        column for column in (*cohort.without_text.predictors, *cohort.others) if len(column.levels) <= MOST_LEVELS
+        c
+        for c in (*cohort.predictors, *cohort.others)
+        if c.kind in ("number", "category") and len(c.levels) <= MOST_LEVELS
     ]
     return {column.name: column for column in sorted(columns, key=lambda column: not _is_usual(column))}
 

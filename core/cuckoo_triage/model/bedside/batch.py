@@ -11,9 +11,10 @@ from cuckoo_triage.cohort.matching import Matched, match_predictors, patient_id_
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.metrics.levels import steps_down
 from cuckoo_triage.model.bedside.advice import by_influence
+from cuckoo_triage.model.difference import difference_of
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.model.profile import Profile, checked_columns, extreme_values
+from cuckoo_triage.model.profile import Profile, checked_columns, extreme_values, profile_of
 from cuckoo_triage.model.triage import Band, Prediction
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.reading.spelling import column_named, listing
@@ -22,6 +23,7 @@ from cuckoo_triage.reading.table import Table
 # A patient with no band needs someone to look, and so comes before those whose risk is known to be lower.
 URGENCY = (Band.HIGH, Band.WITHHELD, Band.INTERMEDIATE, Band.LOW)
 MOST_NAMED = 5
+MARKED, FEWEST_COMPARED = 0.5, 20  # a standardised difference, and values
 MANY_OUTSIDE = 0.2  # of a column's values, and at least three
 WITHHELD = message("No band: nothing that the model uses is known. This does not mean that the risk is low.")
 BEYOND = message("Far from every patient of the cohort, so a simpler, additive model has a say in the risk.")
@@ -75,7 +77,7 @@ def score_table(file: ModelFile, table: Table, blanks: Blanks = "unknown", id_co
         id_column,
         patient_ids(table, id_column),
         _row_notes(ready, matched, not_done, prediction),
-        _warnings(model, matched, prediction),
+        (*_warnings(model, matched, prediction), *_unlike(file, matched.values)),
         matched.notes,
     )
 
@@ -100,6 +102,22 @@ def shift_notes(predictors: tuple[Column, ...], profiles: Iterable[Profile], val
         counts=listing(shifted, 12),
     )
     return [words] if shifted else []
+
+
+def _unlike(file: ModelFile, values: Floats) -> list[Message]:
+    """A short list is allowed the larger differences that chance would give it."""
+    model, gaps = file.model, {}
+    for index in np.flatnonzero((model.influence > 0) & ((~np.isnan(values)).sum(axis=0) >= FEWEST_COMPARED)):
+        column, own = model.predictors[index], values[:, index]
+        gap = difference_of(file.profiles[index], profile_of(column, own))
+        if gap > MARKED + np.sqrt(max(len(column.levels), 4) / np.count_nonzero(~np.isnan(own))):
+            gaps[column.title] = gap
+    words = message(
+        "These patients differ markedly from those that the model knows, in: {names}. Its risks may not hold for them. "
+        "Validate it on past patients of this kind.",
+        names=listing(sorted(gaps, key=lambda title: -gaps[title])),
+    )
+    return [words] if gaps else []
 
 
 def _warnings(model: Model, matched: Matched, prediction: Prediction) -> tuple[Message, ...]:

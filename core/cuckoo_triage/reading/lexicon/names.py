@@ -53,6 +53,7 @@ _SCORE = re.compile(
     r"\b(score|risk|probability|predicted|prognosis|triage|acuity|[mnp]ews ?2?|q?sofa|apache( ?(ii|iii|iv|\d))?|saps"
     r"|aps|esi|[kc]tas|timi|grace|wells|curb ?65)\b|评分|风险|分诊"
 )
+_PERIOD = re.compile(r"(.* )?(year|yr|cycle|wave|period|quarter)( of .+)?|.*(年份|年度|周期|季度)")
 _AGE = r"age ?(years?|yrs?|y|\d|at (admission|arrival|visit))?|年龄( 岁)?"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"({'|'.join(MONTHS)})[a-z]*\.?"
@@ -157,6 +158,12 @@ def redcap_part(name: str) -> str | None:
 
 def names_pain_score(name: str) -> bool:
     return re.search(r"\b(pain|nrs|vas)\b|疼痛", words(name)) is not None
+
+
+def names_period(name: str) -> bool:
+    return _PERIOD.fullmatch(words(name)) is not None and not (
+        names_birth(name) or re.search(r"\b(past|last|per|age)\b", words(name))
+    )
 
 
 def names_score(name: str) -> bool:

@@ -12,8 +12,8 @@ from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.language import _
-from cuckoo_triage.metrics.curves import Curve, mean_roc_curve
-from cuckoo_triage.reporting.charts.curves import auc_legend, roc_figure, roc_numbers
+from cuckoo_triage.metrics.curves import Curve
+from cuckoo_triage.reporting.charts.curves import auc_legend, roc_figure, roc_numbers, roc_within_sites
 from cuckoo_triage.reporting.charts.plotting import (
     add_line,
     add_reference,
@@ -49,7 +49,7 @@ def overlaid_roc_chart(entries: Entries) -> Exhibit:
     results = [scored(run) for _label, run in entries]
     figure, curves = roc_figure(results[0]), []
     for place, ((label, _run), result) in enumerate(zip(entries, results, strict=True)):
-        curve = mean_roc_curve([result.against_rest(concern) for concern in result.outcome.concerns])
+        curve = roc_within_sites(result, [result.against_rest(concern) for concern in result.outcome.concerns])
         add_line(figure, curve, auc_legend(label, auc_estimate(result)), series_style(place)["line"], legendrank=1)
         curves.append((label, curve))
     figure.update_layout(height=440 + 30 * len(entries))

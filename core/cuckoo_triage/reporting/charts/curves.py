@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cuckoo_triage.evaluation.performance.classification import confusion
-from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.discrimination import Scores, auc_estimate
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _
-from cuckoo_triage.metrics.curves import Curve, average_precision, precision_curve, roc_curve
+from cuckoo_triage.metrics.curves import Curve, average_precision, mean_roc_curve, precision_curve, roc_curve
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.reporting.charts.plotting import (
     SHARES,
@@ -30,8 +30,14 @@ def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     concerns, figure = shown_classes(scored, concern), roc_figure(scored, concern)
     curves = []
     for index in concerns:
-        name = scored.outcome.concern_name(index) if len(concerns) > 1 else _("All patients")
-        curves.append((name, roc_curve(*scored.against_rest(index))))
+        name = (
+            scored.outcome.concern_name(index)
+            if len(concerns) > 1
+            else _("All patients")
+            if scored.sites is None
+            else _("Mean of the sites")
+        )
+        curves.append((name, roc_within_sites(scored, [scored.against_rest(index)])))
         label = auc_legend(name, auc_estimate(scored, index))
         add_line(figure, curves[-1][1], label, class_style(scored.outcome, index)["line"], legendrank=1)
     _add_operating_points(figure, scored, concerns)
@@ -48,6 +54,16 @@ def roc_chart(scored: Scored, concern: int | None = None) -> Exhibit:
             auc=with_interval(auc_estimate(scored)),
         )
     return Exhibit(name_for("roc", scored.outcome, concern), title, caption, figure, roc_numbers(curves))
+
+
+def roc_within_sites(scored: Scored, scores: Scores) -> Curve:
+    """The mean curve of these concerns. Where sites were left out it is also the mean of theirs, as the AUC is."""
+    if scored.sites is None:
+        return mean_roc_curve(scores)
+    sites = [
+        (cases[rows], own[rows]) for cases, own in scores for rows in (scored.sites == np.unique(scored.sites)[:, None])
+    ]
+    return mean_roc_curve([(cases, own) for cases, own in sites if 0 < cases.mean() < 1] or sites[:1])
 
 
 def roc_figure(scored: Scored, concern: int | None = None) -> go.Figure:
@@ -77,10 +93,17 @@ def _add_folds(figure: go.Figure, scored: Scored, concern: int) -> list[tuple[st
         (_("Fold {number}", number=number), roc_curve(is_event[rows], risks[rows], 100))
         for number, rows in scored.fold_rows.items()
     ]
-    if curves:
+    if len(curves) > 1:
         x, y = (np.concatenate([np.append(getattr(c, axis), np.nan) for _name, c in curves]) for axis in "xy")
         line = {"color": faded(class_colour(scored.outcome, concern), 0.35), "width": 1}
-        add_line(figure, Curve(x, y), _("Each fold"), line, hoverinfo="skip", legendrank=2)
+        add_line(
+            figure,
+            Curve(x, y),
+            _("Each fold") if scored.sites is None else _("Each site or fold"),
+            line,
+            hoverinfo="skip",
+            legendrank=2,
+        )
     return curves
 
 

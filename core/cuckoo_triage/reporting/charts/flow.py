@@ -23,7 +23,7 @@ def flow_chart(run: Run) -> Exhibit:
     cohort, sizes = run.cohort, [len(fold.rows) for fold in run.folds]
     in_file, left_out, analysed = [(_("Rows in the file"), cohort.source.rows)], _left_out(cohort), _analysed(cohort)
     validated = [
-        _("Cross-validation in {count} folds", count=len(sizes)),
+        _("Tested by {design}", design=run.design.title),
         _counted(_("Each held out once"), sum(sizes)),
     ]
     final = [_("Final model"), _counted(_("Whole cohort"), len(cohort))]
@@ -46,7 +46,7 @@ def flow_chart(run: Run) -> Exhibit:
         height=round(28 * depth),
         showlegend=False,
     )
-    folds = [(_("Held out in fold {number}", number=fold.number), len(fold.rows)) for fold in run.folds]
+    folds = [(_("Held out: {split}", split=split.name), len(split.test)) for split in run.design.splits]
     numbers = pd.DataFrame([*in_file, *left_out, *analysed, *folds], columns=[_("Step"), _("Rows")])
     caption = _("From the file's rows to the analysis. Anyone left out before the file was made is not shown.")
     return Exhibit("patient_flow", _("Patient flow"), caption, figure, numbers)

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.designs.design import Design
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.exhibit import Exhibit
@@ -43,8 +44,8 @@ def search_exhibits(run: Run) -> list[Exhibit]:
             optimizer=optimizer,
             fitness=fitness,
         ),
-        convergence_figure(run.cohort, run.recipe, searches),
-        _convergence_numbers(searches),
+        convergence_figure(run.cohort, run.recipe, run.design, searches),
+        _convergence_numbers(run.design, searches),
     )
     points, scores = _tried(searches[0])
     landscape = Exhibit(
@@ -70,8 +71,8 @@ def searches_of(run: Run) -> Searches:
     return by_fold | {0: run.training.search.generations}
 
 
-def search_name(number: int) -> str:
-    return _("Fold {number}", number=number) if number else _("Final model")
+def search_name(design: Design, number: int) -> str:
+    return str(design.splits[number - 1].name) if number else _("Final model")
 
 
 def search_colour(number: int) -> str:
@@ -84,7 +85,7 @@ def landscape_reading(space: Space) -> str:
     return _("Shading is interpolated between the settings tried, and its darkest takes in all lower scores.")
 
 
-def convergence_figure(cohort: Cohort, recipe: Recipe, searches: Searches) -> go.Figure:
+def convergence_figure(cohort: Cohort, recipe: Recipe, design: Design, searches: Searches) -> go.Figure:
     figure = new_figure(stamp(cohort.outcome, cohort.simulated), _("Generation"), _score_title(recipe))
     traces = []
     for number, generations in searches.items():
@@ -92,7 +93,7 @@ def convergence_figure(cohort: Cohort, recipe: Recipe, searches: Searches) -> go
             continue
         solid, x = search_colour(number), [generation.number for generation in generations]
         best, mean = [each.best for each in generations], [each.mean for each in generations]
-        shared = {"type": "scatter", "name": literal(search_name(number)), "showlegend": False, "mode": "lines"}
+        shared = {"type": "scatter", "name": literal(search_name(design, number)), "showlegend": False, "mode": "lines"}
         head = {"color": solid, "size": 10, "symbol": SYMBOLS[(number - 1) % len(SYMBOLS)] if number else "star"}
         traces += [
             shared | {"x": x, "y": mean, "line": {"color": solid, "width": 1.6, "dash": "dot"}},
@@ -203,9 +204,9 @@ def _round_values(dimension: Dimension) -> Floats:
     return np.unique(values.round() if dimension.whole else values)
 
 
-def _convergence_numbers(searches: Searches) -> pd.DataFrame:
+def _convergence_numbers(design: Design, searches: Searches) -> pd.DataFrame:
     rows = [
-        (search_name(number), each.number, each.candidates, each.best, each.mean)
+        (search_name(design, number), each.number, each.candidates, each.best, each.mean)
         for number, generations in searches.items()
         for each in generations
     ]

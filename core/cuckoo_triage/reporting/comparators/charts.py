@@ -3,8 +3,8 @@
 from cuckoo_triage.evaluation.comparators.contest import Contest
 from cuckoo_triage.evaluation.performance.thresholds import THRESHOLDS, sweep_of
 from cuckoo_triage.language import _, joined
-from cuckoo_triage.metrics.curves import Curve, roc_curve
-from cuckoo_triage.reporting.charts.curves import auc_legend, roc_figure, roc_numbers
+from cuckoo_triage.metrics.curves import Curve
+from cuckoo_triage.reporting.charts.curves import auc_legend, roc_figure, roc_numbers, roc_within_sites
 from cuckoo_triage.reporting.charts.plotting import add_line, add_reference, curve_numbers, figure_for
 from cuckoo_triage.reporting.charts.risks import decision_axis_end
 from cuckoo_triage.reporting.comparators.sentences import reading_sentence
@@ -22,7 +22,7 @@ def _roc_chart(contest: Contest, place: int, concern: int) -> Exhibit:
     (cases, risks), figure, curves = both.against_rest(concern), roc_figure(both, concern), []
     sides = ((_("Model"), risks, auc.model), (name, contest.rating.scores[:, concern], auc.comparator))
     for index, (side, scores, estimate) in enumerate(sides):
-        curves.append((side, roc_curve(cases, scores)))
+        curves.append((side, roc_within_sites(both, [(cases, scores)])))
         add_line(figure, curves[-1][1], auc_legend(side, estimate), series_style(index)["line"], legendrank=1)
     title = _("ROC curves for {event}", event=class_phrase(both.outcome, concern))
     caption = joined([_("On the patients who have both. Intervals are 95%."), reading_sentence(contest)])

@@ -1,10 +1,8 @@
 """Which is better, the model or the score in use, in plain words."""
 
-from cuckoo_triage.evaluation.comparators.contest import FEWEST_PATIENTS, Contest, contests
-from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.evaluation.comparators.contest import FEWEST_PATIENTS, Contest
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reporting.tables.levels import levels_sentence
 from cuckoo_triage.reporting.text.wording import decimal, hundredths, signed, whole, with_interval
 
 
@@ -76,9 +74,3 @@ def method_sentence() -> str:
         "by the robust Wald test of the model's out-of-fold log odds in a logistic regression beside the score, with "
         "Bonferroni's correction over the classes."
     )
-
-
-def further_answers(result: Scored) -> list[str]:
-    """What follows the AUC in a summary: the levels given, and the verdict beside each existing score."""
-    verdicts = [sentence for column, contest in contests(result) for sentence in contest_verdict(column, contest)]
-    return [levels_sentence(result), *verdicts] if result.outcome.urgency else verdicts

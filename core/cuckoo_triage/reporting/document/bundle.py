@@ -5,8 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.language import _, speaking
+from cuckoo_triage.language import _
 from cuckoo_triage.reporting.document.command import CODEBOOK, repeat_command, shareable_codebook
 from cuckoo_triage.reporting.document.document import Document, headline
 from cuckoo_triage.reporting.document.html import to_html
@@ -27,7 +26,15 @@ DOCUMENT_DPI = 300
 def report_files(findings: Findings, style: PrintStyle, progress: Progress = lambda share, stage: None) -> Files:
     """By their paths in the zip, in the language that is being spoken."""
     progress(0.0, _("Gathering the results"))
-    document = compose(findings)
+    source = findings.run.cohort.source
+    return document_files(compose(findings), style, progress) | {
+        CODEBOOK: shareable_codebook(findings.run.cohort),
+        "cohort.sha256": f"{source.checksum}  {source.filename}\n".encode(),
+        "command.txt": f"{repeat_command(findings.run)}\n".encode(),
+    }
+
+
+def document_files(document: Document, style: PrintStyle, progress: Progress = lambda share, stage: None) -> Files:
     figures: Files = {}
     pictures: Files = {}
     for done, figure in enumerate(document.figures):
@@ -36,14 +43,10 @@ def report_files(findings: Findings, style: PrintStyle, progress: Progress = lam
         pictures[plate.name], files = _printed(plate, style)
         figures |= files
     progress(0.9, _("Writing the document"))
-    source = findings.run.cohort.source
     return {
         "report.docx": to_word(document, pictures),
         "report.html": to_html(document, pictures, WIDTHS_MM[style.width]),
         "tables.xlsx": _workbook(document),
-        CODEBOOK: shareable_codebook(findings.run.cohort),
-        "cohort.sha256": f"{source.checksum}  {source.filename}\n".encode(),
-        "command.txt": f"{repeat_command(findings.run)}\n".encode(),
         "figures/captions.txt": _captions(document, style),
         **figures,
     }
@@ -58,10 +61,8 @@ def zipped(files: Files) -> bytes:
     return content.getvalue()
 
 
-def report_in(folder: Path, run: Run, language: str = "en") -> dict[Path, bytes]:
+def report_in(folder: Path, files: Files) -> dict[Path, bytes]:
     """The zip, and its contents beside it."""
-    with speaking(language):
-        files = report_files(Findings(run), PrintStyle())
     return {folder / name: content for name, content in (files | {ZIP_NAME: zipped(files)}).items()}
 
 

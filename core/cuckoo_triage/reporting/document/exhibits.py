@@ -17,6 +17,7 @@ from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart,
 from cuckoo_triage.reporting.charts.search import search_exhibits
 from cuckoo_triage.reporting.comparators.charts import contest_charts
 from cuckoo_triage.reporting.exhibit import Exhibit
+from cuckoo_triage.reporting.external.transport import transport_charts
 
 
 def exhibits(run: Run, runs: Sequence[Run] = (), experiments: Iterable[Experiment] = ()) -> list[Exhibit]:
@@ -40,6 +41,7 @@ def performance_exhibits(result: Scored) -> list[Exhibit]:
     concerns = result.outcome.concerns
     return [
         *(chart(result) for chart in (roc_chart, precision_chart, confusion_chart, calibration_chart, decision_chart)),
+        *(chart for concern in concerns if result.parts for chart in transport_charts(result, concern)),
         *([trade_off_chart(result)] if result.outcome.urgency else []),
         *(
             chart

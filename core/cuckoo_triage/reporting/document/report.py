@@ -2,44 +2,41 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.bedside import model_file_of
 from cuckoo_triage.evaluation.comparators.contest import contests
 from cuckoo_triage.evaluation.comparison import is_same_run, leaderboard
 from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
+from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
-from cuckoo_triage.evaluation.performance.methods import interval_methods
-from cuckoo_triage.evaluation.performance.reliability import reliability
 from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.scored import Scored, scored
-from cuckoo_triage.evaluation.validation import Validation, scored_validation
+from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.charts.flow import flow_chart
-from cuckoo_triage.reporting.charts.validation import population_chart, population_sheet
-from cuckoo_triage.reporting.comparators.sentences import added_value_sentences, contest_verdict, further_answers
+from cuckoo_triage.reporting.comparators.sentences import added_value_sentences, contest_verdict
 from cuckoo_triage.reporting.document.command import CODEBOOK, MOST_LISTED, repeat_command
 from cuckoo_triage.reporting.document.document import Document
-from cuckoo_triage.reporting.document.exhibits import exhibits, performance_exhibits
+from cuckoo_triage.reporting.document.exhibits import exhibits
+from cuckoo_triage.reporting.document.passages import calibration_findings, simulated_warning, write_bands
 from cuckoo_triage.reporting.document.plates import Plate, main_plate, plate_of
-from cuckoo_triage.reporting.document.sheets import performance_tables, run_tables
+from cuckoo_triage.reporting.document.sheets import run_tables
 from cuckoo_triage.reporting.document.tripod import checklist
+from cuckoo_triage.reporting.document.validation import write_validation
+from cuckoo_triage.reporting.external.transport import transport_sentences
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.levels import levels_sentence
 from cuckoo_triage.reporting.tables.stages import stages_sentence
 from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
 from cuckoo_triage.reporting.text import sentences
+from cuckoo_triage.reporting.text.answers import further_answers
 from cuckoo_triage.reporting.text.methods import write_methods
-from cuckoo_triage.reporting.text.wording import class_phrase, whole, with_interval
+from cuckoo_triage.reporting.text.wording import whole, with_interval
 from cuckoo_triage.training.catalogue import recipe_title
-
-Item = TypeVar("Item", Sheet, Plate)
-
-EXTERNAL = "external_"
 
 
 class Findings(Struct, frozen=True):
@@ -48,18 +45,13 @@ class Findings(Struct, frozen=True):
     run: Run
     runs: tuple[Run, ...] = ()  # this one among them
     experiments: tuple[Experiment, ...] = ()
-    validation: Validation | None = None
+    validations: tuple[Validation, ...] = ()  # the last is reported in full
 
 
 def plates_of(findings: Findings) -> list[Plate]:
-    run, validation = findings.run, findings.validation
-    charts = exhibits(run, findings.runs, findings.experiments)
-    plates = [main_plate(charts), plate_of(flow_chart(run)), *map(plate_of, charts)]
-    if validation is not None:
-        external = performance_exhibits(scored_validation(validation, run.model))
-        plates.append(_external(main_plate(external)))
-        plates += [_external(plate_of(chart)) for chart in (population_chart(run.cohort, validation), *external)]
-    return plates
+    """Those of the run itself."""
+    charts = exhibits(findings.run, findings.runs, findings.experiments)
+    return [main_plate(charts), plate_of(flow_chart(findings.run)), *map(plate_of, charts)]
 
 
 def compose(findings: Findings) -> Document:
@@ -73,7 +65,6 @@ def compose(findings: Findings) -> Document:
     )
     document = Document(title, made)
     unplaced = _Unplaced([*run_tables(run, findings.runs, findings.experiments), *plates_of(findings)])
-    external = unplaced.take(EXTERNAL)
     experiments = [unplaced.take(f"{experiment.name}_") for experiment in findings.experiments]
     comparison = unplaced.take("leaderboard", "compare_")
 
@@ -82,8 +73,8 @@ def compose(findings: Findings) -> Document:
     write_methods(document, run)
     _results(document, run, unplaced)
     _comparisons(document, findings, comparison, experiments)
-    if findings.validation is not None:
-        _validation(document, run, findings.validation, external)
+    if findings.validations:
+        write_validation(document, model_file_of(run), findings.validations)
     document.section("limitations", _("Limitations"))
     document.bullets(_limitations(findings))
     _repeating(document, run)
@@ -96,28 +87,28 @@ def _summary(document: Document, findings: Findings) -> None:
     run, result = findings.run, scored(findings.run)
     opening = _(
         "A model for “{outcome}” was developed on {rows} rows (candidate predictors: {predictors}). Method: {recipe}. "
-        "In {folds}-fold nested cross-validation its AUC, with the 95% interval, was {auc}.",
+        "Tested by {design}, its AUC, with the 95% interval, was {auc}.",
         outcome=result.outcome.title,
         rows=whole(len(run.cohort)),
         predictors=len(run.cohort.predictors),
         recipe=recipe_title(run.recipe),
-        folds=len(run.folds),
+        design=run.design.title,
         auc=with_interval(auc_estimate(result)),
     )
     external = _("No external validation is reported here.")
-    if findings.validation is not None:
+    if findings.validations:
         external = _(
             "In an external cohort of {rows} rows, the AUC was {auc}.",
-            rows=whole(len(findings.validation.cohort)),
-            auc=with_interval(auc_estimate(scored_validation(findings.validation, run.model))),
+            rows=whole(len(findings.validations[-1].cohort)),
+            auc=with_interval(auc_estimate(scored_validation(findings.validations[-1], run.model))),
         )
     document.section("summary", _("Summary"))
-    document.say(_simulated() if run.cohort.simulated else "")
+    document.say(simulated_warning() if run.cohort.simulated else "")
     document.say(opening, sentences.verdict(result), external)
     document.say(*further_answers(result))
     if leaks := possible_leaks(run.cohort):
         document.say(_("These figures may be too good."), *map(str, leaks))
-    _bands(document, result)
+    write_bands(document, result)
 
 
 class _Unplaced:
@@ -162,10 +153,14 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
     document.section("results", _("Results"))
     document.section("performance", _("Performance"), level=2)
     document.say(_("All results are for rows that the predicting model had not seen."))
-    document.bullets(_calibration(result))
+    document.bullets(calibration_findings(result))
     document.show(
         *unplaced.take("performance", "panels", "rates", "confusion", "roc", "precision", "calibration", "decision")
     )
+    if parts := unplaced.take("transport"):
+        document.section("transport", _("Over time") if result.sites is None else _("By site"), level=2)
+        document.say(*transport_sentences(result))
+        document.show(*parts)
     if levels := unplaced.take("levels"):
         document.section("levels", _("Under-triage and over-triage"), level=2)
         document.say(levels_sentence(result))
@@ -175,7 +170,7 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
         document.say(*contest_verdict(column, contest), *(added_value_sentences(contest) if contest else ()))
         document.show(*unplaced.take(f"comparator_{place}_"))
     document.section("bands", _("Triage bands"), level=2)
-    _bands(document, result)
+    write_bands(document, result)
     document.show(*unplaced.take("bands", "risk_distribution", "thresholds"))
     if stages := unplaced.take("stages"):
         document.section("stages", _("With less known"), level=2)
@@ -188,22 +183,6 @@ def _results(document: Document, run: Run, unplaced: _Unplaced) -> None:
         document.show(*subgroups)
     document.section("training", _("Folds and search"), level=2)
     document.show(*unplaced.take("fold", "resampling", "settings", ""))
-
-
-def _bands(document: Document, result: Scored) -> None:
-    for concern in result.outcome.concerns:
-        document.say(*sentences.band_sentences(result, concern))
-
-
-def _calibration(result: Scored) -> list[str]:
-    return [
-        _(
-            "Calibration for {event}: {finding}",
-            event=class_phrase(result.outcome, concern),
-            finding=sentences.calibration_sentence(reliability(result, concern)),
-        )
-        for concern in result.outcome.concerns
-    ]
 
 
 def _comparisons(
@@ -224,40 +203,11 @@ def _comparisons(
         document.show(*items)
 
 
-def _validation(document: Document, run: Run, validation: Validation, plates: Sequence[Sheet | Plate]) -> None:
-    result, source = scored_validation(validation, run.model), validation.cohort.source
-    document.section("external", _("External validation"))
-    document.say(
-        _(
-            "The final model and its thresholds were applied unchanged to {analysed} of the {rows} rows of {file}. "
-            "Its AUC was {auc}.",
-            analysed=whole(len(result.cohort)),
-            rows=whole(source.rows),
-            file=source.filename,
-            auc=with_interval(auc_estimate(result)),
-        ),
-        _("Empty cells were taken as unknown.")
-        if validation.blanks == "unknown"
-        else _("Empty cells were taken as tests not done."),
-        _simulated() if result.cohort.simulated else "",
-        sentences.verdict(result),
-        *sentences.absent_classes(result),
-        *further_answers(result),
-    )
-    document.bullets(_calibration(result))
-    _bands(document, result)
-    document.say(*interval_methods(result), _("SHA-256 of that file: {checksum}", checksum=source.checksum))
-    document.bullets([str(note) for note in (*validation.cohort.notes, *validation.cohort.limitations)])
-    populations = population_sheet(_listable(run.cohort), structs.replace(validation, cohort=_listable(result.cohort)))
-    tables = (structs.replace(populations, long=False), *performance_tables(result))
-    document.show(*map(_external, tables), *plates)
-
-
 def _limitations(findings: Findings) -> list[str]:
     run = findings.run
-    found = [_simulated()] if run.cohort.simulated else []
+    found = [simulated_warning()] if run.cohort.simulated else []
     found += map(str, run.cohort.limitations)
-    if findings.validation is None:
+    if not findings.validations and run.design.parts is None:
         found.append(_("Validation was internal only. At another site or time the model may do worse."))
     if len(findings.runs) > 1:
         found.append(
@@ -298,13 +248,5 @@ def repeat_instructions(run: Run) -> str:
     )
 
 
-def _external(item: Item) -> Item:
-    return structs.replace(item, name=EXTERNAL + item.name, title=_("External cohort: {title}", title=item.title))
-
-
 def _credit(credit: str) -> str:
     return _("Source: {credit}", credit=credit) if credit else ""
-
-
-def _simulated() -> str:
-    return _("These patients were made by a program. Nothing learned from them applies to real ones.")

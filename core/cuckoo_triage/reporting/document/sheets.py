@@ -9,6 +9,7 @@ from cuckoo_triage.evaluation.performance.subgroups import usual_columns
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.reporting.comparators.tables import added_value_table, contest_tables
+from cuckoo_triage.reporting.external.transport import transport_table
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.bands import bands_table, thresholds_table
 from cuckoo_triage.reporting.tables.comparison import experiment_tables, leaderboard_table
@@ -35,6 +36,7 @@ def performance_tables(result: Scored) -> list[Sheet]:
     concerns = result.outcome.concerns
     return [
         *(table(result) for table in (overall_table, rates_table, calibration_table)),
+        *(transport_table(result, concern) for concern in concerns if result.parts),
         *([levels_table(result)] if result.outcome.urgency else []),
         *(
             sheet

@@ -44,8 +44,8 @@ ITEMS = (
     Item(message("Patient flow and characteristics"), "patients external", None),
     Item(message("Numbers in each analysis"), "patients training external", None),
     Item(message("The model itself"), "learning training repeat", message("Share the model file, or say why not.")),
-    Item(message("Performance"), "performance bands stages subgroups external", None),
-    Item(message("Model updating"), "", message("Report any. This product does not update a model.")),
+    Item(message("Performance"), "performance transport levels bands stages subgroups external", None),
+    Item(message("Model updating"), "", message("Report any. A validation's own report describes an update.")),
     Item(message("Interpretation"), "", message("What the results mean beside earlier work.")),
     Item(message("Limitations"), "limitations", message("Those that no check on a file can find, such as selection.")),
     Item(

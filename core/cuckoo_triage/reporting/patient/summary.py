@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from html import escape
 
+from msgspec import structs
+
 from cuckoo_triage.language import _, joined, language_tag
 from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.bedside.assessment import Assessment
@@ -12,9 +14,11 @@ from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting.patient import wording as words
 from cuckoo_triage.reporting.patient.card import STYLE, answer_card, paragraph
 from cuckoo_triage.reporting.patient.charts import main_findings, why_sentence, words_sentence
+from cuckoo_triage.reporting.patient.papers import model_sentences, papers_of
 
 MOST_VALUES, FEWEST_VALUES = 42, 9
 MOST_UNKNOWN = 12
+MOST_ENTRIES = 4  # the latest of its history, after the first
 
 PAGE = """
 @page {margin: 12mm}
@@ -39,7 +43,12 @@ def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[
     """The patient's name is left to be written by hand, because the product never asks for it."""
     title, name = escape(_("Triage summary")), escape(_("Patient: {name}", name="_" * 28))
     simulated = _("This model learned from simulated data. It says nothing about a real patient.")
-    footer = [joined(words.model_sentences(file)), file.credit, words.disclaimer()]
+    footer = [
+        joined(model_sentences(file)),
+        joined(papers_of(structs.replace(file, history=file.history[:1] + file.history[1:][-MOST_ENTRIES:]))),
+        file.credit,
+        words.disclaimer(),
+    ]
     body = [
         f"<header><h1>{title}</h1><span>{name}</span>{now:%Y-%m-%d %H:%M}</header>",
         f"<p><b>{escape(simulated)}</b></p>" if file.model.simulated else "",

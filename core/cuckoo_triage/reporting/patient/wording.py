@@ -7,7 +7,6 @@ import numpy as np
 
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.language import _, series
-from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.bedside.advice import WhatIf
 from cuckoo_triage.model.bedside.assessment import Answer
 from cuckoo_triage.model.bedside.batch import BEYOND, DOUBTFUL, PROVISIONAL
@@ -16,7 +15,7 @@ from cuckoo_triage.model.file import BandRecord, ModelFile, Performance
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, whole, with_interval
+from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, whole
 
 LONGEST_TEXT = 80  # characters shown
 
@@ -180,25 +179,6 @@ def measuring_sentence(model: Model, option: WhatIf) -> str:
         low=risk_text(risks.min()),
         high=risk_text(risks.max()),
     )
-
-
-def model_sentences(file: ModelFile) -> list[str]:
-    sentences = [
-        _(
-            "Model: {method}. Cross-validated AUC {auc} on {patients} patients.",
-            method=listed([str(part) for part in file.method]),
-            auc=_auc(file.performance),
-            patients=whole(file.performance.patients),
-        )
-    ]
-    if file.external:
-        patients = whole(file.external.patients)
-        sentences.append(_("On a second cohort of {patients}: AUC {auc}.", patients=patients, auc=_auc(file.external)))
-    return sentences
-
-
-def _auc(performance: Performance) -> str:
-    return with_interval(Estimate(performance.auc, *performance.auc_interval))
 
 
 def disclaimer() -> str:

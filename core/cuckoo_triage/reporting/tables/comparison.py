@@ -42,9 +42,9 @@ def leaderboard_table(board: Leaderboard) -> Sheet:
         )
     leader = board.standings[0].run
     caption = _(
-        "All runs share the same {folds} folds. Intervals are 95%, and each difference is paired patient by patient. "
+        "All runs were tested by {design}. Intervals are 95%, and each difference is paired patient by patient. "
         "Seconds are the training time on one core.",
-        folds=len(leader.folds),
+        design=leader.design.title,
     )
     if not all(np.array_equal(standing.run.fold_numbers, leader.fold_numbers) for standing in board.standings):
         caption = joined([caption, _("With other predictors, other rows count as copies, so some changed folds.")])

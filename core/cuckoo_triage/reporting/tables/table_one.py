@@ -1,6 +1,6 @@
 """Table 1: the patients' characteristics by outcome."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import _
+from cuckoo_triage.model.difference import standardised_difference
 from cuckoo_triage.reading.column import Column
 
 
@@ -55,9 +56,13 @@ def _rows(column: Column, values: Floats, by_class: list[Floats]) -> Iterator[li
 def _median(known: Floats) -> str:
     if not len(known):
         return "–"
+    return quartiles_text(np.quantile(known, (0.25, 0.5, 0.75)))
+
+
+def quartiles_text(quartiles: Iterable[float]) -> str:
     low, middle, high = (
         np.format_float_positional(value, max(4, len(f"{abs(value):.0f}")), fractional=False, trim="-")
-        for value in np.quantile(known, (0.25, 0.5, 0.75))
+        for value in quartiles
     )
     return _("{median} ({low} to {high})", median=middle, low=low, high=high)
 
@@ -65,22 +70,3 @@ def _median(known: Floats) -> str:
 def _share(known: Floats, level: int) -> str:
     count = int((known == level).sum())
     return f"{count:,} ({count / len(known):.1%})" if len(known) else "–"
-
-
-def standardised_difference(column: Column, first: Floats, second: Floats) -> float:
-    """Its size, without sign; for categories, Yang and Dalton's (2012). NaN where it cannot be told."""
-    groups = [group[~np.isnan(group)] for group in (first, second)]
-    if min(map(len, groups)) < 2:
-        return np.nan
-    if column.kind == "category":
-        return _between_shares([np.bincount(g.astype(int), minlength=len(column.levels)) / len(g) for g in groups])
-    gap, spread = abs(groups[0].mean() - groups[1].mean()), np.sqrt(np.mean([g.var(ddof=1) for g in groups]))
-    return float(gap / spread) if spread else np.inf if gap else 0.0
-
-
-def _between_shares(shares: Sequence[Floats]) -> float:
-    if not (shares[0] * shares[1]).any():
-        return np.inf  # no category in common
-    gap = shares[0] - shares[1]
-    covariance = np.mean([np.diag(share) - np.outer(share, share) for share in shares], axis=0)
-    return float(np.sqrt(np.abs(gap @ np.linalg.pinv(covariance, rcond=1e-10, hermitian=True) @ gap)))

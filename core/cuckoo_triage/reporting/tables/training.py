@@ -16,14 +16,14 @@ from cuckoo_triage.training.learners.contract import Learner
 def folds_table(run: Run) -> Sheet:
     rows = [
         {
-            _("Fold"): fold.number,
+            _("Fold"): f"{fold.number}: {split.name}" if run.design.parts else fold.number,
             _("Patients"): len(fold.rows),
             _("AUC"): decimal(score.auc),
             _("Balanced accuracy"): percent(score.confusion.balanced_accuracy),
             _("Accuracy"): percent(score.confusion.accuracy),
             _("Seconds"): decimal(fold.training.seconds, 2),
         }
-        for fold, score in zip(run.folds, fold_scores(scored(run)), strict=True)
+        for fold, split, score in zip(run.folds, run.design.splits, fold_scores(scored(run)), strict=True)
     ]
     caption = _("Each fold's patients were held out while its model was trained.")
     return Sheet("folds", _("Results by fold"), caption, pd.DataFrame(rows))

@@ -101,15 +101,22 @@ def _predictors(run: Run) -> list[str]:
 
 
 def _design(run: Run) -> list[str]:
+    design, inner = run.design, spread([training.inner_folds for training in run.trainings])
     sentences = [
         _(
-            "Performance was estimated by nested cross-validation, stratified by outcome, with {outer} outer and "
-            "{inner} inner folds. Every step below was fitted on the training part of each outer fold alone, and "
-            "preparation and any resampling were repeated inside each inner fold. Held-out rows were never "
-            "resampled or dropped. The final model was then trained in the same way on the whole cohort.",
-            outer=len(run.folds),
-            inner=spread([training.inner_folds for training in run.trainings]),
+            "Performance was estimated by {design}, with blanks in the tested rows taken as unknown.",
+            design=design.title,
         )
+        if design.parts
+        else _(
+            "Performance was estimated by nested cross-validation in {outer} stratified folds.", outer=len(run.folds)
+        ),
+        _(
+            "Every step below was fitted on the training rows of each split alone, with {inner} inner folds, and "
+            "preparation and any resampling were repeated inside each inner fold. Held-out rows were never resampled "
+            "or dropped. The final model was then trained in the same way on the whole cohort.",
+            inner=inner,
+        ),
     ]
     if repeats(run.cohort.groups):
         sentences.append(
@@ -232,7 +239,9 @@ def _new_patients(run: Run) -> list[str]:
 
 def _statistics(run: Run) -> list[str]:
     return [
-        _("The main measure was the area under the ROC curve (AUC) of the pooled out-of-fold risks."),
+        _("The main measure was the area under the ROC curve (AUC) of the pooled out-of-fold risks.")
+        if run.recipe.site is None
+        else _("The main measure was the area under the ROC curve (AUC) within the sites that were left out."),
         _("It is the unweighted mean of each class's AUC against the rest.")
         if run.cohort.outcome.kind == "unordered"
         else "",

@@ -35,7 +35,11 @@ from cuckoo_triage.training.recipe import Recipe
 def verdict(scored: Scored) -> str:
     auc, outcome = auc_estimate(scored), scored.outcome
     if not auc.defined:
-        return _("All of these patients are in one class, so the AUC is not defined.")
+        return (
+            _("All of these patients are in one class, so the AUC is not defined.")
+            if scored.sites is None
+            else _("No site has patients of more than one class, so the AUC is not defined.")
+        )
     if auc.high < 0.5:
         return _(
             "The model ranks these patients worse than chance would (AUC {auc}). Do not rely on it.",
@@ -45,6 +49,12 @@ def verdict(scored: Scored) -> str:
         return _(
             "The model has not been shown to do better than chance: the AUC's interval, {interval}, includes 0.5.",
             interval=interval(auc),
+        )
+    if scored.sites is not None:
+        return _(
+            "At a site that it has not seen, the model gives a case a higher risk than another patient of that site "
+            "{share} of the time; a coin would manage 50%.",
+            share=percent(auc.value, 0),
         )
     if outcome.urgency:
         return _(
@@ -237,6 +247,9 @@ def _expert_settings(recipe: Recipe) -> list[object]:
         "folds": _("{count} folds", count=recipe.folds),
         "inner_folds": _("{count} inner folds", count=recipe.inner_folds),
         "seed": _("seed {seed}", seed=recipe.seed),
+        "site": _("by site"),
+        "date": _("by time"),
+        "split_at": _("from {date}", date=recipe.split_at),
     }
     return [phrase for name, phrase in phrases.items() if getattr(recipe, name) != getattr(usual, name)]
 
@@ -262,7 +275,8 @@ def comparison_sentences(board: Leaderboard) -> list[str]:
     if board.left_out:
         sentences.append(
             _(
-                "Runs left out because another seed or number of folds split the patients differently: {count}.",
+                "Runs left out because another design, seed or number of folds split the patients differently: "
+                "{count}.",
                 count=board.left_out,
             )
         )

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.gaps import Gaps
-from cuckoo_triage.evaluation.design import design_of_folds
+from cuckoo_triage.evaluation.designs.design import design_of_folds
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.untested import without_untested_bands
 from cuckoo_triage.model.ensemble import Ensemble
@@ -54,7 +54,8 @@ def study(file: Tree) -> Tree:
     file["runs"] = [_run(run) for run in file["runs"]]
     for experiment in file["experiments"]:
         experiment["runs"] = [_run(run) for run in experiment["runs"]]
-    if validation := file["validation"]:
+    file |= {"validations": [file["validation"]] if file["validation"] else [], "about": {}}
+    for validation in file["validations"]:
         cohort = _cohort(validation["cohort"])
         empty = np.isnan(cohort["values"]) & [each["name"] not in validation["absent"] for each in cohort["predictors"]]
         validation["gaps"] = Gaps(empty, np.zeros_like(empty), np.zeros_like(empty))

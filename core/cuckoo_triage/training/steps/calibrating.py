@@ -53,7 +53,7 @@ def calibrate(scores: Floats, observed: Ints, row_weights: Floats | None = None)
 def fit_triage(risks: Floats, observed: Ints, partial_out: Floats, partial_in: Floats, urgency: Urgency = ()) -> Triage:
     concerns = list(zip(concern_risks(risks, urgency).T, cases_of(observed, risks.shape[1], urgency).T, strict=True))
     return Triage(
-        prevalence=np.bincount(observed) / len(observed),
+        prevalence=shares_of(observed, risks.shape[1]),
         rule_out=np.array([_order_thresholds(own[cases], 0.0) for own, cases in concerns]),
         rule_in=np.array([-_order_thresholds(-own[~cases], -1.0) for own, cases in concerns]),
         partial_out=partial_out,
@@ -61,6 +61,12 @@ def fit_triage(risks: Floats, observed: Ints, partial_out: Floats, partial_in: F
         least_tested=np.zeros(len(concerns)),
         urgency=urgency,
     )
+
+
+def shares_of(observed: Ints, classes: int) -> Floats:
+    """A class that a local cohort lacks counts as half a patient, since it is rare there and not impossible."""
+    counts = np.maximum(np.bincount(observed, minlength=classes), 0.5)
+    return counts / counts.sum()
 
 
 def _order_thresholds(risks: Floats, floor: float) -> Floats:

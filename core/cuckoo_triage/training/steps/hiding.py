@@ -49,28 +49,44 @@ def learn_by_hiding(folds: Sequence[HeldOut], influence: Floats, seed: int, urge
     )
     risks, full = (concern_risks(each, urgency) for each in (Ladder(calibrations, np.empty(0)).risks(partial), full))
     moves = np.log((full + FLOOR) / (1 - full + FLOOR)) - np.log((risks + FLOOR) / (1 - risks + FLOOR))
-    steps, rule_out, rule_in, swings = np.linspace(0, 1, 101), [], [], []
-    for index, shares in enumerate(partial.known(urgency).T):
-        weights, cases = _weights(shares, observed, counts), cases_of(observed, len(counts), urgency)[:, index]
-        rule_out.append(_quantiles(risks[:, index], weights, cases, steps[::-1]))
-        rule_in.append(_quantiles(risks[:, index], weights, ~cases, steps))
-        swings.append(_quantiles(moves[:, index], weights, np.ones_like(cases), np.array([TAIL, 1 - TAIL])))
+    known, swings = partial.known(urgency), []
+    for own, shares in zip(moves.T, known.T, strict=True):
+        swings.append(
+            _quantiles(own, _weights(shares, observed, counts), np.ones(len(own), bool), np.array([TAIL, 1 - TAIL]))
+        )
     return Lessons(
-        calibrate(additive, observed, _to_prevalence(np.full(len(observed), 1 / repeats), observed, counts)),
+        calibrate(additive, observed, to_prevalence(np.full(len(observed), 1 / repeats), observed, counts)),
         Ladder(calibrations, np.stack(swings, axis=1)),
-        np.stack(rule_out, axis=1),
-        np.stack(rule_in, axis=1),
+        *partial_thresholds(risks, known, observed, counts, urgency),
     )
+
+
+def partial_thresholds(
+    risks: Floats, known: Floats, observed: Ints, counts: Ints, urgency: Urgency
+) -> tuple[Floats, Floats]:
+    """The tables to rule out and to rule in, from each draw's risk of each concern."""
+    steps, rule_out, rule_in = np.linspace(0, 1, 101), [], []
+    for own, shares, cases in zip(risks.T, known.T, cases_of(observed, len(counts), urgency).T, strict=True):
+        weights = _weights(shares, observed, counts)
+        rule_out.append(_quantiles(own, weights, cases, steps[::-1]))
+        rule_in.append(_quantiles(own, weights, ~cases, steps))
+    return np.stack(rule_out, axis=1), np.stack(rule_in, axis=1)
+
+
+def hidden_at_random(values: Floats, influence: Floats, rng: np.random.Generator) -> Flags:
+    """Each row hides its own share of the values, from none to all but one."""
+    rows = len(values)
+    unknown = rng.random(values.shape) < rng.permutation((np.arange(rows) + 0.5) / rows)[:, None]
+    unknown[np.arange(rows), rng.choice(np.flatnonzero(influence > 0), rows)] = False
+    return unknown
 
 
 def _draw(
     fold: HeldOut, influence: Floats, most: int, repeats: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, ...]:
-    """Each draw hides its own share of the values, from none to all but one."""
     rows = np.tile(subsample(fold.observed, most, int(rng.integers(2**32))), repeats)
-    values, used = fold.values[rows], np.flatnonzero(influence > 0)
-    unknown = rng.random(values.shape) < rng.permutation((np.arange(len(rows)) + 0.5) / len(rows))[:, None]
-    unknown[np.arange(len(rows)), rng.choice(used, len(rows))] = False
+    values = fold.values[rows]
+    unknown = hidden_at_random(values, influence, rng)
     scores, _features = partial_scores(fold.ensemble, fold.projection, influence, values, unknown)
     additive = fold.projection.scores(fold.ensemble.encoder.features(values))
     return *structs.astuple(scores), additive, fold.observed[rows], fold.risks[rows]
@@ -78,10 +94,10 @@ def _draw(
 
 def _weights(shares: Floats, observed: Ints, counts: Ints) -> Floats:
     """Rungs x draws, for every rung but the complete patient's."""
-    return np.array([_to_prevalence(near + ELSEWHERE, observed, counts) for near in rung_weights(shares).T[:-1]])
+    return np.array([to_prevalence(near + ELSEWHERE, observed, counts) for near in rung_weights(shares).T[:-1]])
 
 
-def _to_prevalence(weights: Floats, observed: Ints, counts: Ints) -> Floats:
+def to_prevalence(weights: Floats, observed: Ints, counts: Ints) -> Floats:
     """With the classes at the cohort's own shares, and in all worth no more than its patients."""
     totals = np.bincount(observed, weights, len(counts))
     return weights * counts[observed] / totals[observed] * min(weights.sum() / counts.sum(), 1)

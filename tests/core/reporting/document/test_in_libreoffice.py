@@ -11,7 +11,7 @@ from msgspec import structs
 from cuckoo_triage.cohort.codebook.file import write_codebook
 from cuckoo_triage.cohort.loading import load_cohort
 from cuckoo_triage.evaluation.nested import evaluate
-from cuckoo_triage.evaluation.summary import summarise
+from cuckoo_triage.evaluation.outputs.summary import summarise
 from cuckoo_triage.reporting.document.bundle import report_files
 from cuckoo_triage.reporting.document.report import Findings
 from cuckoo_triage.reporting.printer.style import PrintStyle

@@ -9,9 +9,9 @@ from msgspec import structs
 from cuckoo_triage import language
 from cuckoo_triage.cohort.gaps import Gaps
 from cuckoo_triage.evaluation.experiments import plan_experiment
+from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
-from cuckoo_triage.evaluation.validation import Validation, scored_validation
 from cuckoo_triage.model.bedside.advice import what_if
 from cuckoo_triage.model.bedside.explain import explain
 from cuckoo_triage.model.bedside.patient import patient_of
@@ -64,7 +64,7 @@ def findings():
         experiments.append(plan.record([evaluate(t.cohort, r) for t, r in zip(plan.planned, recipes, strict=True)]))
     second = long_worded(simulated_cohort((40, 30, 20), seed=1))
     validation = Validation(second, (), Gaps(*np.zeros((3, *second.values.shape), bool)))
-    return Findings(run, (run, *experiments[0].main_runs), tuple(experiments), validation)
+    return Findings(run, (run, *experiments[0].main_runs), tuple(experiments), (validation,))
 
 
 @pytest.fixture(scope="module")
@@ -106,14 +106,16 @@ def test_every_chart_in_the_product_prints_in_one_column_with_nothing_clipped_or
 
 def test_every_figure_appears_once_and_says_that_it_is_simulated(findings, document):
     names = [figure.plate.name for figure in document.figures]
-    assert sorted(names) == sorted({plate.name for plate in plates_of(findings)})
+    assert len(set(names)) == len(names) and {"external_roc", *(plate.name for plate in plates_of(findings))} <= set(
+        names
+    )
     assert all("Simulated" in chart.layout.title.text for figure in document.figures for chart in figure.plate.charts)
     assert "simulated" in document.title
 
 
 def test_the_comparison_and_the_external_validation_are_reported(findings, document):
     assert document.sections.keys() >= {"comparison", "experiment_chest_pain", "experiment_copd", "external"}
-    auc = with_interval(auc_estimate(scored_validation(findings.validation, findings.run.model)))
+    auc = with_interval(auc_estimate(scored_validation(findings.validations[0], findings.run.model)))
     assert f"In an external cohort of 90 rows, the AUC was {auc}." in prose(document)
     assert "internal only" not in prose(document)
 

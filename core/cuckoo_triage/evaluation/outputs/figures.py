@@ -1,59 +1,74 @@
-"""A run as the command line writes it: summary.json."""
+"""Figures of performance as plain values, under the keys of summary.json."""
 
 from typing import Any
 
-import msgspec
 from msgspec import structs
 
 from cuckoo_triage.evaluation.comparators.contest import Contest, Paired, contests
 from cuckoo_triage.evaluation.performance.bands import achievement
-from cuckoo_triage.evaluation.performance.classification import RATES, ClassRates, classification, fold_scores
+from cuckoo_triage.evaluation.performance.classification import RATES, ClassRates, classification
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.performance.levels import TriageRates, triage_rates
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability
-from cuckoo_triage.evaluation.performance.stages import stage_results
-from cuckoo_triage.evaluation.predictions import view_key
-from cuckoo_triage.evaluation.run import Run
-from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.evaluation.performance.transport import Figures, by_part, figures_of, transport
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.metrics.calibration import observed_to_expected
 from cuckoo_triage.metrics.curves import average_precision
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.reading.column import Column
-from cuckoo_triage.training.history import Training
 
 
-def summarise(run: Run) -> dict[str, Any]:
-    """Plain JSON values, with null for a figure that is not defined."""
-    result, outcome = scored(run), run.cohort.outcome
-    summary = {
-        "outcome": outcome.name,
-        "event": None if outcome.event is None else outcome.classes[outcome.event],
-        "classes": outcome.classes,
-        "simulated": run.cohort.simulated,
-        "rows": len(run.cohort),
-        "predictors": [column.name for column in run.cohort.predictors],
-        **_performance(result),
-        "candidates": run.candidates,
-        "fits": run.fits,
-        "seconds": run.seconds,
-        "recipe": run.recipe,
-        "seed": run.recipe.seed,
-        "policy": run.model.policy,
-        "final_model": _training(run, run.training),
-        "folds": _folds(run, result),
-        "notes": [str(note) for note in (*run.cohort.notes, *run.notes)],
-        "limitations": [str(limitation) for limitation in run.cohort.limitations],
-        "versions": run.versions,
-        "stages": {view_key(view): _performance(each) for view, each in stage_results(run).items()},
+def beyond_the_auc(result: Scored) -> dict[str, Any]:
+    outcome = result.outcome
+    return {
         "urgency": [outcome.classes[level] for level in outcome.urgency] or None,
         "triage": _triage(triage_rates(result)) if outcome.urgency else None,
         "comparators": [_comparator(result, column, contest) for column, contest in contests(result)],
+        "sites": _parts(result) if result.sites is not None else [],
+        "across_sites": _across_sites(result) if result.sites is not None else None,
+        "periods": _parts(result) if result.sites is None else [],
     }
-    # msgspec writes NaN as null.
-    return msgspec.json.decode(msgspec.json.encode(summary, enc_hook=lambda numpy_value: numpy_value.tolist()))
 
 
-def _performance(result: Scored) -> dict[str, Any]:
+def _parts(result: Scored) -> list[dict[str, Any]]:
+    """The event's figures stand beside the name, and with several classes they are under `by_class`."""
+    parts = []
+    for name, own in by_part(result):
+        by_class = {own.outcome.classes[c]: _figures(figures_of(own, c)) for c in own.outcome.concerns}
+        heading = {
+            "name": str(name),
+            "fold": min(own.fold_rows),
+            "rows": len(own.cohort),
+            **_estimate("auc", auc_estimate(own)),
+        }
+        parts.append(heading | (by_class.popitem()[1] if len(by_class) == 1 else {"by_class": by_class}))
+    return parts
+
+
+def _figures(figures: Figures) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, each in structs.asdict(figures).items():
+        flat |= _estimate(name, each) if isinstance(each, Estimate) else {name: each}
+    return flat
+
+
+def _across_sites(result: Scored) -> dict[str, Any]:
+    return {
+        result.outcome.classes[concern]: {
+            key: value
+            for name, each in transport(result, concern).summaries.items()
+            for key, value in (*_estimate(name, each.summary).items(), (f"{name}_new_site", _limits(each.new_site)))
+        }
+        for concern in result.outcome.concerns
+    }
+
+
+def _limits(estimate: Estimate) -> list[float] | None:
+    return [estimate.low, estimate.high] if estimate.defined else None
+
+
+def performance(result: Scored) -> dict[str, Any]:
     labelled, concerns = classification(result), result.outcome.concerns
     matrix = labelled.confusion
     return {
@@ -132,33 +147,9 @@ def _of_class(result: Scored, concern: int, rates: ClassRates) -> dict[str, Any]
         "rule_out_threshold": lower[concern],
         "rule_in_threshold": upper[concern],
         "bands": {band.name.lower(): count for band, count in achieved.counts.items()},
-    }
-
-
-def _folds(run: Run, result: Scored) -> list[dict[str, Any]]:
-    return [
-        {
-            "fold": fold.number,
-            "rows": len(fold.rows),
-            "auc": score.auc,
-            "accuracy": score.confusion.accuracy,
-            "balanced_accuracy": score.confusion.balanced_accuracy,
-            **_training(run, fold.training),
-        }
-        for fold, score in zip(run.folds, fold_scores(result), strict=True)
-    ]
-
-
-def _training(run: Run, training: Training) -> dict[str, Any]:
-    selection = training.selection
-    return {
-        "settings": {learner: search.chosen for learner, search in training.searches.items()},
-        "blend_shares": training.shares or None,
-        "resampling": training.resampled,
-        "selected": [run.cohort.predictors[index].name for index in selection.kept] if selection else None,
-        "seconds": training.seconds,
+        **_estimate("observed_to_expected", observed_to_expected(*result.against_rest(concern), result.cohort.groups)),
     }
 
 
 def _estimate(name: str, estimate: Estimate) -> dict[str, Any]:
-    return {name: estimate.value, f"{name}_interval": [estimate.low, estimate.high] if estimate.defined else None}
+    return {name: estimate.value, f"{name}_interval": _limits(estimate)}

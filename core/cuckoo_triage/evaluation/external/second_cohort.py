@@ -1,6 +1,7 @@
 """Reads a second cohort by the first one's codebook, and keeps out the patients that the model learned from."""
 
 import hashlib
+from datetime import date
 
 import msgspec
 import numpy as np
@@ -14,27 +15,55 @@ from cuckoo_triage.cohort.grouping import copies, grouped
 from cuckoo_triage.cohort.mapping import Matches, losses, lost_in, mapped, matches_note
 from cuckoo_triage.cohort.matching import Matched, match_outcome, match_predictors, patient_id_column, patient_ids
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.evaluation.validation import Validation
+from cuckoo_triage.evaluation.external.validation import Validation
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.model.bedside.batch import absent_note, shift_notes
-from cuckoo_triage.model.profile import checked_columns, profile_of
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.model.profile import Profile, checked_columns, profile_of
 from cuckoo_triage.reading.cells.values import row_values, with_levels
 from cuckoo_triage.reading.column import Column
+from cuckoo_triage.reading.source import Source
 from cuckoo_triage.reading.spelling import find_name, key, listing
 from cuckoo_triage.reading.table import Table
 
-ENOUGH = 100  # of each class, for a precise validation (Collins, Ogundimu and Altman, 2016)
 LOST = "lost_in_matching"  # the code of the limitations that come before any figure
 NOT_EXTERNAL = message("These are the patients that the model learned from. Choose a file of other patients.")
 
 
+def layout_of(file: ModelFile) -> Cohort:
+    """A first cohort with no rows, for a model that came without its own."""
+    model, none = file.model, np.empty(0, np.int64)
+    return Cohort(
+        source=Source(""),
+        codebook=file.codebook,
+        outcome=model.outcome,
+        predictors=model.predictors,
+        values=np.empty((0, len(model.predictors))),
+        observed=none,
+        groups=none,
+        rows=none,
+        others=(),
+        other_values=np.empty((0, 0)),
+        fingerprint=hashlib.sha256(msgspec.json.encode((file.codebook, model.profiles))).hexdigest(),
+        texts={column.name: () for column in model.predictors if column.kind == "text"},
+    )
+
+
+def local_cohort(file: ModelFile, table: Table, matches: Matches | None = None) -> Validation:
+    return second_cohort(layout_of(file), table, None, matches, file.model.profiles)
+
+
 def second_cohort(
-    first: Cohort, table: Table, first_table: Table | None = None, matches: Matches | None = None
+    first: Cohort,
+    table: Table,
+    first_table: Table | None = None,
+    matches: Matches | None = None,
+    profiles: tuple[Profile, ...] = (),
 ) -> Validation:
-    """With `first_table`, patient IDs that both files hold are reported."""
+    """With `first_table`, patient IDs that both files hold are reported. `profiles` stand in for the first's rows."""
     matches = matches or Matches()
     table = mapped(table, first, matches)
-    profiles = tuple(map(profile_of, first.predictors, first.values.T))
+    profiles = profiles or tuple(map(profile_of, first.predictors, first.values.T))
     inputs = first.codebook.inputs_of(first.predictors)
     matched = match_predictors(table, inputs, checked_columns(first.predictors, profiles))
     observed = match_outcome(table, first.outcome, first.codebook)
@@ -62,13 +91,14 @@ def second_cohort(
     cohort = grouped(cohort, _numbered(ids[rows]), copies(cohort.values))
     shared = set(ids[rows]) & set(() if first_table is None else _keys(first_table, first.codebook)[first.rows - 1])
     shifts = shift_notes(first.predictors, profiles, cohort.values)
-    found = (*shifts, *_limitations(cohort, len(shared - {""})))
+    found = (*shifts, *_limitations(len(shared - {""})))
     lost = (
         *losses(lost_in(table, first), first, len(table)),
         *([absent_note(matched.absent)] if matched.absent else []),
     )
     limitations = (*(Limitation(LOST, words) for words in lost), *(Limitation("second_cohort", each) for each in found))
-    return Validation(structs.replace(cohort, limitations=limitations), matched.absent, matched.gaps.take(rows))
+    cohort = structs.replace(cohort, limitations=limitations)
+    return Validation(cohort, matched.absent, matched.gaps.take(rows), date=date.today().isoformat())
 
 
 def _is_same_file(first: Cohort, table: Table) -> bool:
@@ -107,7 +137,7 @@ def _others(first: Cohort, table: Table) -> tuple[tuple[Column, ...], Floats]:
     """The columns for subgroups. A site may be new here, so their categories are not held to the first cohort's."""
     columns, values = [], []
     for column in first.others:
-        if (name := find_name(column.name, table.names)) is not None:
+        if column.kind != "date" and (name := find_name(column.name, table.names)) is not None:
             cells = table.cells[name]
             columns.append(with_levels(cells, column) if column.kind == "category" else column)
             values.append(row_values(cells, columns[-1]))
@@ -135,7 +165,7 @@ def _left_out(without_outcome: Flags, repeated: Flags) -> list[Message]:
     return notes
 
 
-def _limitations(cohort: Cohort, shared_ids: int) -> tuple[Message, ...]:
+def _limitations(shared_ids: int) -> tuple[Message, ...]:
     found = []
     if shared_ids:
         found.append(
@@ -143,15 +173,6 @@ def _limitations(cohort: Cohort, shared_ids: int) -> tuple[Message, ...]:
                 "Patient IDs that are in the first cohort too: {count}. "
                 "If they are the same patients, these figures flatter the model: remove them from the file.",
                 count=f"{shared_ids:,}",
-            )
-        )
-    counts = zip(cohort.outcome.names, cohort.class_counts, strict=True)
-    if few := [f"{name} ({count})" for name, count in counts if count < ENOUGH]:
-        found.append(
-            message(
-                "A precise validation needs about {enough} patients in each class. These have fewer: {classes}.",
-                enough=ENOUGH,
-                classes=listing(few),
             )
         )
     return tuple(found)

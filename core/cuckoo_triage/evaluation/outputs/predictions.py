@@ -19,7 +19,10 @@ def predictions_table(result: Scored, stages: Mapping[View, Scored] | None = Non
     for prefix, each in {"": result, **{f"{view_key(view)}_": own for view, own in (stages or {}).items()}}.items():
         for part in (risk_columns, band_columns, limit_columns):
             columns |= {_named(prefix, name): values for name, values in part(outcome, each.prediction).items()}
-    return pd.DataFrame(columns | urgency_columns(outcome, result.prediction) | _comparator_columns(result))
+    columns |= urgency_columns(outcome, result.prediction) | _comparator_columns(result)
+    if parts := result.parts:
+        columns[parts.kind.removesuffix("s")] = np.array(list(map(str, parts.names)), object)[parts.of_rows]
+    return pd.DataFrame(columns)
 
 
 def _comparator_columns(result: Scored) -> Columns:

@@ -5,10 +5,10 @@ from sklearn.metrics import roc_auc_score
 
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.evaluation.bedside import model_file_of
-from cuckoo_triage.evaluation.second_cohort import second_cohort
+from cuckoo_triage.evaluation.external.second_cohort import second_cohort
 from cuckoo_triage.reading.reading import read_table
 from cuckoo_triage.reading.source import Upload
-from cuckoo_triage.reporting.charts.validation import population_chart, population_table
+from cuckoo_triage.reporting.external.populations import population_chart, population_sheet
 from tests.bedside import read_back, records_of, table_of, upload_of
 from tests.cohorts import simulated_cohort
 from tests.scores import quick_run
@@ -26,7 +26,7 @@ def words(messages):
 
 def test_the_frozen_model_is_judged_on_the_second_cohort():
     run = quick_run()
-    external = model_file_of(run, second_cohort(run.cohort, table_of(records(LATER)))).external
+    external = model_file_of(run, [second_cohort(run.cohort, table_of(records(LATER)))]).external
     assert external.auc == pytest.approx(roc_auc_score(LATER.observed, run.model.predict(LATER.values).risks[:, 1]))
     assert (sum(band.patients for band in external.bands), sum(band.events for band in external.bands)) == (100, 40)
 
@@ -55,7 +55,11 @@ def test_a_missing_predictor_is_named_and_a_missing_class_refused():
     first = quick_run().cohort
     validation = second_cohort(first, table_of([{k: v for k, v in r.items() if k != "age"} for r in records(LATER)]))
     assert validation.absent == ("age",) and "age" in words(validation.cohort.limitations)
-    assert population_table(first, validation).iloc[1].tolist()[2:] == ["–", "0% / 100%", "–"]
+    assert population_sheet(model_file_of(quick_run()), validation.cohort).frame.iloc[1].tolist()[2:] == [
+        "–",
+        "0% / 100%",
+        "–",
+    ]
     with pytest.raises(Refusal, match="at least two classes"):
         second_cohort(first, table_of([record | {"outcome": "0"} for record in records(LATER)]))
 
@@ -63,7 +67,7 @@ def test_a_missing_predictor_is_named_and_a_missing_class_refused():
 def test_the_populations_differ_where_they_were_made_to():
     first = quick_run().cohort
     older = structs.replace(LATER, values=LATER.values + np.array([15, 0, 0, 0, 0]))
-    chart = population_chart(first, second_cohort(first, table_of(records(older))))
+    chart = population_chart(model_file_of(quick_run()), second_cohort(first, table_of(records(older))).cohort)
     ages = first.values[:, 0], older.values[:, 0]
     expected = (ages[1].mean() - ages[0].mean()) / np.sqrt((ages[0].var(ddof=1) + ages[1].var(ddof=1)) / 2)
     assert (chart.figure.layout.yaxis.ticktext[0], chart.figure.data[0].x[0]) == ("Age", pytest.approx(expected))
@@ -77,4 +81,4 @@ def test_zeros_that_the_first_cohort_never_had_are_pointed_at():
 def test_the_model_file_counts_patients_and_not_rows():
     run = quick_run()
     twice = second_cohort(run.cohort, table_of(records(LATER) + records(LATER)[:10]))
-    assert (len(twice.cohort), model_file_of(run, twice).external.patients) == (110, 100)
+    assert (len(twice.cohort), model_file_of(run, [twice]).external.patients) == (110, 100)

@@ -3,12 +3,12 @@ import pytest
 from msgspec import structs
 
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.evaluation.design import Design, Split, design_of_folds
+from cuckoo_triage.evaluation.designs.design import Design, Split, design_of_folds
 from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.outputs.predictions import predictions_table
+from cuckoo_triage.evaluation.outputs.summary import summarise
 from cuckoo_triage.evaluation.performance.stages import stage_results
-from cuckoo_triage.evaluation.predictions import predictions_table
 from cuckoo_triage.evaluation.scored import scored
-from cuckoo_triage.evaluation.summary import summarise
 from cuckoo_triage.language import message
 from cuckoo_triage.metrics.auc import auc
 from cuckoo_triage.reporting.tables.stages import stages_tables

@@ -5,7 +5,10 @@ from msgspec import Struct
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.cohort.gaps import Blanks, Gaps
 from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.model.difference import difference_of
+from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.profile import profile_of
 
 
 class Validation(Struct, frozen=True):
@@ -15,6 +18,7 @@ class Validation(Struct, frozen=True):
     absent: tuple[str, ...]  # inputs that the file lacks
     gaps: Gaps
     blanks: Blanks = "unknown"
+    date: str = ""  # on which it was read
 
 
 def scored_validation(validation: Validation, model: Model) -> Scored:
@@ -24,3 +28,8 @@ def scored_validation(validation: Validation, model: Model) -> Scored:
         model.with_texts(cohort.texts).predict(cohort.values, gaps.not_done(validation.blanks), gaps.set_aside),
         model,
     )
+
+
+def differences(file: ModelFile, cohort: Cohort) -> list[float]:
+    """For each predictor, the standardised difference between the model's patients and these."""
+    return list(map(difference_of, file.profiles, map(profile_of, cohort.predictors, cohort.values.T)))

@@ -1,0 +1,82 @@
+"""Is the model fit for use on these patients?"""
+
+import math
+from statistics import NormalDist
+from typing import Literal
+
+from msgspec import Struct
+
+from cuckoo_triage.evaluation.performance.bands import achievement
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.reliability import reliability
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import message
+from cuckoo_triage.metrics.intervals import Estimate, Z, count_patients
+from cuckoo_triage.model.file import ModelFile
+
+ENOUGH = 100  # cases, and as many others, for a precise validation (Collins, Ogundimu and Altman, 2016)
+FEW = 25  # with fewer on a side the intervals are rough, so a fault needs p < 0.001
+TESTS = 3  # for each concern, which share a 5% chance of a false alarm
+LEAST_AUC = 0.6
+SHIFTS, SLOPES = (-0.2, 0.2), (0.8, 1.25)  # within these, a fault of calibration matters little
+MISSES = 0.02  # below the target sensitivity
+
+Finding = Literal["does not discriminate", "needs updating", "too few events", "fit"]  # the worst first
+Fault = Literal["too high", "too low", "too extreme", "too cautious", "misses cases"]
+TITLES = {
+    "does not discriminate": message("Does not discriminate"),
+    "needs updating": message("Needs updating"),
+    "too few events": message("Too few events to tell"),
+    "fit": message("Fit for use here"),
+}
+
+
+class Verdict(Struct, frozen=True):
+    finding: Finding
+    faults: tuple[tuple[int, Fault], ...]  # each with its concern
+    scarcest: int  # the concern with the fewest cases, or the fewest others
+    patients_needed: int | None  # at this cohort's rates; None if it has enough, or has no such patient at all
+
+
+def verdict_of(scored: Scored) -> Verdict:
+    concerns, patients, auc = scored.outcome.concerns, scored.cohort.patients, auc_estimate(scored)
+    cases = {concern: scored.against_rest(concern)[0] for concern in concerns}
+    sizes = {
+        concern: min(count_patients(patients[own]), count_patients(patients[~own])) for concern, own in cases.items()
+    }
+    faults = tuple((c, fault) for c in concerns if sizes[c] for fault in _faults(scored, c, sizes[c]))
+    scarcest = min(concerns, key=sizes.__getitem__)
+    fewest = sizes[scarcest]
+    needed = math.ceil(ENOUGH * count_patients(patients) / fewest) if 0 < fewest < ENOUGH else None
+    finding: Finding = "needs updating" if faults else "too few events" if fewest < ENOUGH else "fit"
+    if auc.value < LEAST_AUC and (auc.high < LEAST_AUC + 0.05 or fewest >= ENOUGH):
+        finding = "does not discriminate"
+    return Verdict(finding, faults, scarcest, needed)
+
+
+def _faults(scored: Scored, concern: int, size: int) -> list[Fault]:
+    """Those that both matter and lie beyond chance."""
+    reliable, policy = reliability(scored, concern), scored.model.policy
+    chance = 0.001 if size < FEW else 0.05 / (TESTS * len(scored.outcome.concerns))
+    reach = NormalDist().inv_cdf(1 - chance / 2) / Z  # of a 95% interval
+
+    def below(estimate: Estimate, ideal: float, limit: float) -> bool:
+        return estimate.value < limit and estimate.value + reach * (estimate.high - estimate.value) < ideal
+
+    def above(estimate: Estimate, ideal: float, limit: float) -> bool:
+        return estimate.value > limit and estimate.value - reach * (estimate.value - estimate.low) > ideal
+
+    found, target = achievement(scored, concern).rule_out_sensitivity, policy.rule_out / 100
+    tests: dict[Fault, bool] = {
+        "too high": below(reliable.intercept, 0, SHIFTS[0]),
+        "too low": above(reliable.intercept, 0, SHIFTS[1]),
+        "too extreme": below(reliable.slope, 1, SLOPES[0]),
+        "too cautious": above(reliable.slope, 1, SLOPES[1]),
+        "misses cases": policy.low_below is None and below(found, target, target - MISSES),
+    }
+    return [fault for fault, is_found in tests.items() if is_found]
+
+
+def has_learned_from(file: ModelFile, scored: Scored) -> bool:
+    """Then the figures flatter it, and are no validation."""
+    return any(entry.step != "validated" and entry.checksum == scored.cohort.source.checksum for entry in file.history)

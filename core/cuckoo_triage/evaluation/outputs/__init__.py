@@ -1,0 +1,1 @@
+"""What the command line writes for scripts: predictions.csv and summary.json."""

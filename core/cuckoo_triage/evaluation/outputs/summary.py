@@ -1,0 +1,106 @@
+"""A run as the command line writes it: summary.json."""
+
+from typing import Any
+
+import msgspec
+
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.evaluation.external.updated import Updated
+from cuckoo_triage.evaluation.external.validation import differences
+from cuckoo_triage.evaluation.external.verdict import has_learned_from, verdict_of
+from cuckoo_triage.evaluation.outputs.figures import beyond_the_auc, performance
+from cuckoo_triage.evaluation.outputs.predictions import view_key
+from cuckoo_triage.evaluation.performance.classification import fold_scores
+from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, scored
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.training.history import Training
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    """Plain JSON values, with null for a figure that is not defined."""
+    result = scored(run)
+    summary = {
+        **_cohort(run.cohort),
+        **performance(result),
+        "candidates": run.candidates,
+        "fits": run.fits,
+        "seconds": run.seconds,
+        "recipe": run.recipe,
+        "seed": run.recipe.seed,
+        "policy": run.model.policy,
+        "final_model": _training(run, run.training),
+        "folds": _folds(run, result),
+        "notes": [str(note) for note in (*run.cohort.notes, *run.notes)],
+        "limitations": [str(limitation) for limitation in run.cohort.limitations],
+        "versions": run.versions,
+        "stages": {view_key(view): performance(each) for view, each in stage_results(run).items()},
+        **beyond_the_auc(result),
+        "design": str(run.design.title),
+    }
+    return _plain(summary)
+
+
+def summarise_validation(file: ModelFile, result: Scored, update: Updated | None = None) -> dict[str, Any]:
+    """Of the model as it came, under the keys of a run's summary."""
+    verdict = verdict_of(result)
+    summary = {
+        **_cohort(result.cohort),
+        **performance(result),
+        "policy": result.model.policy,
+        "notes": list(map(str, result.cohort.notes)),
+        "limitations": list(map(str, result.cohort.limitations)),
+        **beyond_the_auc(result),
+        "verdict": verdict.finding,
+        "faults": [{"class": result.outcome.classes[concern], "fault": fault} for concern, fault in verdict.faults],
+        "patients_needed": verdict.patients_needed,
+        "learned_from_these": has_learned_from(file, result),
+        "differences": dict(
+            zip((column.name for column in result.cohort.predictors), differences(file, result.cohort), strict=True)
+        ),
+        "update": update and {"slope": update.file.model.updates[-1].slope, **performance(update.after)},
+    }
+    return _plain(summary)
+
+
+def _cohort(cohort: Cohort) -> dict[str, Any]:
+    outcome = cohort.outcome
+    return {
+        "outcome": outcome.name,
+        "event": None if outcome.event is None else outcome.classes[outcome.event],
+        "classes": outcome.classes,
+        "simulated": cohort.simulated,
+        "rows": len(cohort),
+        "predictors": [column.name for column in cohort.predictors],
+    }
+
+
+def _plain(summary: dict[str, Any]) -> dict[str, Any]:
+    # msgspec writes NaN as null.
+    return msgspec.json.decode(msgspec.json.encode(summary, enc_hook=lambda numpy_value: numpy_value.tolist()))
+
+
+def _folds(run: Run, result: Scored) -> list[dict[str, Any]]:
+    return [
+        {
+            "fold": fold.number,
+            "rows": len(fold.rows),
+            "auc": score.auc,
+            "accuracy": score.confusion.accuracy,
+            "balanced_accuracy": score.confusion.balanced_accuracy,
+            **_training(run, fold.training),
+        }
+        for fold, score in zip(run.folds, fold_scores(result), strict=True)
+    ]
+
+
+def _training(run: Run, training: Training) -> dict[str, Any]:
+    selection = training.selection
+    return {
+        "settings": {learner: search.chosen for learner, search in training.searches.items()},
+        "blend_shares": training.shares or None,
+        "resampling": training.resampled,
+        "selected": [run.cohort.predictors[index].name for index in selection.kept] if selection else None,
+        "seconds": training.seconds,
+    }

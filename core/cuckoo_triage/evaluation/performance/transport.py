@@ -1,0 +1,82 @@
+"""Whether performance travels: the same four figures for each site, period or cohort."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct
+
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate, discrimination
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import Message
+from cuckoo_triage.metrics.calibration import calibration_slope, observed_to_expected
+from cuckoo_triage.metrics.intervals import Estimate, Z, proportions
+from cuckoo_triage.metrics.pooling import Pooled, pooled
+from cuckoo_triage.model.triage import Band
+
+MEASURES = ("auc", "slope", "observed_to_expected", "missed")
+
+
+class Figures(Struct, frozen=True):
+    rows: int
+    cases: int
+    cases_ruled_out: int
+    mean_risk: float
+    auc: Estimate
+    slope: Estimate
+    observed_to_expected: Estimate
+    missed: Estimate  # the share of the cases that were ruled out
+
+
+class Transport(Struct, frozen=True):
+    parts: tuple[tuple[Message, Figures], ...]
+    summaries: dict[str, Pooled]  # by measure, for sites
+
+
+def figures_of(scored: Scored, concern: int) -> Figures:
+    (cases, risks), groups = scored.against_rest(concern), scored.cohort.groups
+    is_low = scored.prediction.bands[:, concern] == Band.LOW
+    return Figures(
+        len(cases),
+        int(cases.sum()),
+        int(is_low[cases].sum()),
+        float(risks.mean()),
+        auc_estimate(scored, concern),
+        calibration_slope(cases, risks, groups),
+        observed_to_expected(cases, risks, groups),
+        proportions([(is_low, cases)], groups)[0],
+    )
+
+
+def by_part(scored: Scored) -> list[tuple[Message, Scored]]:
+    parts = scored.parts
+    members = [(name, np.flatnonzero(parts.of_rows == at)) for at, name in enumerate(parts.names)] if parts else []
+    return [(name, scored.take(rows)) for name, rows in members if len(rows)]
+
+
+def transport(scored: Scored, concern: int) -> Transport:
+    parts = tuple((name, figures_of(own, concern)) for name, own in by_part(scored))
+    if scored.sites is None:
+        return Transport(parts, {})
+    figures, auc = [each for _name, each in parts], discrimination(scored, concern)
+    summaries = (
+        Pooled(auc.auc, auc.new_site, tuple(auc.weights.values())),
+        pooled(*_with_errors([each.slope for each in figures], np.asarray)),
+        pooled(*_with_errors([each.observed_to_expected for each in figures], np.log), np.exp),
+        _pooled_misses(figures),
+    )
+    return Transport(parts, dict(zip(MEASURES, summaries, strict=True)))
+
+
+def _with_errors(estimates: list[Estimate], scale: Callable[..., np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    values, lows, highs = scale([(e.value, e.low, e.high) for e in estimates if e.low < e.high]).reshape(-1, 3).T
+    return values, (highs - lows) / (2 * Z)
+
+
+def _pooled_misses(figures: list[Figures]) -> Pooled:
+    """On the logit scale, with half a case added to each side. Where no site missed a case there is nothing to pool."""
+    from scipy.special import expit
+
+    if not any(each.cases_ruled_out for each in figures):
+        return Pooled()
+    missed, found = np.array([(e.cases_ruled_out, e.cases - e.cases_ruled_out) for e in figures if e.cases]).T + 0.5
+    return pooled(np.log(missed / found), np.sqrt(1 / missed + 1 / found), expit)

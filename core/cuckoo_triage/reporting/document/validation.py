@@ -1,0 +1,99 @@
+"""A validation, as a section of a run's report or as a report of its own."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TypeVar
+
+from msgspec import structs
+
+from cuckoo_triage.evaluation.external.updated import Updated
+from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
+from cuckoo_triage.evaluation.external.verdict import ENOUGH, LEAST_AUC, SHIFTS, SLOPES
+from cuckoo_triage.evaluation.performance.methods import interval_methods
+from cuckoo_triage.language import _
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reporting.charts.risks import calibration_chart
+from cuckoo_triage.reporting.document.document import Document
+from cuckoo_triage.reporting.document.exhibits import performance_exhibits
+from cuckoo_triage.reporting.document.passages import calibration_findings, simulated_warning, write_bands
+from cuckoo_triage.reporting.document.plates import Plate, main_plate, plate_of
+from cuckoo_triage.reporting.document.sheets import performance_tables
+from cuckoo_triage.reporting.external.populations import population_chart, population_sheet
+from cuckoo_triage.reporting.external.verdicts import side_by_side, update_sentence, update_table, verdict_sentences
+from cuckoo_triage.reporting.patient.papers import model_sentences, papers_of
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.answers import further_answers
+from cuckoo_triage.reporting.text.sentences import absent_classes
+from cuckoo_triage.reporting.text.wording import whole
+
+Item = TypeVar("Item", Sheet, Plate)
+
+
+def compose_validation(file: ModelFile, validations: Sequence[Validation], update: Updated | None = None) -> Document:
+    made = _(
+        "Made with Cuckoo Triage on {date} from {file}.", date=date.today(), file=validations[-1].cohort.source.filename
+    )
+    document = Document(_("Validation of the model “{name}”", name=file.name), made)
+    write_validation(document, file, validations)
+    if update:
+        _write_update(document, update)
+    document.section("model", _("The model"))
+    document.say(*model_sentences(file), file.credit)
+    document.bullets(papers_of(file))
+    document.say(_("Cuckoo Triage is a research tool, not a medical device."))
+    return document
+
+
+def write_validation(document: Document, file: ModelFile, validations: Sequence[Validation]) -> None:
+    """The last in full, and all side by side."""
+    *_others, result = results = [scored_validation(each, file.model) for each in validations]
+    cohort, charts = result.cohort, performance_exhibits(result)
+    document.section("external", _("External validation"))
+    document.say(simulated_warning() if result.simulated else "", *verdict_sentences(file, result))
+    document.say(*absent_classes(result), *further_answers(result))
+    document.bullets([str(note) for note in (*cohort.limitations, *cohort.notes)])
+    document.bullets(calibration_findings(result))
+    write_bands(document, result)
+    document.say(*_methods(validations[-1]), *interval_methods(result))
+    document.say(_("SHA-256 of that file: {checksum}", checksum=cohort.source.checksum))
+    if len(results) > 1:
+        document.show(*(side_by_side(file, results, concern) for concern in result.outcome.concerns))
+    document.show(*map(_external, (population_sheet(file, cohort), *performance_tables(result))))
+    document.show(*map(_external, (main_plate(charts), *map(plate_of, (population_chart(file, cohort), *charts)))))
+
+
+def _methods(validation: Validation) -> list[str]:
+    cohort = validation.cohort
+    return [
+        _(
+            "The model and its thresholds were applied unchanged to {analysed} of the {rows} rows of {file}.",
+            analysed=whole(len(cohort)),
+            rows=whole(cohort.source.rows),
+            file=cohort.source.filename,
+        ),
+        _("Empty cells were taken as unknown.")
+        if validation.blanks == "unknown"
+        else _("Empty cells were taken as tests not done."),
+        _(
+            "To be fit for use it needed an AUC of {auc}, {enough} cases and as many others, and no fault beyond "
+            "chance: "
+            "an intercept beyond ±{shift}, a slope outside {low} to {high}, or too many cases ruled out.",
+            auc=LEAST_AUC,
+            enough=ENOUGH,
+            shift=SHIFTS[1],
+            low=SLOPES[0],
+            high=SLOPES[1],
+        ),
+    ]
+
+
+def _write_update(document: Document, update: Updated) -> None:
+    document.section("update", _("Updating"))
+    document.say(update_sentence(update), _("The slope was changed only if a likelihood-ratio test gave p < 0.05."))
+    document.show(*(update_table(update, concern) for concern in update.after.outcome.concerns))
+    plate = plate_of(calibration_chart(update.after))
+    document.show(structs.replace(plate, name="updated_calibration", title=_("Calibration after the update")))
+
+
+def _external(item: Item) -> Item:
+    return structs.replace(item, name=f"external_{item.name}", title=_("External cohort: {title}", title=item.title))

@@ -1,0 +1,109 @@
+"""A validation's verdict in words, several side by side, and an update's before and after."""
+
+from collections.abc import Sequence
+
+from cuckoo_triage.evaluation.external.updated import Updated
+from cuckoo_triage.evaluation.external.verdict import ENOUGH, TITLES, Fault, Verdict, has_learned_from, verdict_of
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.transport import figures_of
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reporting.external.transport import figures_frame, ratio_note
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.wording import (
+    class_phrase,
+    decimal,
+    hundredths,
+    name_for,
+    percent,
+    whole,
+    with_interval,
+)
+
+
+def verdict_sentences(file: ModelFile, result: Scored) -> list[str]:
+    """The verdict, and then its grounds."""
+    verdict = verdict_of(result)
+    heading = _("{verdict}.", verdict=TITLES[verdict.finding])
+    if has_learned_from(file, result):
+        heading = _("No validation: the model has learned from this file, so these figures flatter it.")
+    auc = _(
+        "On {rows} rows from {file}, the frozen model has an AUC of {second}, against {first} when it was tested.",
+        rows=whole(len(result.cohort)),
+        file=result.cohort.source.filename,
+        second=with_interval(auc_estimate(result)),
+        first=decimal(file.performance.auc),
+    )
+    withheld = int(result.prediction.withheld.sum())
+    return [
+        heading,
+        auc,
+        *(_expectation(result, concern) for concern in result.outcome.concerns),
+        *(_fault(result, concern, fault) for concern, fault in verdict.faults),
+        *_enough(result, verdict),
+        *[_("Nothing is known of {count} of them: they count in the AUC, but get no band.", count=whole(withheld))]
+        * bool(withheld),
+    ]
+
+
+def _expectation(result: Scored, concern: int) -> str:
+    cases, risks = result.against_rest(concern)
+    return _(
+        "It expected {event} in {expected} of them, and {observed} had it.",
+        event=class_phrase(result.outcome, concern),
+        expected=percent(float(risks.mean())),
+        observed=percent(float(cases.mean())),
+    )
+
+
+def _fault(result: Scored, concern: int, fault: Fault) -> str:
+    event, figures = class_phrase(result.outcome, concern), figures_of(result, concern)
+    slope, counts = hundredths(figures.slope.value), {"count": figures.cases_ruled_out, "cases": figures.cases}
+    return {
+        "too high": _("Its risks of {event} are too high.", event=event),
+        "too low": _("Its risks of {event} are too low.", event=event),
+        "too extreme": _("Its risks of {event} are too extreme (slope {slope}).", event=event, slope=slope),
+        "too cautious": _("Its risks of {event} are too cautious (slope {slope}).", event=event, slope=slope),
+        "misses cases": _("It rules out {count} of the {cases} patients with {event}.", event=event, **counts),
+    }[fault]
+
+
+def _enough(result: Scored, verdict: Verdict) -> list[str]:
+    cases = result.against_rest(verdict.scarcest)[0]
+    if verdict.patients_needed is None and 0 < cases.mean() < 1:
+        return []
+    words = _(
+        "A firm answer needs {enough} patients with {event} and as many without; here there are {cases} and {others}.",
+        enough=ENOUGH,
+        event=class_phrase(result.outcome, verdict.scarcest),
+        cases=whole(int(cases.sum())),
+        others=whole(int((~cases).sum())),
+    )
+    needed = verdict.patients_needed
+    return (
+        [words, _("At that rate, about {count} patients would be enough.", count=whole(needed))] if needed else [words]
+    )
+
+
+def side_by_side(file: ModelFile, results: Sequence[Scored], concern: int) -> Sheet:
+    rows = [(each.cohort.source.filename, figures_of(each, concern)) for each in results]
+    frame = figures_frame(results[0], _("Cohort"), rows)
+    verdicts = ["–" if has_learned_from(file, each) else str(TITLES[verdict_of(each).finding]) for each in results]
+    frame.insert(1, _("Verdict"), verdicts)
+    title = _("The cohorts side by side, for {event}", event=class_phrase(file.model.outcome, concern))
+    return Sheet(name_for("cohorts", file.model.outcome, concern), title, ratio_note(), frame)
+
+
+def update_sentence(update: Updated) -> str:
+    return _("Updated: {change}. That is the least change that these patients support.", change=update.change)
+
+
+def update_table(update: Updated, concern: int) -> Sheet:
+    rows = [
+        (name, figures_of(each, concern)) for name, each in ((_("Before"), update.before), (_("After"), update.after))
+    ]
+    outcome, frame = update.after.outcome, figures_frame(update.after, _("Model"), rows)
+    caption = _("After: each patient is judged by an update fitted to the others, in five folds.")
+    title = _("Before and after the update, for {event}", event=class_phrase(outcome, concern))
+    return Sheet(name_for("update", outcome, concern), title, joined([caption, ratio_note()]), frame)

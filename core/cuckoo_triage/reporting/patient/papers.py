@@ -1,0 +1,57 @@
+"""What a model is, whom it is for, and what has been done with it."""
+
+from cuckoo_triage.language import _, series
+from cuckoo_triage.metrics.intervals import Estimate
+from cuckoo_triage.model.file import Entry, ModelFile
+from cuckoo_triage.reporting.text.wording import decimal, quoted, whole, with_interval
+
+
+def model_sentences(file: ModelFile) -> list[str]:
+    """Its name, date and performance."""
+    made = [entry.date for entry in file.history if entry.step != "validated"]
+    performance = file.performance
+    return [
+        _("Model {name}, of {date}.", name=quoted(file.name), date=made[-1])
+        if made and made[-1]
+        else _("Model {name}.", name=quoted(file.name)),
+        _(
+            "{method}: AUC {auc} on {patients} patients that it had not seen.",
+            method=series(file.method),
+            auc=with_interval(Estimate(performance.auc, *performance.auc_interval)),
+            patients=whole(performance.patients),
+        ),
+        *([_("It is for: {patients}", patients=file.about.intended)] if file.about.intended else []),
+    ]
+
+
+def papers_of(file: ModelFile) -> list[str]:
+    outcome, external = file.model.outcome, file.external
+    classes = series(outcome.names[index] for index in outcome.worst_first or range(len(outcome.names)))
+    definition = file.about.outcome_definition or _("{title} ({unit})", title=outcome.title, unit=classes)
+    lines = [_("Outcome: {outcome}", outcome=definition), *map(_entry, file.history)]
+    if not file.about.intended:
+        lines.insert(0, _("Its owner has not said which patients it is for."))
+    if external and not file.history:  # a file of version 1
+        lines.append(
+            _(
+                "On a second cohort of {patients}: AUC {auc}.",
+                patients=whole(external.patients),
+                auc=decimal(external.auc),
+            )
+        )
+    return lines
+
+
+def _entry(entry: Entry) -> str:
+    facts = {
+        "file": entry.filename,
+        "patients": whole(entry.patients),
+        "auc": decimal(entry.auc),
+        "detail": entry.detail,
+    }
+    words = {
+        "developed": _("Developed on {patients} patients of {file}; AUC {auc} by {detail}.", **facts),
+        "validated": _("Validated on {patients} patients of {file}; AUC {auc}. {detail}.", **facts),
+        "updated": _("Updated on {patients} patients of {file}: {detail}.", **facts),
+    }
+    return f"{entry.date} {words[entry.step]}".strip()

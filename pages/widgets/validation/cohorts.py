@@ -1,0 +1,135 @@
+"""A frozen model on other cohorts: the verdict first, and then all that Results shows."""
+
+from collections.abc import Hashable
+from functools import partial
+
+import streamlit as st
+from msgspec import structs
+
+from cuckoo_triage.cohort.gaps import Blanks
+from cuckoo_triage.evaluation.external.second_cohort import LOST, layout_of, second_cohort
+from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
+from cuckoo_triage.evaluation.outputs.predictions import predictions_table
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reading.table import Table
+from cuckoo_triage.reporting.external.populations import population_chart, population_sheet
+from cuckoo_triage.reporting.external.verdicts import side_by_side, verdict_sentences
+from cuckoo_triage.reporting.text.wording import distinct
+from pages.shell.session import bind, choice, workspace
+from pages.widgets.results.headline import offer_predictions, show_headline
+from pages.widgets.results.panels import performance_tabs
+from pages.widgets.shared.blanks import choose_blanks
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import show_answer, show_folded, show_sheet, show_tabs
+from pages.widgets.shared.second_file import ask_for_table, forget_file, offered_at
+from pages.widgets.shared.text import say, warn
+from pages.widgets.validation.matching import show_matching
+from pages.widgets.validation.updating import show_actions
+
+Owner = Run | ModelFile
+
+
+def show_validation(owner: Owner) -> None:
+    work = workspace()
+    first = owner.cohort if isinstance(owner, Run) else layout_of(owner)
+    first_table = work.loaded.table if work.loaded and isinstance(owner, Run) else None
+    validations, place = work.shelf_of(owner).validations, f"second-cohort-{first.fingerprint[:12]}"
+    with st.container():
+        if validations and (lost := [each for each in validations[-1].cohort.limitations if each.code == LOST]):
+            warn(joined(lost))
+    with st.container():
+        if (offered := offered_at(place)).table is not None:
+            show_matching(first, offered.table, offered.matches, offered.match)
+    with st.container():
+        if validations:
+            _show_result(owner, validations)
+        else:
+            say(
+                _(
+                    "Does the model hold at another site, or at a later time? Upload other patients, with the same "
+                    "columns and their outcome. The model and its thresholds stay frozen: nothing learns from them."
+                )
+            )
+
+    def accept(table: Table) -> None:
+        work.add_validation(
+            owner, second_cohort(first, table, first_table, offered_at(place).matches, owner.model.profiles)
+        )
+
+    ask_for_table(place, _("Another cohort, to keep beside it") if validations else _("A second cohort"), accept)
+    if validations:
+        st.button(
+            _("Remove this cohort"), key="validation-remove", on_click=_remove, args=(owner, validations[-1], place)
+        )
+
+
+def _remove(owner: Owner, validation: Validation, place: str) -> None:
+    workspace().shelf_of(owner).remove_validation(validation)
+    forget_file(place)
+
+
+def _set_blanks(owner: Owner, validation: Validation, blanks: Blanks) -> None:
+    workspace().shelf_of(owner).add_validation(structs.replace(validation, blanks=blanks))
+
+
+def _identity(file: ModelFile, validation: Validation) -> Hashable:
+    model = file.model
+    return (
+        validation.cohort.fingerprint,
+        validation.blanks,
+        model.triage.rule_in.tobytes(),
+        model.influence.tobytes(),
+        model.policy,
+    )
+
+
+def _scored(file: ModelFile, validation: Validation) -> Scored:
+    return workspace().remember(
+        ("external", _identity(file, validation)), lambda: scored_validation(validation, file.model)
+    )
+
+
+def _show_result(owner: Owner, validations: tuple[Validation, ...]) -> None:
+    work, validation = workspace(), validations[-1]
+    file, second = work.file_of(owner), validation.cohort
+    identity, result = _identity(file, validation), _scored(file, validation)
+    with st.container():
+        if len(validations) > 1:
+            _show_side_by_side(owner, file, validations)
+    show_answer(work.remember(("verdict", identity), lambda: verdict_sentences(file, result)))
+    show_actions(file, validations, result, identity)
+    if (validation.gaps.empty & file.model.taught_blanks).any():
+        choose_blanks(bind("validation-blanks", validation.blanks, partial(_set_blanks, owner, validation)))
+    if limitations := [each for each in second.limitations if each.code != LOST]:
+        warn(joined(limitations))
+    show_folded(_("What was left out or converted"), second.notes)
+
+    def show_populations() -> None:
+        chart, sheet = work.remember(
+            ("populations", identity), lambda: (population_chart(file, second), population_sheet(file, second))
+        )
+        show_chart(chart, "external-populations")
+        show_sheet(sheet, "external")
+
+    with st.container(border=True):
+        show_headline(result)
+        offer_predictions(lambda: predictions_table(result), "external_predictions.csv")
+        populations = {"populations": (_("The two populations"), show_populations)}
+        show_tabs({**performance_tabs(result, "external"), **populations}, "external-tab")
+
+
+def _show_side_by_side(owner: Owner, file: ModelFile, validations: tuple[Validation, ...]) -> None:
+    work, listed = (
+        workspace(),
+        sorted(validations, key=lambda each: (each.cohort.source.filename, each.cohort.fingerprint)),
+    )
+    results, key = [_scored(file, each) for each in listed], tuple(_identity(file, each) for each in listed)
+    for concern in file.model.outcome.concerns:
+        show_sheet(work.remember(("cohorts", key, concern), partial(side_by_side, file, results, concern)), "external")
+    titles = dict(enumerate(distinct([each.cohort.source.filename for each in listed])))
+    chosen = next(place for place, each in enumerate(listed) if each is validations[-1])
+    bound = choice("validation-shown", titles, chosen, lambda place: work.shelf_of(owner).add_validation(listed[place]))
+    st.selectbox(_("Cohort shown"), width=420, **bound)

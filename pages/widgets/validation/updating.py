@@ -1,0 +1,97 @@
+"""What can be done about a verdict: update the model, and take the report."""
+
+from collections.abc import Hashable
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+from msgspec import structs
+
+from cuckoo_triage.evaluation.external.updated import Updated, updated
+from cuckoo_triage.evaluation.external.validation import Validation
+from cuckoo_triage.evaluation.external.verdict import verdict_of
+from cuckoo_triage.evaluation.outputs.predictions import predictions_table
+from cuckoo_triage.evaluation.scored import Scored
+from cuckoo_triage.language import _
+from cuckoo_triage.model.file import About, ModelFile
+from cuckoo_triage.reporting.charts.risks import calibration_chart
+from cuckoo_triage.reporting.external.verdicts import update_sentence, update_table
+from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.study.screen import Slot
+from pages.shell.dialogs import dialog_button, show_dialog
+from pages.shell.saving import save_model
+from pages.shell.session import workspace
+from pages.widgets.patient.state import follow_choice
+from pages.widgets.results.headline import offer_predictions
+from pages.widgets.shared.chart import offer, show_chart
+from pages.widgets.shared.parts import of_scored, show_sheet
+from pages.widgets.shared.text import note, refusals, succeed
+
+UPDATE: Slot[dict[Hashable, Updated]] = Slot("update", dict)  # the latest only, under all that it depends on
+
+
+def show_actions(file: ModelFile, validations: tuple[Validation, ...], result: Scored, identity: Hashable) -> None:
+    screen, finding = workspace().screen, of_scored(verdict_of, result, targets=True).finding
+    update, about = screen[UPDATE].get(identity), _("Makes a new model for these patients. This one stays as it is.")
+    with st.container(horizontal=True):
+        asked = st.button(
+            _("Update it for these patients"),
+            "update-model",
+            type="primary" if finding == "needs updating" else "secondary",
+            help=about,
+            icon=":material/tune:",
+            disabled=update is not None or finding == "does not discriminate",
+        )
+        report = partial(_report, file, validations, update)
+        look = {"icon": ":material/download:", "width": "content"}
+        offer(_("Report (zip)"), report, "validation.zip", "application/zip", "validation-report", **look)
+    with st.container():
+        if asked:
+            with refusals(), st.spinner(_("Updating the model")):
+                screen[UPDATE] = {identity: updated(file, validations[-1])}
+                st.rerun()
+        if update:
+            _show_update(update, identity)
+
+
+def _report(file: ModelFile, validations: tuple[Validation, ...], update: Updated | None) -> bytes:
+    from cuckoo_triage.reporting.document.bundle import document_files, zipped
+    from cuckoo_triage.reporting.document.validation import compose_validation
+
+    return zipped(document_files(compose_validation(file, validations, update), PrintStyle()))
+
+
+def _show_update(update: Updated, identity: Hashable) -> None:
+    with st.container(border=True):
+        succeed(update_sentence(update))
+        for concern in update.after.outcome.concerns:
+            show_sheet(
+                workspace().remember(("update", identity, concern), partial(update_table, update, concern)), "update"
+            )
+        for side, name, each in zip(
+            st.columns(2), (_("Before"), _("After")), (update.before, update.after), strict=True
+        ):
+            with side:
+                note(name)
+                show_chart(of_scored(calibration_chart, each), f"update-{each.folds is None}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(width=260):
+                dialog_button(_("Save the updated model"), "save-updated", ":material/save:")
+            if st.button(_("Use it on the Patient page"), "use-updated"):
+                with refusals():
+                    workspace().open_model(update.file)
+                    follow_choice()
+                    workspace().screen.choices["patient-tab"] = "one"
+                    st.switch_page("pages/patient.py")
+            offer_predictions(lambda: predictions_table(update.after), "updated_predictions.csv")
+    show_dialog("save-updated", _("Save the updated model"), partial(_save, identity))
+
+
+def _save(identity: Hashable) -> None:
+    screen = workspace().screen
+    if update := screen[UPDATE].get(identity):
+
+        def keep(about: About) -> None:
+            screen[UPDATE] = {identity: structs.replace(update, file=structs.replace(update.file, about=about))}
+
+        save_model(update.file, f"{PurePath(update.after.cohort.source.filename).stem}.updated", keep)

@@ -57,15 +57,15 @@ def test_the_report_is_made_as_chosen_and_never_outlives_a_change(work, page, mo
 
 def test_the_report_follows_the_screen_s_language_until_it_is_given_its_own(work, page):
     work.screen.choices["report-tab"], work.language = "methods", "zh_CN"
-    assert any("外层 2 折" in text.value for text in page.run().markdown)
+    assert any("2 个分层折" in text.value for text in page.run().markdown)
     choice(page, "报告的语言").set_value("en").run()
     assert page.title[0].value == "报告"
-    assert any("2 outer and 2 inner folds" in text.value for text in page.markdown)
+    assert any("in 2 stratified folds" in text.value for text in page.markdown)
 
 
 def test_the_methods_and_the_command_are_on_the_page(work, page):
     work.screen.choices["report-tab"] = "methods"
-    assert any("2 outer and 2 inner folds" in text.value for text in page.run().markdown)
+    assert any("in 2 stratified folds" in text.value for text in page.run().markdown)
     work.screen.choices["report-tab"] = "repeat"
     assert "--learner=knn" in page.run().code[0].value
     assert downloads(page) == ["The codebook", "The cohort's file (holds patients' rows)"]

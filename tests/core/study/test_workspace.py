@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from cuckoo_triage.evaluation.comparison import is_baseline
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.execution.running import make_pool
 from cuckoo_triage.language import speaking
+from cuckoo_triage.model.file import About
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.study.files import mark_saved, study_of
@@ -86,7 +88,7 @@ def test_the_policy_holds_for_every_run_present_and_future(work):
 
 
 def test_a_model_opened_during_training_is_not_replaced_behind_the_user(idle):
-    job, opened = idle.start([KNN]), object()
+    job, opened = idle.start([KNN]), SimpleNamespace(about=About())
     idle.open_model(opened)
     make_pool(1).submit(job)
     wait_until(lambda: idle.run)

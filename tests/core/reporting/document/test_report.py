@@ -135,7 +135,7 @@ def test_the_methods_say_what_was_run_and_nothing_else():
     choices = {"resampling": "knn-smote", "expansion": 3.0, "imputation": "mean", "outliers": "remove", "pa": 0.4}
     run, text = methods_of(simulated_cohort(), bounds=(Bound("C", 0.5, 8),), seed=11, **choices)
     for words in (
-        "2 outer and 2 inner folds",
+        "in 2 stratified folds",
         "training rows' mean",
         "Neighbourhood Cleaning Rule",
         "3 times its own size",

@@ -10,7 +10,7 @@ from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment, plan_
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.execution.running import run_all, started_pool
 from cuckoo_triage.reporting.tables.comparison import experiment_tables
-from cuckoo_triage.reporting.text.sentences import experiment_sentences
+from cuckoo_triage.reporting.text.comparing import experiment_sentences
 
 SAMPLE_OF = {"chest_pain": "chest_pain", "copd": "copd", "diabetes": "pima"}
 

@@ -7,6 +7,8 @@ import pytest
 
 # Tests run side by side, where OpenMP's waiting threads would only take cores from each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Spark's Java lives for seconds here, too briefly to repay its optimising compiler.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 
 @pytest.fixture

@@ -82,6 +82,12 @@ def build_parser() -> argparse.ArgumentParser:
     _add_blanks(predict)
 
     _add_validation(commands.add_parser("validate", help="check a saved model on your own patients, and update it"))
+
+    export = commands.add_parser("export", help="write a points, additive or logistic model for use without Python")
+    export.add_argument("saved_model", type=Path, metavar="MODEL", help="a saved model file")
+    export.add_argument("--out", required=True, type=Path, metavar="FILE", help="a .html calculator or .xlsx workbook")
+    export.add_argument("--card", action="store_true", help="in place of the calculator, one page to print")
+    export.add_argument("--language", choices=LANGUAGES, default="en", help="of the file and of messages")
     return parser
 
 
@@ -145,6 +151,13 @@ def _add_recipe(group: Any) -> None:
     for name, allowed in CHOICES.items():
         usual = "default: the learner's own" if name == "resampling" else f"default: {getattr(Recipe(), name)}"
         group.add_argument(f"--{name}", type=str.lower, choices=allowed, help=usual)
+    group.add_argument(
+        "--max-predictors", type=int, metavar="K", help="search for the best so many; default: all, or 6 for points"
+    )
+    group.add_argument(
+        "--keep", action="append", metavar="COLUMN", help="a predictor that must be among them; may repeat"
+    )
+    group.add_argument("--on-arrival", action="store_true", default=None, help="use only what is known on arrival")
     group.add_argument("--expansion", type=float, metavar="TIMES", help="of the smaller classes; default: to balance")
     group.add_argument("--population", type=int, metavar="N", help="default: the learner's own")
     group.add_argument("--generations", type=int, metavar="N", help="run in full; default: stop once stalled")

@@ -7,7 +7,7 @@ templates too, so filling one must not be able to do anything but insert text.
 import gettext
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -19,6 +19,7 @@ LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 CATALOGUES = Path(__file__).parent / "locale"
 
 _language: ContextVar[str | None] = ContextVar("language", default=None)
+_rewording: ContextVar["Mapping[str, Message] | None"] = ContextVar("rewording", default=None)
 _asked: Callable[[], str] = lambda: "en"  # noqa: E731
 
 
@@ -29,7 +30,8 @@ class Message(Struct, frozen=True):
     values: dict[str, "str | Message"] = {}
 
     def __str__(self) -> str:
-        words = _catalogue(current_language()).gettext(self.template) if self.template else ""
+        template = (_rewording.get() or {}).get(self.template, self).template
+        words = _catalogue(current_language()).gettext(template) if template else ""
         return re.sub(r"\{(\w+)\}", lambda blank: str(self.values.get(blank[1], blank[0])), words)
 
 
@@ -86,6 +88,16 @@ def speaking(language: str) -> Iterator[None]:
         yield
     finally:
         _language.reset(token)
+
+
+@contextmanager
+def reworded(templates: Mapping[str, Message]) -> Iterator[None]:
+    """Meanwhile these templates give way to others, whose blanks are among their own."""
+    token = _rewording.set(templates)
+    try:
+        yield
+    finally:
+        _rewording.reset(token)
 
 
 @cache

@@ -44,7 +44,7 @@ def _follow_jobs(drawn: object) -> None:
 
 
 def _label(job: Job) -> str:
-    from cuckoo_triage.reporting.text.sentences import recipe_label  # with pandas, which the first page can spare
+    from cuckoo_triage.reporting.text.comparing import recipe_label  # with pandas, which the first page can spare
 
     return recipe_label(job.current.recipe)
 

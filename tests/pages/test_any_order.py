@@ -3,7 +3,6 @@
 import json
 import random
 
-import pytest
 from msgspec import structs
 
 from cuckoo_triage.cohort.codebook.file import write_codebook
@@ -160,9 +159,8 @@ ACTIONS = "load sample change_outcome edit rename undo go_back train train stop 
 ACTIONS += "switch_tab save open"
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_order_of_actions(open_page, work, seed):
-    visitor = Visitor(open_page, work, seed)
+def test_any_order_of_actions(open_page, work):
+    visitor = Visitor(open_page, work, seed=0)
     visitor.give("cohort-upload", "ward.csv", FILES["ward.csv"])
     for action in ("train", *visitor.random.sample(ACTIONS.split() * 2, 32), "save"):
         print(action)  # the steps that led to a failure

@@ -20,8 +20,9 @@ from tests.core.reporting.document.test_report import prose
 from tests.core.reporting.printer.checks import faults
 from tests.core.test_cli import run as command
 from tests.hospitals import hospital, hospitals, run_of, sent_model
-from tests.pages.test_emergency import widget, without_pictures
+from tests.pages.test_emergency import widget
 from tests.pages.test_results import TABS, words
+from tests.pictures import without_pictures
 from tests.tables import table_of, upload_of
 
 # One site has no case at all.

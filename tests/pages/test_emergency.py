@@ -6,7 +6,6 @@ import zipfile
 
 import pandas as pd
 import pytest
-from PIL import Image
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from cuckoo_triage.commands.terminal import PASSPHRASE as VARIABLE
@@ -24,15 +23,10 @@ from tests.core.reporting.printer.checks import faults
 from tests.core.test_cli import run as command
 from tests.emergency import QUICK, cohort_from, emergency_run, visits
 from tests.pages.test_results import TABS, words
+from tests.pictures import without_pictures
 from tests.tables import table_of, upload_of
 
 VISITS = visits()
-
-
-def without_pictures(monkeypatch):
-    """The figures are slow to print, and are tested elsewhere."""
-    Image.new("RGB", (8, 8)).save(content := io.BytesIO(), "png")
-    monkeypatch.setattr("cuckoo_triage.reporting.document.bundle._printed", lambda *_given: (content.getvalue(), {}))
 
 
 def load(work, run=None, **choices):
@@ -94,7 +88,7 @@ def test_runs_on_other_predictors_share_the_leaderboard_and_a_new_comparator_kee
     assert "without complaint" in open_page("compare").table[0].value.iloc[1, 0]
     plates = [figure.plate for figure in compose(Findings(work.run, work.rivals)).figures]
     new = [plate for plate in plates if plate.name.startswith(("levels", "comparator_1", "compare_roc"))]
-    assert len(new) == 8
+    assert len(new) == 4
     assert not [
         fault for plate in new[:3] for fault in faults(lay_out(plate.charts, PrintStyle(dpi=100, width="single")))
     ]

@@ -12,17 +12,19 @@ from msgspec import structs
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.commands.results import about_from, prepare_folders, protect_inputs, result_files, write_results
 from cuckoo_triage.commands.terminal import new_passphrase, read_input, tell, upload_of
+from cuckoo_triage.evaluation.comparison import baseline_for
 from cuckoo_triage.evaluation.designs.choosing import design_of
 from cuckoo_triage.evaluation.designs.design import other_column
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.jobs import Job
-from cuckoo_triage.execution.running import run_on, started_pool
+from cuckoo_triage.execution.running import run_all, started_pool
 from cuckoo_triage.language import _
 from cuckoo_triage.model.file import About
 from cuckoo_triage.model.triage import Policy, usual_policy
 from cuckoo_triage.training.catalogue import OPTIMIZERS, RESAMPLERS, holds_rows, usual_recipe
 from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.subsets.searching import kept_predictors
 
 
 def run(options: Namespace) -> None:
@@ -44,13 +46,15 @@ def run(options: Namespace) -> None:
             tell(note)
         if options.spark:
             tell(_("Patient data goes to the Spark cluster at {master}.", master=options.spark))
-        finished = run_on(pool, cohort, recipe, _progress()).with_policy(policy)
-    _write(finished, options, passphrase)
+        recipes = dict.fromkeys([recipe, baseline_for(recipe)] if options.report else [recipe])
+        runs = run_all(pool, [(cohort, each) for each in recipes], _progress())
+    _write(tuple(each.with_policy(policy) for each in runs), options, passphrase)
 
 
 def _spelled_as_in(cohort: Cohort, recipe: Recipe) -> Recipe:
     site, date = (name and other_column(cohort, name)[0].name for name in (recipe.site, recipe.date))
-    return structs.replace(recipe, site=site, date=date)
+    keep = sorted(cohort.predictors[index].name for index in kept_predictors(cohort, recipe))
+    return structs.replace(recipe, site=site, date=date, keep=tuple(keep))
 
 
 def _given(options: Namespace, record: Any) -> dict[str, Any]:
@@ -89,7 +93,8 @@ def _progress() -> Callable[[Job], None]:
     return show
 
 
-def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
+def _write(runs: tuple[Run, ...], options: Namespace, passphrase: str | None) -> None:
+    """`runs` are the one asked for, and any baseline."""
     from cuckoo_triage.cohort.checks.leak_checks import possible_leaks
     from cuckoo_triage.evaluation.bedside import model_file_of
     from cuckoo_triage.evaluation.outputs.predictions import predictions_table
@@ -101,11 +106,12 @@ def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
     from cuckoo_triage.reporting.text.sentences import verdict
     from cuckoo_triage.storage.model_file import write_model
 
+    finished = runs[0]
     predictions = to_csv(predictions_table(scored(finished), stage_results(finished)))
-    files = result_files(options.out, predictions, summarise(finished))
+    files = result_files(options.out, predictions, summarise(*runs))
     if options.save_model:
         files[options.save_model] = write_model(model_file_of(finished, about=about_from(options, About())), passphrase)
-    write_results(options, files, lambda: _report(finished))
+    write_results(options, files, lambda: _report(runs))
     for words in (
         *finished.notes,
         verdict(scored(finished)),
@@ -115,9 +121,9 @@ def _write(finished: Run, options: Namespace, passphrase: str | None) -> None:
         tell(words)
 
 
-def _report(finished: Run) -> dict[str, bytes]:
+def _report(runs: tuple[Run, ...]) -> dict[str, bytes]:
     from cuckoo_triage.reporting.document.bundle import report_files
     from cuckoo_triage.reporting.document.report import Findings
     from cuckoo_triage.reporting.printer.style import PrintStyle
 
-    return report_files(Findings(finished), PrintStyle())
+    return report_files(Findings(runs[0], runs), PrintStyle())

@@ -56,12 +56,13 @@ class TriageClassifier(ClassifierMixin, BaseEstimator):
         event: Any = None,
         decision: str = "probable",
         random_state: int = USUAL.seed,
+        max_predictors: int | None = None,
     ) -> None:
         self.learner, self.resampling, self.optimizer = learner, resampling, optimizer
         self.select, self.imputation, self.outliers, self.expansion = select, imputation, outliers, expansion
         self.population, self.generations, self.pa, self.bounds = population, generations, pa, bounds
         self.fitness, self.inner_folds, self.random_state = fitness, inner_folds, random_state
-        self.event, self.decision = event, decision
+        self.event, self.decision, self.max_predictors = event, decision, max_predictors
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "TriageClassifier":
         """Rows with equal `groups` belong to one patient, and share an inner fold."""

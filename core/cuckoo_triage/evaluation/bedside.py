@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import structs
 
 from cuckoo_triage.cohort.codebook.codebook import Codebook
@@ -10,11 +11,14 @@ from cuckoo_triage.evaluation.external.validation import Validation, scored_vali
 from cuckoo_triage.evaluation.external.verdict import TITLES, has_learned_from, verdict_of
 from cuckoo_triage.evaluation.performance.bands import band_counts
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.performance.subgroups import FEWEST_SHOWN
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.language import Message
 from cuckoo_triage.metrics.intervals import count_patients
-from cuckoo_triage.model.file import About, BandRecord, Entry, ModelFile, Performance, Step
+from cuckoo_triage.model.equation import equation_of
+from cuckoo_triage.model.file import About, BandRecord, Entry, ModelFile, Performance, Step, TotalRecord
+from cuckoo_triage.model.model import Model
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.training.catalogue import LEARNERS, OPTIMIZERS, RESAMPLERS
 
@@ -34,6 +38,7 @@ def model_file_of(run: Run, validations: Sequence[Validation] = (), about: About
         credit=run.cohort.source.credit,
         about=about or About(),
         history=(structs.replace(developed, patients=count_patients(run.cohort.patients)),),
+        totals=total_records(run.model, run.cohort),
     )
     return with_validations(file, validations)
 
@@ -62,6 +67,19 @@ def performance_of(result: Scored) -> Performance:
         for band, count in band_counts(result, concern).items()
     )
     return Performance(count_patients(result.cohort.patients), auc.value, (auc.low, auc.high), records)
+
+
+def total_records(model: Model, cohort: Cohort) -> tuple[TotalRecord, ...]:
+    """Among the rows that have every item of the score."""
+    if not model.readable or not (equation := equation_of(model)).in_points or not equation.has_one_score:
+        return ()
+    rows = ~(np.isnan(cohort.values) | model.unseen(cohort.values))[:, model.influence > 0].any(axis=1)
+    totals, classes = equation.totals(cohort.values[rows])[:, 0], len(model.outcome.classes)
+    return tuple(
+        TotalRecord(int(total), tuple(np.bincount(cohort.observed[rows][totals == total], minlength=classes).tolist()))
+        for total in np.unique(totals)
+        if count_patients(cohort.patients[rows][totals == total]) >= FEWEST_SHOWN
+    )
 
 
 def _without_identifiers(cohort: Cohort) -> Codebook:

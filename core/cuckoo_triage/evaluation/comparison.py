@@ -15,7 +15,7 @@ from cuckoo_triage.evaluation.performance.discrimination import difference, disc
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.metrics.intervals import Estimate, bootstrap
-from cuckoo_triage.training.catalogue import BASELINE
+from cuckoo_triage.training.catalogue import BASELINE, SMALL
 from cuckoo_triage.training.recipe import Recipe, split_like
 
 
@@ -52,6 +52,11 @@ class Leaderboard(Struct, frozen=True):
 def baseline_for(recipe: Recipe) -> Recipe:
     """Logistic regression with no resampling, on this recipe's folds."""
     return split_like(BASELINE, recipe)
+
+
+def small_for(recipe: Recipe) -> Recipe:
+    """A points score on this recipe's folds, from the predictors that it allows."""
+    return structs.replace(split_like(SMALL, recipe), on_arrival=recipe.on_arrival)
 
 
 def is_baseline(recipe: Recipe) -> bool:

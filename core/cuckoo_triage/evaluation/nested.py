@@ -28,6 +28,7 @@ from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.scale import is_large
 from cuckoo_triage.training.steps.resampling import RESAMPLERS, Request, TrainingSet
+from cuckoo_triage.training.subsets.searching import allowed_predictors
 from cuckoo_triage.training.train import Trained, train
 
 FINAL = 0
@@ -71,6 +72,7 @@ def plan(cohort: Cohort, recipe: Recipe, design: Design) -> tuple[Task, ...]:
     """A task for each split, and last the final model's."""
     check_recipe(recipe)
     check_design(design, cohort)
+    allowed_predictors(cohort, recipe)  # refuses a name that is no predictor
     large = is_large(cohort, recipe)
     tests = (
         Task(number, cohort, recipe, split, large, design.parts is None)

@@ -46,7 +46,7 @@ class Step:
 
     def finish(self, result: Any) -> None:
         # From the result, since a cluster reports nothing on the way.
-        search = result.training.search
+        search = result.training.watched
         self.space, self.generations = search.space, list(search.generations)
         self.share, self.stage, self.result = 1.0, message("Done"), result
 

@@ -3,11 +3,15 @@
 import math
 
 import numpy as np
+from msgspec import Struct
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.metrics.curves import Curve
 from cuckoo_triage.metrics.intervals import Estimate, Z
 from cuckoo_triage.metrics.regression import around, half_width, log_odds_of, overlap, regress, spline
+
+KNOTS = ([0.05, 0.35, 0.65, 0.95], [0.1, 0.5, 0.9])  # quantiles, as Harrell places them
+CASES_FOR_FOUR_KNOTS = 50
 
 
 def brier(is_event: Flags, risks: Floats) -> float:
@@ -48,14 +52,33 @@ def observed_to_expected(is_event: Flags, risks: Floats, groups: Ints) -> Estima
     return Estimate(cases / expected, cases / expected / stretch, cases / expected * stretch)
 
 
-def calibration_curve(is_event: Flags, risks: Floats) -> Curve | None:
-    """Observed against predicted risk, by a restricted cubic spline in the log odds with three knots."""
-    from scipy.special import expit
+class Smoothed(Struct, frozen=True):
+    curve: Curve
+    low: Floats  # of its 95% band
+    high: Floats
+    ici: float  # the integrated calibration index: the mean gap between a risk and the curve
+    p_value: float  # of the likelihood-ratio test of the curve against the diagonal
 
-    log_odds = log_odds_of(risks)
-    knots = np.quantile(log_odds, [0.1, 0.5, 0.9])
+
+def calibration_curve(is_event: Flags, risks: Floats, groups: Ints) -> Smoothed | None:
+    """Observed against predicted risk, by a restricted cubic spline in the log odds. An S needs four knots."""
+    from scipy.special import chdtrc, expit
+
+    log_odds, patients = log_odds_of(risks), np.unique(groups, return_inverse=True)[1]
+    placings = KNOTS[int(min(is_event.sum(), (~is_event).sum()) < CASES_FOR_FOUR_KNOTS) :]
+    knots = next((own for at in placings if np.diff(own := np.quantile(log_odds, at)).min() > 1e-6), None)
     low, high = np.quantile(risks, [0.01, 0.99])
     grid = np.arange(np.ceil(low * 200), np.floor(high * 200) + 1) / 200
-    if len(grid) < 2 or np.diff(knots).min() < 1e-6 or not overlap(is_event, log_odds):
+    if len(grid) < 2 or knots is None or not overlap(is_event, log_odds):
         return None
-    return Curve(grid, expit(spline(log_odds_of(grid), knots) @ regress(spline(log_odds, knots), is_event)))
+    design, along = spline(log_odds, knots), spline(log_odds_of(grid), knots)
+    coefficients = regress(design, is_event)
+    fitted, line = design @ coefficients, along @ coefficients
+    # A patient's rows count as one between them.
+    weights = 1 / np.bincount(patients)[patients]
+    covariance = np.linalg.pinv((design.T * (weights * expit(fitted) * expit(-fitted))) @ design)
+    half = Z * np.sqrt(np.einsum("na,ab,nb->n", along, covariance, along).clip(0))
+    signs = np.where(is_event, -1, 1)
+    gain = 2 * (np.logaddexp(0, signs * log_odds) - np.logaddexp(0, signs * fitted)).sum() * weights.mean()
+    ici, p_value = np.abs(expit(fitted) - risks).mean(), chdtrc(len(knots), max(gain, 0))
+    return Smoothed(Curve(grid, expit(line)), expit(line - half), expit(line + half), float(ici), float(p_value))

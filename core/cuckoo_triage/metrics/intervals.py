@@ -95,3 +95,21 @@ def _worth(share: float, resampled: Floats, groups: Ints) -> float:
     if variance < 1e-18:  # every patient gives the same answer
         return count_patients(groups)
     return min(share * (1 - share) / variance, len(groups))
+
+
+def complement(share: Estimate) -> Estimate:
+    return Estimate(1 - share.value, 1 - share.high, 1 - share.low)
+
+
+def ratio_of_shares(top: Estimate, bottom: Estimate) -> Estimate:
+    """Of two independent shares, with the interval recovered from their own (Donner and Zou, 2012)."""
+    if not (top.defined and bottom.defined and bottom.value > 0):
+        return Estimate()
+    both = top.value * bottom.value
+
+    def limit(upper: float, lower: float, sign: int) -> float:
+        above, below = upper * (2 * top.value - upper), lower * (2 * bottom.value - lower)
+        root = math.sqrt(max(both**2 - above * below, 0))
+        return (both + root) / below if sign > 0 else above / (both + root) if both + root else 0.0
+
+    return Estimate(top.value / bottom.value, limit(top.low, bottom.high, -1), limit(top.high, bottom.low, 1))

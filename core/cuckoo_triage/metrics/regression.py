@@ -17,9 +17,21 @@ def log_odds_of(risks: Floats) -> Floats:
 
 
 def spline(x: Floats, knots: Floats) -> Floats:
-    first, middle, last = (np.maximum(x - knot, 0) ** 3 for knot in knots)
-    bend = first - (middle * (knots[2] - knots[0]) - last * (knots[1] - knots[0])) / (knots[2] - knots[1])
-    return np.column_stack([np.ones(len(x)), x, bend / (knots[2] - knots[0]) ** 2])
+    return np.column_stack([np.ones(len(x)), x, bends(x, knots)])
+
+
+def bends(x: Floats, knots: Floats) -> Floats:
+    """The curved terms of a restricted cubic spline, along a new last axis: Harrell's basis. `knots` ends in knots."""
+    beyond = np.maximum(x[..., None] - knots, 0)
+    return np.einsum("...k,...kb->...b", beyond * beyond * beyond, bend_cubes(knots))
+
+
+def bend_cubes(knots: Floats) -> Floats:
+    """Knots x bends: each bend's weight on the cube beyond each knot."""
+    inner, before, last = knots[..., None, :-2], knots[..., None, -2:-1], knots[..., None, -1:]
+    own = np.broadcast_to(np.eye(inner.shape[-1]), (*knots.shape[:-1], inner.shape[-1], inner.shape[-1]))
+    tails = [(inner - last) / (last - before), (before - inner) / (last - before)]
+    return np.concatenate([own, *tails], axis=-2) / (last - knots[..., None, :1]) ** 2
 
 
 def overlap(is_event: Flags, log_odds: Floats) -> bool:

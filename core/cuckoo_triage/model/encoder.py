@@ -48,6 +48,20 @@ class Encoder(Struct, frozen=True):
             features[:, at] = self._features_of_kind(kind, at, values[:, self.sources[at]])
         return features.clip(-farthest, farthest, out=features)
 
+    def of_values(self, feature: int, values: Floats) -> Floats:
+        """One feature, at these values of its predictor."""
+        return self._features_of_kind(self.kinds[feature], np.array([feature]), values[:, None])[:, 0].clip(
+            -FARTHEST, FARTHEST
+        )
+
+    def to_values(self, feature: int, features: Floats) -> Floats:
+        """The inverse, for a NUMBER."""
+        shaped, power = features * self.sds[feature] + self.means[feature], self.powers[feature]
+        exponents = np.where(shaped >= 0, power, 2 - power)
+        with np.errstate(all="ignore"):
+            scaled = np.copysign(np.expm1(np.log1p(exponents * np.abs(shaped)) / exponents), shaped)
+            return self.centres[feature] + self.scales[feature] * scaled
+
     def keep(self, features: Flags) -> "Encoder":
         return structs.replace(self, **{name: array[features] for name, array in self.arrays.items()})
 

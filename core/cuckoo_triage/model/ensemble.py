@@ -76,6 +76,14 @@ class Ensemble(Struct, frozen=True):
         return structs.replace(self, encoder=structs.replace(self.encoder, texts=texts))
 
     @property
+    def is_additive(self) -> bool:
+        """A calibration in which one class's score speaks for another's would undo the sum."""
+        (first, *others), weights = self.members, self.members[0].calibration.weights
+        is_plain = np.array_equal(weights, weights[0, 0] * np.eye(len(weights)))
+        is_alone = not others and self.calibration is None
+        return is_alone and is_plain and all(scorer.is_additive for scorer in first.fitted.scorers)
+
+    @property
     def holds_rows(self) -> bool:
         return any(scorer.holds_rows for member in self.members for scorer in member.fitted.scorers)
 

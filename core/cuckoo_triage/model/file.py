@@ -23,6 +23,13 @@ class BandRecord(Struct, frozen=True):
     limits: tuple[float, float]  # the final model's lower and upper one, when they were counted
 
 
+class TotalRecord(Struct, frozen=True):
+    """The cohort's patients with one total of a points score, by class."""
+
+    total: int
+    counts: tuple[int, ...]
+
+
 class Performance(Struct, frozen=True):
     """How the model did on patients that it had never seen, at the thresholds that it carries."""
 
@@ -65,6 +72,7 @@ class ModelFile(Struct, frozen=True):
     about: About = About()
     history: tuple[Entry, ...] = ()
     local_profiles: tuple[Profile, ...] = ()  # of the patients that it was last updated for
+    totals: tuple[TotalRecord, ...] = ()  # of those that it learned from or was updated for; none of very few
 
     @property
     def profiles(self) -> tuple[Profile, ...]:

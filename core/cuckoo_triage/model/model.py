@@ -42,6 +42,17 @@ class Model(Struct, frozen=True):
         """Or a vocabulary of patients' own words."""
         return self.ensemble.holds_rows or bool(self.text_models)
 
+    @property
+    def readable(self) -> bool:
+        """Whether it can be written out as an equation or a score. Nothing else then has a say in its risks."""
+        return self.ensemble.is_additive and not self.text_models
+
+    @property
+    def needed_inputs(self) -> tuple[Column, ...]:
+        """Those of the predictors that it uses."""
+        names = {name for index in np.flatnonzero(self.influence) for name in self.predictors[index].inputs}
+        return tuple(column for column in self.inputs if column.name in names)
+
     def with_texts(self, texts: Texts) -> "Model":
         """Ready for patients whose values of free text are places among these."""
         if not self.text_models:
@@ -109,6 +120,6 @@ class Model(Struct, frozen=True):
                 scores.known(self.outcome.urgency),
             )
         handover = Handover(self.ensemble, self.projection, self.additive, self.outcome.worst_first)
-        if (far := handover.weights(features) > 0).any():
+        if (far := (handover.weights(features) > 0) & (not self.readable)).any():
             forecast.risks[far] = handover.risks(forecast.risks[far], features[far], values[far])
         return structs.replace(forecast, beyond=far, withheld=np.isnan(values[:, self.influence > 0]).all(axis=1))

@@ -38,10 +38,14 @@ def profile_of(column: Column, values: Floats) -> Profile:
 
 def extreme_values(profiles: Sequence[Profile], values: Floats) -> Flags:
     """Rows x predictors: a number clearly outside the cohort's range."""
-    low, high = np.array([profile.percentiles[:: len(PERCENTILES) - 1] or (np.nan, np.nan) for profile in profiles]).T
+    low, high = np.array(list(map(usual_range, profiles))).T
+    return (values < low) | (values > high)
+
+
+def usual_range(profile: Profile) -> tuple[float, float]:
+    low, high = profile.percentiles[:: len(PERCENTILES) - 1] or (np.nan, np.nan)
     slack = SLACK * high - SLACK * low
-    with np.errstate(over="ignore"):
-        return (values < low - slack) | (values > high + slack)
+    return low - slack, high + slack
 
 
 def unseen_levels(profiles: Sequence[Profile], values: Floats) -> Flags:

@@ -8,8 +8,32 @@ from msgspec import Struct
 
 from cuckoo_triage.arrays import Floats, Ints, are_indices
 from cuckoo_triage.errors import require
+from cuckoo_triage.metrics.regression import bend_cubes, bends
 
 LEAST_SHARE = 0.01  # added to a share of votes, so that none is certainty
+
+
+STEP, LINE, CUBE = 0, 1, 3
+
+
+class Pieces(Struct, frozen=True):
+    """An additive scorer, written out. Each piece is a feature itself, a step at a knot, or the cube beyond one."""
+
+    features: Ints
+    powers: Ints
+    knots: Floats
+    weights: Floats  # pieces x scores
+    directions: Floats  # scores x classes
+    intercepts: Floats
+
+    def scores(self, features: Floats) -> Floats:
+        own = features[:, self.features]
+        beyond = np.where(self.powers == STEP, own >= self.knots, np.maximum(own - self.knots, 0) ** CUBE)
+        return np.where(self.powers == LINE, own, beyond) @ self.weights
+
+
+def _lines(weights: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+    return np.arange(len(weights)), np.full(len(weights), LINE), np.zeros(len(weights)), weights
 
 
 class BaseScorer(Struct, frozen=True):
@@ -19,6 +43,15 @@ class BaseScorer(Struct, frozen=True):
     def __init_subclass__(cls) -> None:
         if "holds_rows" not in vars(cls):
             raise TypeError(f"{cls.__name__} must state holds_rows")
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether its log odds are a sum, with a term for each feature."""
+        return False
+
+    def pieces(self) -> Pieces:
+        """Of one that is additive."""
+        raise NotImplementedError
 
     def check(self, features: int, classes: int) -> None:
         """Raises ValueError for damage that a trial prediction would not show, or not survive."""
@@ -32,10 +65,80 @@ class Network(BaseScorer, frozen=True, tag="network"):
     weights: tuple[Floats, ...]
     biases: tuple[Floats, ...]
 
+    @property
+    def is_additive(self) -> bool:
+        return len(self.weights) == 1
+
+    def pieces(self) -> Pieces:
+        (weights,), (biases,) = self.weights, self.biases
+        directions = np.eye(len(biases)) if len(biases) > 1 else np.array([[0.0, 1.0]])
+        return Pieces(*_lines(weights), directions, biases @ directions)
+
     def scores(self, features: Floats) -> Floats:
         for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
             features = np.tanh(features @ weights + biases)
         return log_probabilities(features @ self.weights[-1] + self.biases[-1])
+
+
+class Curves(BaseScorer, frozen=True, tag="curves"):
+    """Logistic regression with a restricted cubic spline in some of the features."""
+
+    holds_rows = False
+
+    weights: Floats  # features x scores
+    bent: Ints  # features
+    knots: Floats  # bent x knots
+    bend_weights: Floats  # bent x bends x scores
+    directions: Floats  # scores x classes
+    intercepts: Floats
+
+    @property
+    def is_additive(self) -> bool:
+        return True
+
+    def pieces(self) -> Pieces:
+        cubes = (bend_cubes(self.knots) @ self.bend_weights).reshape(-1, len(self.directions))
+        features, powers, knots, weights = _lines(self.weights)
+        return Pieces(
+            np.append(features, self.bent.repeat(self.knots.shape[1])),
+            np.append(powers, np.full(self.knots.size, CUBE)),
+            np.append(knots, self.knots),
+            np.vstack([weights, cubes]),
+            self.directions,
+            self.intercepts,
+        )
+
+    def scores(self, features: Floats) -> Floats:
+        curved = np.tensordot(bends(features[:, self.bent], self.knots), self.bend_weights)
+        return log_probabilities((features @ self.weights + curved) @ self.directions + self.intercepts)
+
+
+class Points(BaseScorer, frozen=True, tag="points"):
+    """A score in whole points. Each rule adds its own where a feature reaches its threshold."""
+
+    holds_rows = False
+
+    features: Ints  # one entry for each rule, as below
+    thresholds: Floats
+    cut_offs: Floats  # the same in the predictor's own unit
+    points: Floats  # rules x scores
+    unit: float  # log odds for each point
+    directions: Floats  # scores x classes
+    intercepts: Floats
+
+    @property
+    def is_additive(self) -> bool:
+        return True
+
+    def pieces(self) -> Pieces:
+        steps = np.full(len(self.features), STEP)
+        return Pieces(self.features, steps, self.thresholds, self.unit * self.points, self.directions, self.intercepts)
+
+    def scores(self, features: Floats) -> Floats:
+        return log_probabilities(self.pieces().scores(features) @ self.directions + self.intercepts)
+
+    def check(self, features: int, classes: int) -> None:
+        require(self.cut_offs.shape == self.features.shape and (self.points == self.points.round()).all(), "points")
 
 
 class Kernel(BaseScorer, frozen=True, tag="kernel"):
@@ -108,7 +211,7 @@ class Neighbours(BaseScorer, frozen=True, tag="neighbours"):
         return log_shares(self.shares(features))
 
 
-Scorer = Network | Kernel | Trees | Neighbours
+Scorer = Network | Curves | Points | Kernel | Trees | Neighbours
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:

@@ -102,6 +102,11 @@ def _check_training(training: Training, cohort: Cohort) -> None:
     if selection:
         require(0 < len(selection.sizes) == len(selection.scores), "selection")
         require(all(index in range(len(cohort.predictors)) for index in selection.kept), "selection")
+        for generation in selection.search.generations if selection.search else ():
+            require(
+                generation.best_point.ndim == 1 and np.isin(generation.best_point, range(len(cohort.predictors))).all(),
+                "selection",
+            )
     for search in training.searches.values():
         _check_search(search)
 

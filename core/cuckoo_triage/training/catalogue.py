@@ -9,12 +9,14 @@ from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.optimizers import OPTIMIZERS
 from cuckoo_triage.search.space import Space
 from cuckoo_triage.training.fitness import FITNESSES as FITNESSES
+from cuckoo_triage.training.learners.additive import ADDITIVE
 from cuckoo_triage.training.learners.boosting import BOOSTING
 from cuckoo_triage.training.learners.contract import Learner
 from cuckoo_triage.training.learners.forest import EXTRA_TREES, FOREST
 from cuckoo_triage.training.learners.knn import KNN
 from cuckoo_triage.training.learners.logistic import LOGISTIC
 from cuckoo_triage.training.learners.network import NETWORK
+from cuckoo_triage.training.learners.points import POINTS
 from cuckoo_triage.training.learners.svm import SVM
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.resampling import RESAMPLERS
@@ -34,6 +36,8 @@ LEARNERS: dict[str, Learner | Blend] = {
     "network": NETWORK,
     "knn": KNN,
     "logistic": LOGISTIC,
+    "additive": ADDITIVE,
+    "points": POINTS,
     "boosting": BOOSTING,
     "blend": Blend(
         message("Blend"),
@@ -82,6 +86,7 @@ def usual_recipe(learner: str) -> Recipe:
 
 
 BLEND = usual_recipe("blend")
+SMALL = usual_recipe("points")
 
 
 def is_blend(recipe: Recipe) -> bool:
@@ -89,7 +94,20 @@ def is_blend(recipe: Recipe) -> bool:
 
 
 def is_tuned(recipe: Recipe) -> bool:
-    return OPTIMIZERS[recipe.optimizer].tunes
+    """Whether any setting is searched."""
+    return OPTIMIZERS[recipe.optimizer].tunes and bool(tuned_learner(recipe).settings)
+
+
+def most_predictors(recipe: Recipe) -> int | None:
+    return recipe.max_predictors or (tuned_learner(recipe).most_predictors if recipe.select == "none" else None)
+
+
+def searches_subsets(recipe: Recipe) -> bool:
+    return OPTIMIZERS[recipe.optimizer].tunes and bool(most_predictors(recipe))
+
+
+def is_searched(recipe: Recipe) -> bool:
+    return is_tuned(recipe) or searches_subsets(recipe)
 
 
 def holds_rows(recipe: Recipe) -> bool:
@@ -126,4 +144,6 @@ def recipe_title(recipe: Recipe) -> str:
         words[1] += f" ×{recipe.expansion:g}"
     if recipe.select == "rfe":
         words.append(_("Feature selection"))
+    if most := most_predictors(recipe):
+        words.append(_("Up to {count} predictors", count=most))
     return " · ".join(words)

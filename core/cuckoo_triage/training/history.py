@@ -23,6 +23,7 @@ class Selection(Struct, frozen=True):
     sizes: tuple[int, ...]  # numbers of predictors tried, ascending
     scores: tuple[float, ...]  # the fitness of each on the inner folds
     kept: tuple[int, ...]  # indices into the cohort's predictors
+    search: Search | None = None  # of subsets of a given size; the scores are then a logistic approximation's AUC
 
 
 class Training(Struct, frozen=True):
@@ -37,8 +38,14 @@ class Training(Struct, frozen=True):
 
     @property
     def search(self) -> Search:
-        """The search that the charts show."""
+        """The search for the settings."""
         return next(iter(self.searches.values()))
+
+    @property
+    def watched(self) -> Search:
+        """The search of the live view: for the predictors if there was one, and else for the settings."""
+        subsets = self.selection and self.selection.search
+        return subsets if subsets and subsets.generations else self.search
 
 
 class Progress(Struct, frozen=True):

@@ -6,18 +6,31 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.metrics.auc import aucs
 from cuckoo_triage.model.encoder import TextScores
 from cuckoo_triage.model.ensemble import with_severity
 from cuckoo_triage.search.driver import Objective, search
 from cuckoo_triage.search.history import Generation, Search
-from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, budget_of, is_tuned, space_of, tuned_learner
+from cuckoo_triage.training.catalogue import (
+    FITNESSES,
+    OPTIMIZERS,
+    budget_of,
+    is_tuned,
+    most_predictors,
+    space_of,
+    tuned_learner,
+)
 from cuckoo_triage.training.folds import subsample
 from cuckoo_triage.training.history import Selection
 from cuckoo_triage.training.learners.contract import Context
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.scale import search_rows
-from cuckoo_triage.training.steps import selection
 from cuckoo_triage.training.steps.preparing import InnerFold, Prepared, inner_fold, prepare
+from cuckoo_triage.training.subsets import elimination
+from cuckoo_triage.training.subsets.gains import Gains
+from cuckoo_triage.training.subsets.searching import allowed_predictors, forward, kept_predictors, search_subsets
+
+CURVE_SIZES = 10  # the AUC is shown for at least so many predictors
 
 
 class InnerValidation:
@@ -28,34 +41,52 @@ class InnerValidation:
         self.count = int(folds.max()) + 1
         self.context = Context(recipe.seed)
         self.fits = 0
+        self._wholes: dict[int, Prepared] = {}  # by rows: the cohort, and any subsample of it
         self.kept: list[Ints] | None = None  # for each inner fold, then for the whole
         self.rows = _search_sample(cohort, recipe, folds)
         self.sampled = cohort.take(self.rows) if len(self.rows) < len(cohort) else cohort
-        needed = is_tuned(recipe) or recipe.select != "none"
+        needed = is_tuned(recipe) or recipe.select != "none" or bool(most_predictors(recipe))
         self.parts = [
             inner_fold(self.sampled, recipe, folds[self.rows] == fold, texts) for fold in range(self.count * needed)
         ]
+
+        if len(allowed := np.array(allowed_predictors(cohort, recipe))) < len(cohort.predictors):
+            self._keep([allowed] * (self.count + 1))
 
     @property
     def subsampled(self) -> bool:
         return bool(self.parts) and self.sampled is not self.cohort
 
     def select(self) -> Selection:
-        prepared = [*(part.prepared for part in self.parts), prepare(self.sampled, self.recipe, self.texts)]
-        rankings = [selection.rank_predictors(each, self.context) for each in prepared]
-        sizes = selection.sizes_to_try(len(rankings[-1]))
+        prepared = [*(part.prepared for part in self.parts), self._whole_of(self.sampled)]
+        rankings = [elimination.rank_predictors(each, self.context) for each in prepared]
+        sizes = elimination.sizes_to_try(len(rankings[-1]))
         standard = [tuned_learner(self.recipe).standard]
-        scores = selection.score_sizes(
+        scores = elimination.score_sizes(
             self.parts, rankings[:-1], sizes, lambda parts: float(self._objective(parts)(standard)[0])
         )
-        self.kept = [ranking[: selection.best_size(sizes, scores)] for ranking in rankings]
-        self.parts = [part.keep(kept) for part, kept in zip(self.parts, self.kept, strict=False)]
-        return Selection(tuple(sizes), tuple(scores), tuple(sorted(self.kept[-1].tolist())))
+        self._keep(kept := [ranking[: elimination.best_size(sizes, scores)] for ranking in rankings])
+        return Selection(tuple(sizes), tuple(scores), tuple(sorted(kept[-1].tolist())))
+
+    def choose_few(self, most: int, watch: Callable[[Generation], None]) -> Selection:
+        """Each inner fold chooses its own by forward selection, so that its held-out rows have no say."""
+        curved, forced = tuned_learner(self.recipe).curved, kept_predictors(self.cohort, self.recipe)
+        *gains, whole = (Gains(each, curved) for each in (*(part.prepared for part in self.parts), self.whole()))
+        orders = [forward(each, forced, max(2 * most, CURVE_SIZES)) for each in gains]
+        sizes = sorted({*range(max(len(forced), 1), min(map(len, orders)) + 1), len(whole.predictors)})
+        scores = [_aucs_by_size(*each, sizes) for each in zip(gains, self.parts, orders, strict=True)]
+        found = search_subsets(whole, forced, most, self.recipe, watch)
+        kept = found.generations[-1].best_point if found.generations else forward(whole, forced, most)
+        self._keep([np.array(own, np.int64) for own in (*(order[:most] for order in orders), kept)])
+        return Selection(tuple(sizes), tuple(np.mean(scores, axis=0).tolist()), tuple(sorted(map(int, kept))), found)
+
+    def _keep(self, kept: list[Ints]) -> None:
+        self.kept, self.parts = kept, [part.keep(own) for part, own in zip(self.parts, kept, strict=False)]
 
     def tune(self, watch: Callable[[Generation], None]) -> Search:
         recipe = self.recipe
         objective = self._objective(self.parts if is_tuned(recipe) else [])
-        optimizer = OPTIMIZERS[recipe.optimizer]
+        optimizer = OPTIMIZERS[recipe.optimizer if is_tuned(recipe) else "none"]
         return search(optimizer, space_of(recipe), objective, budget_of(recipe), recipe.pa, recipe.seed, watch)
 
     def full_fold(self, fold: int) -> InnerFold:
@@ -66,7 +97,12 @@ class InnerValidation:
         return whole if self.kept is None else whole.keep(self.kept[fold])
 
     def whole(self) -> Prepared:
-        prepared = prepare(self.cohort, self.recipe, self.texts)
+        return self._whole_of(self.cohort)
+
+    def _whole_of(self, cohort: Cohort) -> Prepared:
+        if len(cohort) not in self._wholes:
+            self._wholes[len(cohort)] = prepare(cohort, self.recipe, self.texts)
+        prepared = self._wholes[len(cohort)]
         return prepared if self.kept is None else prepared.keep(self.kept[-1])
 
     def _objective(self, parts: list[InnerFold]) -> Objective:
@@ -85,6 +121,14 @@ class InnerValidation:
             return fitness.measure(held_out, self.cohort.outcome, prevalence)
 
         return objective
+
+
+def _aucs_by_size(gains: Gains, part: InnerFold, order: list[int], sizes: list[int]) -> list[float]:
+    """The last size is all the predictors."""
+    outcome, features = part.prepared.outcome, part.features
+    cases = np.array([outcome.cases(part.observed, concern) for concern in outcome.concerns])
+    subsets = [*(order[:size] for size in sizes[:-1]), gains.predictors]
+    return [float(aucs(cases, gains.scores(subset, features).T).mean()) for subset in subsets]
 
 
 def _search_sample(cohort: Cohort, recipe: Recipe, folds: Ints) -> Ints:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import message
-from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, tuned_learner
+from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS, most_predictors, tuned_learner
 from cuckoo_triage.training.recipe import Bound, Recipe
 
 CHOICES: dict[str, Collection[str]] = {
@@ -21,6 +21,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "population": (2, 200),
     "generations": (1, 2000),
     "pa": (0, 1),
+    "max_predictors": (1, 30),
     "folds": (2, 20),
     "inner_folds": (2, 10),
     "seed": (0, 2**32 - 1),
@@ -33,6 +34,12 @@ def check_recipe(recipe: Recipe) -> None:
     for name, (low, high) in RANGES.items():
         if (value := getattr(recipe, name)) is not None:
             _check_range(name.replace("_", " "), value, low, high)
+    if recipe.select == "rfe" and recipe.max_predictors:
+        raise Refusal(message("Give a number of predictors, or let the selection choose one, not both."))
+    if recipe.keep and len(recipe.keep) > (most_predictors(recipe) or 0):
+        raise Refusal(
+            message("To keep {count} predictors, set the most predictors to at least that.", count=len(recipe.keep))
+        )
     if recipe.site is not None and recipe.date is not None:
         raise Refusal(message("A run is tested by site or by date, not both. Make one run for each."))
     if recipe.split_at is not None and recipe.date is None:

@@ -7,7 +7,7 @@ from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.training.catalogue import OPTIMIZERS, budget_of, is_tuned, members_of, space_of, tuned_learner
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.resampling import RESAMPLERS, expanded_counts
-from cuckoo_triage.training.steps.selection import sizes_to_try
+from cuckoo_triage.training.subsets.elimination import sizes_to_try
 
 SEARCH_ROWS = 2000  # a kernel matrix grows with the square of the rows
 EXACT_ROWS = 5000

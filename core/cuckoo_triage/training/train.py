@@ -15,7 +15,7 @@ from cuckoo_triage.model.profile import profile_of
 from cuckoo_triage.model.triage import usual_policy
 from cuckoo_triage.search.history import Generation, Search
 from cuckoo_triage.search.space import Settings
-from cuckoo_triage.training.catalogue import members_of, space_of
+from cuckoo_triage.training.catalogue import members_of, most_predictors, space_of, tuned_learner
 from cuckoo_triage.training.folds import assign_folds
 from cuckoo_triage.training.history import Progress, Training, Watcher
 from cuckoo_triage.training.inner_validation import InnerValidation
@@ -45,12 +45,13 @@ def train(cohort: Cohort, recipe: Recipe, watch: Watcher = lambda progress: None
     folds = assign_folds(cohort, recipe.inner_folds, recipe.seed)
     cohort = (texts := learn_texts(cohort, folds)).cohort
     inner = InnerValidation(cohort, recipe, folds, texts.scores)
-    selection = inner.select() if recipe.select == "rfe" else None
+    most = most_predictors(recipe)
+    selection = inner.choose_few(most, pace.choosing) if most else inner.select() if recipe.select == "rfe" else None
     searches = _searches(recipe, inner.tune(pace.searching))
     fitter = _Fitter(recipe, searches, Context(recipe.seed, large))
     scores, inner_fits = _fit_inner_folds(inner, fitter, pace)
     whole = inner.whole()
-    ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed)
+    ensemble, risks = combine(whole.encoder, fitter.fit(whole), scores, cohort.observed, tuned_learner(recipe).readable)
     influence = influence_of(ensemble, cohort, recipe.seed)
     held_out = [_held_out(inner, fold, ensemble.refitted(*fit), risks) for fold, fit in enumerate(inner_fits)]
     lessons = learn_by_hiding(held_out, influence, recipe.seed, cohort.outcome.urgency)
@@ -164,15 +165,24 @@ class _Pace:
 
     def __init__(self, cohort: Cohort, recipe: Recipe, watch: Watcher) -> None:
         choosing, fitting = model_seconds(cohort, recipe)
-        self.search_share = choosing / (choosing + fitting)
+        self.search_share, self.chose = choosing / (choosing + fitting), False
         self.watch, self.space, self.expected = watch, space_of(recipe), expected_generations(recipe)
-        stage = message("Selecting predictors") if recipe.select == "rfe" else message("Preparing the folds")
+        stage = (
+            message("Selecting predictors")
+            if recipe.select == "rfe" or most_predictors(recipe)
+            else message("Preparing the folds")
+        )
         watch(Progress(0.0, stage))
+
+    def choosing(self, generation: Generation) -> None:
+        self.chose = True
+        self.watch(Progress(0.0, message("Selecting predictors"), (), generation))
 
     def searching(self, generation: Generation) -> None:
         # Early generations cost most: later ones often land on points that are already scored.
         done = min(np.sqrt((generation.number + 1) / (self.expected + 1)), 1.0)
-        self.watch(Progress(float(self.search_share * done), message("Searching"), self.space, generation))
+        shown = None if self.chose else generation  # the live view follows one search
+        self.watch(Progress(float(self.search_share * done), message("Searching"), self.space, shown))
 
     def fitting(self, done: float) -> None:
         self.watch(Progress(self.search_share + (1 - self.search_share) * done, message("Fitting and calibrating")))

@@ -9,7 +9,7 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.comparison import MOST_LINES, comparison_exhibits, leading_entries
 from cuckoo_triage.reporting.tables.comparison import leaderboard_table
-from cuckoo_triage.reporting.text.sentences import comparison_sentences
+from cuckoo_triage.reporting.text.comparing import comparison_sentences
 from cuckoo_triage.training.catalogue import BLEND, is_blend
 from cuckoo_triage.training.recipe import Recipe, split_like
 from pages.shell.session import workspace

@@ -6,7 +6,7 @@ from cuckoo_triage.evaluation.experiments import REPLICATIONS, Experiment
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.experiments import experiment_exhibits
 from cuckoo_triage.reporting.tables.comparison import experiment_tables
-from cuckoo_triage.reporting.text.sentences import experiment_sentences
+from cuckoo_triage.reporting.text.comparing import experiment_sentences
 from pages.shell.progress import show_endings, stop_button
 from pages.shell.session import workspace
 from pages.widgets.shared.parts import of_runs, show_answer, show_folded, show_sheet, show_side_by_side

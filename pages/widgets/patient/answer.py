@@ -122,7 +122,11 @@ def _show_reasons(model: Model, assessment: Assessment, answer: Answer, serial: 
             if sentence := words_sentence(answer.explanation, concern):
                 say(sentence)
     with what:
-        order = [index for index in by_influence(model) if model.profiles[index].typical is not None]
+        order = [
+            index
+            for index in by_influence(model)
+            if model.profiles[index].typical is not None and model.influence[index]
+        ]
         if not order:
             return
         chart, titles = st.container(), _distinct_titles(model)

@@ -78,7 +78,7 @@ def _remove() -> None:
 
 def _template(file: ModelFile) -> bytes:
     ids = (column.inputs[0] for column in file.codebook.with_role("patient_id"))
-    return to_csv(pd.DataFrame(columns=[*ids, *(column.name for column in file.model.inputs)]))
+    return to_csv(pd.DataFrame(columns=[*ids, *(column.name for column in file.model.needed_inputs)]))
 
 
 def _show_batch(batch: Batch, table: Table) -> None:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Hashable
 from functools import partial
 
 import streamlit as st
+from msgspec import structs
 
+from cuckoo_triage.evaluation.comparison import baseline_for, is_baseline, share_folds
 from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.execution.running import run_on
 from cuckoo_triage.language import LANGUAGES, _, joined, speaking
 from cuckoo_triage.reporting.document.report import Findings
 from cuckoo_triage.reporting.printer.style import PrintStyle
@@ -15,7 +18,7 @@ from pages.shell.session import workspace
 from pages.widgets.report.choices import findings_of, identity, report_language
 from pages.widgets.shared.chart import offer, print_style
 from pages.widgets.shared.parts import kept
-from pages.widgets.shared.text import note, plain, say
+from pages.widgets.shared.text import note, plain, refusals, say
 
 OFFICE = "application/vnd.openxmlformats-officedocument"
 REPORT: Slot[dict[Hashable, dict[str, bytes]]] = Slot("report", dict)  # its files, under all that they depend on
@@ -40,7 +43,8 @@ def show_bundle(run: Run) -> None:
             _choose_language()
             place = st.empty()
         if not made and place.button(_("Make the report"), "make-report", type="primary"):
-            made[wanted] = _make(findings, style, place.progress)
+            with refusals():
+                made[wanted] = _make(findings, style, place.progress)
         if made:
             with place.container(horizontal=True):
                 _show_files(made[wanted])
@@ -69,8 +73,20 @@ def _make(findings: Findings, style: PrintStyle, show: Callable[[float, str], ob
     show(0.0, _("Making the report"))
     from cuckoo_triage.reporting.document.bundle import report_files
 
+    findings = _with_baseline(findings)
     with speaking(report_language()):
         return report_files(findings, style, lambda share, stage: show(share, plain(stage)))
+
+
+def _with_baseline(findings: Findings) -> Findings:
+    """Trained for the report alone, so that the user's list of runs stays their own."""
+    run, runs = findings.run, findings.runs or (findings.run,)
+    if any(is_baseline(each.recipe) and share_folds(each, run) for each in runs):
+        return findings
+    work, recipe = workspace(), baseline_for(run.recipe)
+    key = ("baseline", run.cohort.fingerprint, recipe)
+    baseline = work.remember(key, lambda: run_on(work.pool, run.cohort, recipe))
+    return structs.replace(findings, runs=(*runs, baseline.with_policy(run.model.policy)))
 
 
 def _show_files(files: dict[str, bytes]) -> None:

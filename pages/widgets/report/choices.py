@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import speaking
+from cuckoo_triage.reporting.document.journal import for_a_journal
 from cuckoo_triage.reporting.document.report import Findings
 from pages.shell.session import workspace
 
@@ -38,5 +39,5 @@ def identity(findings: Findings) -> Hashable:
 
 def remembered(name: Hashable, findings: Findings, compute: Callable[[], T]) -> T:
     """Computed in the report's language."""
-    with speaking(report_language()):
+    with speaking(report_language()), for_a_journal():
         return workspace().remember(("report", name, identity(findings)), compute)

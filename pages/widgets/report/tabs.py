@@ -29,9 +29,16 @@ def show_parts(run: Run) -> None:
     tabs = {
         "figures": (_("Figures"), partial(_show_figures, findings)),
         "methods": (_("Methods"), partial(_show_methods, findings)),
+        "hand-over": (_("Hand it over"), partial(_show_handing_over, run)),
         "repeat": (_("Repeat the run"), partial(_show_repeat, findings)),
     }
     show_tabs(tabs, "report-tab")
+
+
+def _show_handing_over(run: Run) -> None:
+    from pages.widgets.report.handing_over import show_handing_over  # it brings the printer and the font tools
+
+    show_handing_over(run)
 
 
 def _show_figures(findings: Findings) -> None:

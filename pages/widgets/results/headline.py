@@ -60,7 +60,7 @@ def _show_label_figures(scored: Scored) -> None:
         _("Accuracy"),
         percent(matrix.accuracy),
         _("Chance {level}", level=percent(matrix.chance_accuracy)),
-        _("The share of all patients labelled correctly. Catching a rare class lowers it, even below chance."),
+        _("The share of all patients labelled correctly. Catching the smaller class can lower it, even below chance."),
     )
 
 

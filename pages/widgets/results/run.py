@@ -11,15 +11,18 @@ from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.reporting.charts.folds import fold_accuracy_chart, resampling_chart
-from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits
+from cuckoo_triage.reporting.charts.predictors import importance_chart
 from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.charts.subsets import selection_exhibits
 from cuckoo_triage.reporting.tables.stages import stages_sentence, stages_tables
 from cuckoo_triage.reporting.tables.training import folds_table, resampling_table, settings_table
-from cuckoo_triage.reporting.text.sentences import full_run_label, resampling_sentence, settings_sentence
+from cuckoo_triage.reporting.text.comparing import full_run_label, resampling_sentence
+from cuckoo_triage.reporting.text.sentences import settings_sentence
 from cuckoo_triage.training.catalogue import RESAMPLERS
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import choice, workspace
 from pages.widgets.patient.state import pick_run
+from pages.widgets.results.specification import show_specification
 from pages.widgets.shared.chart import show_chart
 from pages.widgets.shared.parts import Tabs, of_runs, of_scored, show_folded, show_sheet, show_side_by_side
 from pages.widgets.shared.text import note, refusals, warn
@@ -67,6 +70,7 @@ def run_tabs(run: Run, scored: Scored) -> Tabs:
     stages = {"stages": (_("With less known"), partial(_show_stages, run))} if _stages_sentence(run) else {}
     return {
         **stages,
+        **({"model": (_("The model"), partial(show_specification, run))} if run.model.readable else {}),
         "predictors": (_("Predictors"), partial(_show_predictors, run)),
         "training": (_("Folds and settings"), partial(_show_training, run, scored)),
         "validation": (_("External validation"), partial(show_validation, run)),

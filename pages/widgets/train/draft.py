@@ -5,10 +5,18 @@ from typing import Any
 import streamlit as st
 from msgspec import structs
 
+from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
 from cuckoo_triage.language import _
 from cuckoo_triage.study.screen import Slot
-from cuckoo_triage.training.catalogue import OPTIMIZERS, RESAMPLERS, is_tuned, usual_recipe
+from cuckoo_triage.training.catalogue import (
+    OPTIMIZERS,
+    RESAMPLERS,
+    is_searched,
+    is_tuned,
+    most_predictors,
+    usual_recipe,
+)
 from cuckoo_triage.training.limits import check_recipe
 from cuckoo_triage.training.recipe import Recipe
 from pages.shell.session import bind, workspace
@@ -35,10 +43,18 @@ def change(**fields: Any) -> None:
     if "resampling" not in fields and draft().resampling == usual_recipe(draft().learner).resampling:
         recipe = structs.replace(recipe, resampling=usual_recipe(recipe.learner).resampling)
     idle = set()
+    if fields.get("max_predictors"):
+        idle.add("select")
+    if fields.get("select") == "rfe":
+        idle.add("max_predictors")
+    if "max_predictors" in idle or not most_predictors(recipe):
+        idle.add("keep")
     if recipe.learner != draft().learner:
         idle.add("bounds")
     if not is_tuned(recipe):
-        idle |= {"population", "generations", "bounds"}
+        idle.add("bounds")
+    if not is_searched(recipe):
+        idle |= {"population", "generations"}
     if not has_discovery(recipe):
         idle.add("pa")
     if not RESAMPLERS[recipe.resampling].expands:
@@ -52,6 +68,14 @@ def change(**fields: Any) -> None:
     if settled != recipe:
         st.session_state[RESET] = True
     set_draft(settled)
+
+
+def follow_cohort(cohort: Cohort) -> None:
+    """A predictor that was to be kept may since have been left out, or belong to another file."""
+    names = {column.name for column in cohort.predictors}
+    if not names.issuperset(draft().keep):
+        change(keep=tuple(name for name in draft().keep if name in names))
+        st.session_state[RESET] = True
 
 
 def show_mistake() -> None:

@@ -6,18 +6,28 @@ from typing import Any
 import streamlit as st
 from msgspec import structs
 
+from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.text.wording import setting_title
 from cuckoo_triage.search.space import Dimension
-from cuckoo_triage.training.catalogue import FITNESSES, RESAMPLERS, budget_of, is_tuned, space_of
+from cuckoo_triage.training.catalogue import (
+    FITNESSES,
+    RESAMPLERS,
+    budget_of,
+    is_searched,
+    is_tuned,
+    most_predictors,
+    space_of,
+)
 from cuckoo_triage.training.limits import RANGES
 from cuckoo_triage.training.recipe import Bound, Recipe
+from cuckoo_triage.training.subsets.searching import BUDGET
 from pages.shell.session import bind
 from pages.widgets.shared.text import bold, note, plain
 from pages.widgets.train.draft import change, draft, field, has_discovery, show_mistake
 
 
-def show_expert_settings() -> None:
+def show_expert_settings(cohort: Cohort) -> None:
     folded = st.expander(_("Expert settings"), icon=":material/tune:", key="expert", on_change="rerun")
     if not folded.open:
         return
@@ -26,6 +36,7 @@ def show_expert_settings() -> None:
         preparation, search, validation = st.container(key="three-expert").columns(3, gap="large")
         with preparation:
             _show_preparation(recipe)
+            _show_few(cohort, recipe)
         with search:
             _show_search(recipe)
         with validation:
@@ -64,6 +75,23 @@ def _show_preparation(recipe: Recipe) -> None:
         )
 
 
+def _show_few(cohort: Cohort, recipe: Recipe) -> None:
+    usual = most_predictors(structs.replace(recipe, max_predictors=None))
+    st.number_input(
+        _("Most predictors"),
+        value=None,
+        placeholder=str(usual or _("No limit")),
+        help=_("The optimizer searches for the best so many, inside each training fold."),
+        **_count("max_predictors"),
+    )
+    if most_predictors(recipe):
+        titles = {column.name: column.title for column in cohort.predictors}
+        bound = bind("recipe-keep", list(recipe.keep), lambda names: change(keep=tuple(sorted(names))), tuple(titles))
+        st.multiselect(_("Always keep"), list(titles), format_func=titles.__getitem__, placeholder="", **bound)
+    if recipe.on_arrival or any(column.stage != "arrival" for column in cohort.predictors):
+        st.checkbox(_("Only what is known on arrival"), **field("on_arrival"))
+
+
 def _show_search(recipe: Recipe) -> None:
     st.markdown(bold(_("Search")))
     st.selectbox(
@@ -74,10 +102,10 @@ def _show_search(recipe: Recipe) -> None:
         filter_mode=None,
         **field("fitness"),
     )
-    if not is_tuned(recipe):
+    if not is_searched(recipe):
         note(_("Choose an optimizer to set its budget and bounds."))
         return
-    usual = budget_of(structs.replace(recipe, population=None, generations=None))
+    usual = budget_of(structs.replace(recipe, population=None, generations=None)) if is_tuned(recipe) else BUDGET
     st.number_input(
         _("Population (nests)"),
         value=None,

@@ -19,9 +19,11 @@ from cuckoo_triage.reporting.charts.search import (
     search_colour,
     search_name,
 )
+from cuckoo_triage.reporting.charts.subsets import nest_figure
+from cuckoo_triage.reporting.patient.wording import listed
 from cuckoo_triage.reporting.text.wording import decimal, percent, settings_text, whole
 from cuckoo_triage.search.space import Space
-from cuckoo_triage.training.catalogue import is_blend, is_tuned
+from cuckoo_triage.training.catalogue import is_blend, is_tuned, searches_subsets
 from cuckoo_triage.training.recipe import Recipe
 from pages.widgets.shared.chart import CONFIG
 from pages.widgets.shared.text import note
@@ -48,7 +50,11 @@ def show_board(cards: Sequence[Card], charts: Sequence[dict[str, str]]) -> None:
 
 
 def explain_board(cohort: Cohort, recipe: Recipe) -> None:
-    if not is_tuned(recipe):
+    if searches_subsets(recipe):
+        note(
+            _("The search is for the best few predictors. There is none to watch if the cohort has no more than that.")
+        )
+    elif not is_tuned(recipe):
         note(_("No optimizer was chosen, so there is no search to watch: the learner keeps its standard settings."))
     elif is_blend(recipe):
         note(_("A blend combines several learners. The search shown is that of its support vector machine."))
@@ -83,25 +89,28 @@ def final_card(cohort: Cohort, design: Design) -> Card:
 def search_views(
     cohort: Cohort, recipe: Recipe, design: Design, space: Space, searches: Searches, shown: int
 ) -> list[dict[str, str]]:
-    """The curves of every search, and the landscape of the one that is shown."""
+    """The curves of every search, and the landscape or the subsets of the one that is shown."""
     generations = searches[shown]
     if not generations:
         return []
-    last = generations[-1]
-    chosen = settings_text({each.name: value for each, value in zip(space, last.best_point, strict=True)})
-    curves = convergence_figure(cohort, recipe, design, searches)
-    landscape = landscape_figure(cohort, recipe, space, generations, MOST_DOTS)
+    last, of_subsets = generations[-1], not len(generations[-1].population)
+    where = {"search": search_name(design, shown), "number": last.number}
+    if of_subsets:
+        title, figure = _("The predictors: {search}, generation {number}", **where), nest_figure(cohort, generations)
+        best = listed([cohort.predictors[int(index)].title for index in last.best_point], 8)
+    else:
+        title = _("The landscape: {search}, generation {number}", **where)
+        figure = landscape_figure(cohort, recipe, space, generations, MOST_DOTS)
+        best = settings_text({each.name: value for each, value in zip(space, last.best_point, strict=True)})
     return [
         {
             "title": _("Convergence of the search"),
-            "figure": curves.to_json(),
+            "figure": convergence_figure(cohort, recipe, design, searches, of_subsets).to_json(),
             "caption": _("Solid: the best so far. Dotted: the population's mean."),
         },
         {
-            "title": _(
-                "The landscape: {search}, generation {number}", search=search_name(design, shown), number=last.number
-            ),
-            "figure": landscape.to_json(),
-            "caption": _("Best of {count} candidates: {settings}", count=whole(last.candidates), settings=chosen),
+            "title": title,
+            "figure": figure.to_json(),
+            "caption": _("Best of {count} candidates: {settings}", count=whole(last.candidates), settings=best),
         },
     ]

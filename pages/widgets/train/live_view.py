@@ -8,7 +8,7 @@ from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.execution.jobs import Job, PendingRun, Step
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.charts.search import search_exhibits
-from cuckoo_triage.reporting.text.sentences import recipe_label
+from cuckoo_triage.reporting.text.comparing import recipe_label
 from cuckoo_triage.reporting.text.wording import decimal, interval
 from cuckoo_triage.study.screen import Slot
 from pages.shell.progress import duration, status_of, stop_button
@@ -127,7 +127,7 @@ def _show_finished(run: Run) -> None:
     live_board.explain_board(run.cohort, run.recipe)
     for decided in run.notes:
         note(decided)
-    if run.training.search.generations:
+    if run.training.watched.generations:
         with st.expander(_("Download these charts"), key="search-downloads", on_change="rerun") as downloads:
             for exhibit in (
                 workspace().remember(("search", key), lambda: search_exhibits(run)) if downloads.open else ()

@@ -14,12 +14,13 @@ from pages.shell.progress import duration
 from pages.shell.session import bind, workspace
 from pages.widgets.shared.design import designed, show_design, splits_for
 from pages.widgets.shared.text import note, plain, refusals
-from pages.widgets.train.draft import draft, field, set_draft, show_reset
+from pages.widgets.train.draft import draft, field, follow_cohort, set_draft, show_reset
 from pages.widgets.train.expert import show_expert_settings
 from pages.widgets.train.preview import show_preview
 
 
 def show_recipe(cohort: Cohort) -> None:
+    follow_cohort(cohort)
     _show_presets()
     resampling, learner, optimizer = st.container(key="three-methods").columns(3, border=True)
     with resampling:
@@ -31,7 +32,7 @@ def show_recipe(cohort: Cohort) -> None:
     show_reset()
     show_design(cohort)
     _show_buttons(cohort)
-    show_expert_settings()
+    show_expert_settings(cohort)
     show_preview(cohort, draft())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cuckoo_triage.cohort.checks.findings import Finding, Remedy
-from cuckoo_triage.cohort.checks.sample_size import minimum_patients, parameter_count
+from cuckoo_triage.cohort.checks.sample_size import CAUTIOUS_R2, minimum_patients, parameter_count
 from cuckoo_triage.cohort.codebook.outcomes import dropping, merging
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import message
@@ -69,6 +69,7 @@ def sample_size_finding(cohort: Cohort) -> Finding:
         needed=f"{needed:,}",
         patients=f"{patients:,}",
     )
+    figures = message("{figures} That assumes a Nagelkerke R² of {r2}.", figures=figures, r2=CAUTIOUS_R2)
     if patients >= needed:
         return Finding("sample_size", "handled", figures)
     words = message(

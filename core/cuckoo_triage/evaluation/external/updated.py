@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from cuckoo_triage.arrays import Ints
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.errors import Refusal
-from cuckoo_triage.evaluation.bedside import entry_of, performance_of, with_validations
+from cuckoo_triage.evaluation.bedside import entry_of, performance_of, total_records, with_validations
 from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
 from cuckoo_triage.evaluation.external.verdict import verdict_of
 from cuckoo_triage.evaluation.run import pooled_prediction
@@ -57,7 +57,7 @@ def updated(file: ModelFile, validation: Validation) -> Updated:
     )
     profiles = tuple(map(profile_of, cohort.predictors, cohort.values.T))
     changes = {"performance": performance_of(after), "external": None, "history": history, "local_profiles": profiles}
-    return Updated(structs.replace(file, model=model, **changes), before, after)
+    return Updated(structs.replace(file, model=model, totals=total_records(model, cohort), **changes), before, after)
 
 
 def check_updatable(before: Scored) -> None:

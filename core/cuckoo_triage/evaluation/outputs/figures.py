@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import structs
 
 from cuckoo_triage.evaluation.comparators.contest import Contest, Paired, contests
+from cuckoo_triage.evaluation.comparison import auc_gap
 from cuckoo_triage.evaluation.performance.bands import achievement
 from cuckoo_triage.evaluation.performance.classification import RATES, ClassRates, classification
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
@@ -12,8 +13,8 @@ from cuckoo_triage.evaluation.performance.levels import TriageRates, triage_rate
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability
 from cuckoo_triage.evaluation.performance.transport import Figures, by_part, figures_of, transport
-from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.metrics.calibration import observed_to_expected
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.metrics.curves import average_precision
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.reading.column import Column
@@ -29,6 +30,10 @@ def beyond_the_auc(result: Scored) -> dict[str, Any]:
         "across_sites": _across_sites(result) if result.sites is not None else None,
         "periods": _parts(result) if result.sites is None else [],
     }
+
+
+def against_baseline(run: Run, baseline: Run) -> dict[str, Any]:
+    return _estimate("auc", auc_estimate(scored(baseline))) | _estimate("difference", auc_gap(run, baseline))
 
 
 def _parts(result: Scored) -> list[dict[str, Any]]:
@@ -147,7 +152,11 @@ def _of_class(result: Scored, concern: int, rates: ClassRates) -> dict[str, Any]
         "rule_out_threshold": lower[concern],
         "rule_in_threshold": upper[concern],
         "bands": {band.name.lower(): count for band, count in achieved.counts.items()},
-        **_estimate("observed_to_expected", observed_to_expected(*result.against_rest(concern), result.cohort.groups)),
+        **_estimate("observed_to_expected", reliable.observed_to_expected),
+        "ici": reliable.smoothed and reliable.smoothed.ici,
+        "calibration_curve_p": reliable.smoothed and reliable.smoothed.p_value,
+        **_estimate("positive_likelihood_ratio", rates.positive_ratio),
+        **_estimate("negative_likelihood_ratio", rates.negative_ratio),
     }
 
 

@@ -8,17 +8,17 @@ from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.external.updated import Updated
 from cuckoo_triage.evaluation.external.validation import differences
 from cuckoo_triage.evaluation.external.verdict import has_learned_from, verdict_of
-from cuckoo_triage.evaluation.outputs.figures import beyond_the_auc, performance
+from cuckoo_triage.evaluation.outputs.figures import against_baseline, beyond_the_auc, performance
 from cuckoo_triage.evaluation.outputs.predictions import view_key
 from cuckoo_triage.evaluation.performance.classification import fold_scores
-from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.performance.stages import complete_cases, stage_results
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.training.history import Training
 
 
-def summarise(run: Run) -> dict[str, Any]:
+def summarise(run: Run, baseline: Run | None = None) -> dict[str, Any]:
     """Plain JSON values, with null for a figure that is not defined."""
     result = scored(run)
     summary = {
@@ -38,6 +38,8 @@ def summarise(run: Run) -> dict[str, Any]:
         "stages": {view_key(view): performance(each) for view, each in stage_results(run).items()},
         **beyond_the_auc(result),
         "design": str(run.design.title),
+        "complete_cases": (complete := complete_cases(run)) and {"rows": len(complete.cohort), **performance(complete)},
+        "baseline": baseline and against_baseline(run, baseline),
     }
     return _plain(summary)
 

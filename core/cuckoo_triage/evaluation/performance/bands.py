@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.metrics.intervals import Estimate, proportions
+from cuckoo_triage.metrics.intervals import Estimate, proportions, ratio_of_shares
 from cuckoo_triage.model.triage import Band
 
 BANDS = (Band.LOW, Band.INTERMEDIATE, Band.HIGH, Band.WITHHELD)
@@ -37,3 +37,8 @@ def achievement(scored: Scored, concern: int) -> Achievement:
     questions = [(~low, events), (low, others), (high, events), (~high, others)]
     answers = proportions(questions + [(is_event, bands == band) for band in BANDS], scored.cohort.groups)
     return Achievement(band_counts(scored, concern), dict(zip(BANDS, answers[4:], strict=True)), *answers[:4])
+
+
+def band_likelihood_ratio(scored: Scored, concern: int, band: Band) -> Estimate:
+    is_event, inside = scored.against_rest(concern)[0], scored.prediction.bands[:, concern] == band
+    return ratio_of_shares(*proportions([(inside, is_event), (inside, ~is_event)], scored.cohort.groups))

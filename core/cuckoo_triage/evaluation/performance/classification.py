@@ -9,7 +9,7 @@ from cuckoo_triage.evaluation.run import Fold
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.metrics.confusion import Confusion, confusion_of
-from cuckoo_triage.metrics.intervals import Estimate, proportions
+from cuckoo_triage.metrics.intervals import Estimate, complement, proportions, ratio_of_shares
 from cuckoo_triage.model.triage import Policy
 
 RATES = ("sensitivity", "specificity", "ppv", "npv")
@@ -24,7 +24,16 @@ class ClassRates(Struct, frozen=True):
 
     @property
     def miss_rate(self) -> Estimate:
-        return Estimate(1 - self.sensitivity.value, 1 - self.sensitivity.high, 1 - self.sensitivity.low)
+        return complement(self.sensitivity)
+
+    @property
+    def positive_ratio(self) -> Estimate:
+        """The likelihood ratio of a positive label."""
+        return ratio_of_shares(self.sensitivity, complement(self.specificity))
+
+    @property
+    def negative_ratio(self) -> Estimate:
+        return ratio_of_shares(self.miss_rate, self.specificity)
 
 
 class Classification(Struct, frozen=True):

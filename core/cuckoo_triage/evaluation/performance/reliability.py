@@ -5,8 +5,14 @@ from msgspec import Struct
 
 from cuckoo_triage.evaluation.performance.discrimination import FEW
 from cuckoo_triage.evaluation.scored import Scored
-from cuckoo_triage.metrics.calibration import brier, calibration_curve, calibration_intercept, calibration_slope
-from cuckoo_triage.metrics.curves import Curve
+from cuckoo_triage.metrics.calibration import (
+    Smoothed,
+    brier,
+    calibration_curve,
+    calibration_intercept,
+    calibration_slope,
+    observed_to_expected,
+)
 from cuckoo_triage.metrics.intervals import Estimate, proportions
 
 
@@ -18,6 +24,8 @@ class Reliability(Struct, frozen=True):
     brier: float
     mean_risk: float
     prevalence: float
+    observed_to_expected: Estimate
+    smoothed: Smoothed | None  # None where there are too few patients for a curve
 
     @property
     def chance_brier(self) -> float:
@@ -36,7 +44,16 @@ def reliability(scored: Scored, concern: int) -> Reliability:
     slope, intercept = (
         fit(is_event, risks, scored.cohort.groups) for fit in (calibration_slope, calibration_intercept)
     )
-    return Reliability(slope, intercept, brier(is_event, risks), float(risks.mean()), float(is_event.mean()))
+    enough = min(is_event.sum(), (~is_event).sum()) >= FEW
+    return Reliability(
+        slope,
+        intercept,
+        brier(is_event, risks),
+        float(risks.mean()),
+        float(is_event.mean()),
+        observed_to_expected(is_event, risks, scored.cohort.groups),
+        calibration_curve(is_event, risks, scored.cohort.groups) if enough else None,
+    )
 
 
 def brier_score(scored: Scored) -> float:
@@ -61,9 +78,3 @@ def risk_groups(scored: Scored, concern: int) -> list[RiskGroup]:
         RiskGroup(int(rows.sum()), float(risks[rows].mean()), share)
         for rows, share in zip(members, shares, strict=True)
     ]
-
-
-def smooth_curve(scored: Scored, concern: int) -> Curve | None:
-    """Observed against predicted risk; None where there are too few patients for a curve."""
-    is_event, risks = scored.against_rest(concern)
-    return calibration_curve(is_event, risks) if min(is_event.sum(), (~is_event).sum()) >= FEW else None

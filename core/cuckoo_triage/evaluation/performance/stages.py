@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from cuckoo_triage.evaluation.performance.discrimination import FEW
 from cuckoo_triage.evaluation.run import Run, View
-from cuckoo_triage.evaluation.scored import Scored, scored_at
+from cuckoo_triage.evaluation.scored import Scored, scored, scored_at
 
 LEAST_DIFFERENCE = 0.002  # in the mean size of the change in risk
 
@@ -16,3 +17,10 @@ def stage_results(run: Run) -> dict[View, Scored]:
         for view, result in results.items()
         if view == "arrival" or np.abs(result.prediction.risks - risks).mean() >= LEAST_DIFFERENCE
     }
+
+
+def complete_cases(run: Run) -> Scored | None:
+    """The tested rows that have every predictor of the final model; None if that is all of them, or nearly none."""
+    result = scored(run)
+    rows = np.flatnonzero(~np.isnan(result.cohort.values[:, run.model.influence > 0]).any(axis=1))
+    return result.take(rows) if FEW <= len(rows) < len(result.cohort) else None

@@ -15,13 +15,14 @@ OTHER = 3
 
 def arranged(model: Model) -> list[Column]:
     """By stage; in each, free text, age, sex and vital signs, and then the file's order, which is the clinic's."""
-    return sorted(model.inputs, key=lambda column: (column.stage != "arrival", _rank(column)))
+    return sorted(model.needed_inputs, key=lambda column: (column.stage != "arrival", _rank(column)))
 
 
 def always_shown(model: Model) -> set[str]:
     basic = [column.name for column in arranged(model) if _rank(column) < OTHER][:MOST_BASIC]
     shown = {*basic, *(name for at in by_influence(model)[:MOST_INFLUENTIAL] for name in model.predictors[at].inputs)}
-    return shown if len(model.inputs) > len(shown) + FEW_MORE else {column.name for column in model.inputs}
+    needed = {column.name for column in model.needed_inputs}
+    return shown & needed if len(needed) > len(shown) + FEW_MORE else needed
 
 
 def is_found(search: str, column: Column) -> bool:

@@ -121,7 +121,8 @@ def _unlike(file: ModelFile, values: Floats) -> list[Message]:
 
 
 def _warnings(model: Model, matched: Matched, prediction: Prediction) -> tuple[Message, ...]:
-    warnings = [absent_note(matched.absent)] if matched.absent else []
+    absent = tuple(column.name for column in model.needed_inputs if column.name in matched.absent)
+    warnings = [absent_note(absent)] if absent else []
     warnings += shift_notes(model.predictors, model.profiles, matched.values)
     if count := sum(map(bool, matched.row_notes)):
         warnings.append(

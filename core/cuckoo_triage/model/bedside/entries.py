@@ -95,7 +95,7 @@ def example_entries(model: Model, seed: int) -> dict[str, str]:
             entries[name] = "; ".join(ticked) or "/".join(
                 sorted((half or "" for half in halves), key=lambda half: -float(half or 0))
             )
-    return {column.name: entries[column.name] for column in model.inputs if column.name in entries}
+    return {column.name: entries[column.name] for column in model.needed_inputs if column.name in entries}
 
 
 def _read(text: str, column: Column, spread: Sequence[float]) -> Field:

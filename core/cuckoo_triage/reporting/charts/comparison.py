@@ -23,7 +23,7 @@ from cuckoo_triage.reporting.charts.plotting import (
     percent_axis,
 )
 from cuckoo_triage.reporting.exhibit import Exhibit
-from cuckoo_triage.reporting.text.sentences import standing_label
+from cuckoo_triage.reporting.text.comparing import standing_label
 from cuckoo_triage.reporting.text.wording import decision_sentence, own_decision_sentence
 from cuckoo_triage.reporting.theme import DASHES, series_style
 from cuckoo_triage.training.catalogue import FITNESSES

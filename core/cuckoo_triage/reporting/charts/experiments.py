@@ -14,7 +14,7 @@ from cuckoo_triage.reporting.charts.comparison import (
     time_by_fold_chart,
 )
 from cuckoo_triage.reporting.charts.plotting import percent_axis
-from cuckoo_triage.reporting.charts.predictors import selection_exhibits
+from cuckoo_triage.reporting.charts.subsets import selection_exhibits
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.tables.comparison import draws_note, f_score
 from cuckoo_triage.reporting.text.wording import own_decision_sentence

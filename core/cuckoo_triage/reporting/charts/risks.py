@@ -6,10 +6,11 @@ import plotly.graph_objects as go
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.evaluation.performance.bands import band_counts
-from cuckoo_triage.evaluation.performance.reliability import RiskGroup, reliability, risk_groups, smooth_curve
+from cuckoo_triage.evaluation.performance.reliability import RiskGroup, reliability, risk_groups
 from cuckoo_triage.evaluation.performance.thresholds import sweep
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _
+from cuckoo_triage.metrics.calibration import Smoothed
 from cuckoo_triage.metrics.curves import Curve
 from cuckoo_triage.metrics.intervals import ratio
 from cuckoo_triage.model.triage import Band
@@ -44,10 +45,10 @@ def calibration_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     frames = [_add_groups(figure, scored, index, groups[index], len(concerns) > 1) for index in concerns]
     if len(concerns) == 1:
         title = _("Calibration for {event}", event=class_phrase(scored.outcome, concerns[0]))
-        if (curve := smooth_curve(scored, concerns[0])) is not None:
-            add_line(figure, curve, _("Smoothed"), {"color": class_colour(scored.outcome, concerns[0]), "width": 1.6})
-            end = _axis_end(max(end, curve.x.max(), curve.y.max()))
-            frames.append(curve_numbers([(_("Smoothed"), curve)], _("Predicted risk"), _("Observed share")))
+        if smoothed := reliability(scored, concerns[0]).smoothed:
+            frames.append(_add_smoothed(figure, smoothed, class_colour(scored.outcome, concerns[0])))
+            end = _axis_end(max(end, smoothed.curve.x.max(), smoothed.curve.y.max()))
+        frames.append(_add_histogram(figure, scored.against_rest(concerns[0])[1], end))
     else:
         title = _("Calibration of each class")
     add_reference(figure, [0, end], [0, end], _("Ideal"))
@@ -59,6 +60,24 @@ def calibration_chart(scored: Scored, concern: int | None = None) -> Exhibit:
     )
     numbers = pd.concat(frames, ignore_index=True)
     return Exhibit(name_for("calibration", scored.outcome, concern), title, caption, figure, numbers)
+
+
+def _add_smoothed(figure: go.Figure, smoothed: Smoothed, colour: str) -> pd.DataFrame:
+    curve, band = smoothed.curve, {"fill": "toself", "fillcolor": faded(colour, 0.15), "mode": "none"}
+    x, y = np.append(curve.x, curve.x[::-1]), np.append(smoothed.low, smoothed.high[::-1])
+    figure.add_scatter(x=x, y=y, showlegend=False, hoverinfo="skip", **band)
+    add_line(figure, curve, _("Smoothed, with its 95% band"), {"color": colour, "width": 1.6})
+    numbers = curve_numbers([(_("Smoothed"), curve)], _("Predicted risk"), _("Observed share"))
+    return numbers.assign(**{_("Lower 95% limit"): smoothed.low, _("Upper 95% limit"): smoothed.high})
+
+
+def _add_histogram(figure: go.Figure, risks: Floats, end: float) -> pd.DataFrame:
+    """Along the foot of the chart, on a scale of its own."""
+    counts, edges = np.histogram(np.minimum(risks, end), 2 * BINS, (0, end))
+    centres, name = edges[:-1] + edges[1] / 2, _("Spread of the risks")
+    heights = 0.12 * end * counts / counts.max()
+    figure.add_bar(x=centres, y=heights, name=legend(name), marker={"color": faded(GREY, 0.45)}, hoverinfo="skip")
+    return pd.DataFrame({_("Curve"): name, _("Patients"): counts, _("Predicted risk"): centres})
 
 
 def _add_groups(figure: go.Figure, scored: Scored, concern: int, groups: list[RiskGroup], named: bool) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.designs.design import Design
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _
+from cuckoo_triage.reporting.charts.subsets import nest_chart
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.text.wording import setting, setting_name, setting_title
 from cuckoo_triage.reporting.theme import GREY, ORANGE, SYMBOLS, colour, literal, new_figure, stamp, wrapped
@@ -29,46 +30,59 @@ INK = "#1C2733"
 
 
 def search_exhibits(run: Run) -> list[Exhibit]:
-    """Nothing for a run that was not tuned."""
-    searches, space = searches_of(run), run.training.search.space
+    """Nothing for a run that searched for neither predictors nor settings."""
+    searches = searches_of(run)
     if not searches[0]:
         return []
-    fitness, optimizer = FITNESSES[run.recipe.fitness].title, OPTIMIZERS[run.recipe.optimizer].title
-    convergence = Exhibit(
-        "convergence",
-        _("Convergence of the search"),
+    of_subsets = not run.training.watched.space
+    blanks = {"optimizer": OPTIMIZERS[run.recipe.optimizer].title, "fitness": FITNESSES[run.recipe.fitness].title}
+    caption = (
         _(
+            "{optimizer}, generation by generation, in each outer fold and for the final model: the best subset so far "
+            "(solid) and the population's mean (dotted). The score chose the predictors, so it is no estimate of "
+            "performance.",
+            **blanks,
+        )
+        if of_subsets
+        else _(
             "{optimizer}, generation by generation, in each outer fold and for the final model: the best score so far "
             "(solid) and the population's mean (dotted). The score is {fitness} on the inner folds. It chose the "
             "settings, so it is no estimate of performance.",
-            optimizer=optimizer,
-            fitness=fitness,
-        ),
-        convergence_figure(run.cohort, run.recipe, run.design, searches),
-        _convergence_numbers(run.design, searches),
+            **blanks,
+        )
     )
-    points, scores = _tried(searches[0])
-    landscape = Exhibit(
-        "landscape",
-        _("Where the search looked"),
-        _(
-            "The {count} distinct settings tried for the final model, by their {fitness} on the inner folds. "
-            "Circles are the last generation and the star is the choice. {reading}",
-            count=len(scores),
-            fitness=fitness,
-            reading=landscape_reading(space),
+    figure = convergence_figure(run.cohort, run.recipe, run.design, searches, of_subsets)
+    return [
+        Exhibit(
+            "convergence", _("Convergence of the search"), caption, figure, _convergence_numbers(run.design, searches)
         ),
-        landscape_figure(run.cohort, run.recipe, space, searches[0]),
-        pd.DataFrame(
-            {setting_name(each.name): points[:, axis] for axis, each in enumerate(space)} | {str(fitness): scores}
-        ),
+        *([nest_chart(run.cohort, searches[0])] if of_subsets else []),
+        *([_landscape_chart(run)] if run.training.search.generations else []),
+    ]
+
+
+def _landscape_chart(run: Run) -> Exhibit:
+    search, fitness = run.training.search, FITNESSES[run.recipe.fitness].title
+    points, scores = _tried(search.generations)
+    caption = _(
+        "The {count} distinct settings tried for the final model, by their {fitness} on the inner folds. "
+        "Circles are the last generation and the star is the choice. {reading}",
+        count=len(scores),
+        fitness=fitness,
+        reading=landscape_reading(search.space),
     )
-    return [convergence, landscape]
+    figure = landscape_figure(run.cohort, run.recipe, search.space, search.generations)
+    numbers = {setting_name(each.name): points[:, axis] for axis, each in enumerate(search.space)}
+    return Exhibit(
+        "landscape", _("Where the search looked"), caption, figure, pd.DataFrame(numbers | {str(fitness): scores})
+    )
 
 
 def searches_of(run: Run) -> Searches:
-    by_fold = {fold.number: fold.training.search.generations for fold in run.folds}
-    return by_fold | {0: run.training.search.generations}
+    """Those of the kind that the final model's training shows. A fold may have had too few predictors to search."""
+    trainings = {fold.number: fold.training for fold in run.folds} | {0: run.training}
+    space = run.training.watched.space
+    return {number: own.watched.generations if own.watched.space == space else () for number, own in trainings.items()}
 
 
 def search_name(design: Design, number: int) -> str:
@@ -85,8 +99,11 @@ def landscape_reading(space: Space) -> str:
     return _("Shading is interpolated between the settings tried, and its darkest takes in all lower scores.")
 
 
-def convergence_figure(cohort: Cohort, recipe: Recipe, design: Design, searches: Searches) -> go.Figure:
-    figure = new_figure(stamp(cohort.outcome, cohort.simulated), _("Generation"), _score_title(recipe))
+def convergence_figure(
+    cohort: Cohort, recipe: Recipe, design: Design, searches: Searches, of_subsets: bool
+) -> go.Figure:
+    title = _("Fit, as a share of that with all predictors") if of_subsets else _score_title(recipe)
+    figure = new_figure(stamp(cohort.outcome, cohort.simulated), _("Generation"), title)
     traces = []
     for number, generations in searches.items():
         if not generations:

@@ -37,9 +37,9 @@ def report_files(findings: Findings, style: PrintStyle, progress: Progress = lam
 def document_files(document: Document, style: PrintStyle, progress: Progress = lambda share, stage: None) -> Files:
     figures: Files = {}
     pictures: Files = {}
-    for done, figure in enumerate(document.figures):
-        plate = figure.plate
-        progress(0.1 + 0.8 * done / len(document.figures), plate.title)
+    plates = [*(figure.plate for figure in document.figures), *document.loose]
+    for done, plate in enumerate(plates):
+        progress(0.1 + 0.8 * done / len(plates), plate.title)
         pictures[plate.name], files = _printed(plate, style)
         figures |= files
     progress(0.9, _("Writing the document"))
@@ -88,6 +88,7 @@ def _workbook(document: Document) -> bytes:
 
 def _captions(document: Document, style: PrintStyle) -> bytes:
     entries = [f"{each.plate.name}.{style.format}\n{headline(each)} {each.plate.caption}" for each in document.figures]
+    entries += [f"{plate.name}.{style.format}\n{plate.title}. {plate.caption}" for plate in document.loose]
     return "\n\n".join([document.title, *entries, ""]).encode("utf-8-sig")
 
 

@@ -19,7 +19,7 @@ MOST_LISTED = 20  # levels of one column
 def repeat_command(run: Run, folder: str = "repeat") -> str:
     """Quoted for a POSIX shell. Values are joined to their options, so that one may start with a dash."""
     source, recipe = run.cohort.source, structs.asdict(run.recipe)
-    bounds = recipe.pop("bounds")
+    bounds, kept, flags = recipe.pop("bounds"), recipe.pop("keep"), ["--on-arrival"] * recipe.pop("on_arrival")
     options = [
         ("outcome", run.cohort.outcome.name),
         ("out", folder),
@@ -27,12 +27,13 @@ def repeat_command(run: Run, folder: str = "repeat") -> str:
         *structs.asdict(source.options).items(),
         *recipe.items(),
         *(("bound", f"{bound.name}={bound.low}:{bound.high}") for bound in bounds),
+        *(("keep", name) for name in kept),
         *structs.asdict(run.model.policy).items(),
         ("language", current_language()),
     ]
     file = f"./{source.filename}" if source.filename.startswith("-") else source.filename
     given = [f"--{name.replace('_', '-')}={shlex.quote(str(value))}" for name, value in options if value is not None]
-    return " ".join(["cuckoo-triage", "evaluate", shlex.quote(file), *given, "--report"])
+    return " ".join(["cuckoo-triage", "evaluate", shlex.quote(file), *given, *flags, "--report"])
 
 
 def shareable_codebook(cohort: Cohort) -> bytes:

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from cuckoo_triage.language import _, joined, language_tag
+from cuckoo_triage.language import _, joined, language_tag, series
 from cuckoo_triage.reporting.document.plates import Plate
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.text.scripts import WORD, letters
@@ -68,43 +69,80 @@ Block = Heading | Paragraph | Bullets | Code | NumberedTable | Figure
 
 
 class Document:
-    """Numbers its sections, tables and figures as they are added."""
+    """Numbers its sections, tables and figures as they are added. Those of the supplement are numbered apart."""
 
     def __init__(self, title: str, subtitle: str) -> None:
         self.title, self.subtitle, self.language = title, subtitle, language_tag()
-        self.blocks: list[Block] = []
+        self.main: list[Block] = []
+        self.supplement: list[Block] = []
         self.sections: dict[str, str] = {}  # each section's number, by its name
-        self.tables: list[NumberedTable] = []
-        self.figures: list[Figure] = []
         self.lookups: list[Sheet] = []  # tables too long for a document
-        self._counts = [0, 0]
+        self.loose: list[Plate] = []  # figures that come as files only, since they would repeat or show nothing
+        self._heading = Heading("S", _("Supplement"))
+        self._counts, self._part = [0, 0], self.main
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [*self.main, *([self._heading, *self.supplement] if self.supplement else [])]
+
+    @property
+    def tables(self) -> list[NumberedTable]:
+        return [block for block in self.blocks if isinstance(block, NumberedTable)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]
 
     def section(self, name: str, text: str, level: int = 1) -> None:
         self._counts = [self._counts[0] + 1, 0] if level == 1 else [self._counts[0], self._counts[1] + 1]
-        self.sections[name] = ".".join(map(str, self._counts[:level]))
-        self.blocks.append(Heading(self.sections[name], text))
+        self.sections[name], self._part = ".".join(map(str, self._counts[:level])), self.main
+        self.main.append(Heading(self.sections[name], text))
+
+    def appendix(self, name: str, text: str) -> None:
+        """A section of the supplement, which takes all that follows until the next section."""
+        number = f"S.{sum(isinstance(block, Heading) for block in self.supplement) + 1}"
+        self.sections.setdefault(name, number)
+        self.supplement.append(Heading(number, text))
+        self._part = self.supplement
 
     def say(self, *sentences: str) -> None:
         if any(sentences):
-            self.blocks.append(Paragraph(joined(sentences)))
+            self._part.append(Paragraph(joined(sentences)))
 
     def bullets(self, items: list[str]) -> None:
         if items:
-            self.blocks.append(Bullets(tuple(dict.fromkeys(items))))
+            self._part.append(Bullets(tuple(dict.fromkeys(items))))
 
     def code(self, text: str) -> None:
-        self.blocks.append(Code(text))
+        self._part.append(Code(text))
 
-    def show(self, *items: Sheet | Plate) -> None:
-        for item in items:
-            if isinstance(item, Plate):
-                self.figures.append(Figure(_("Figure {number}", number=len(self.figures) + 1), item))
-                self.blocks.append(self.figures[-1])
-            elif item.long:
-                self.lookups.append(item)
-            else:
-                self.tables.append(NumberedTable(_("Table {number}", number=len(self.tables) + 1), item))
-                self.blocks.append(self.tables[-1])
+    def show(self, *items: Sheet | Plate) -> list[str]:
+        """Gives the labels of those that it numbered."""
+        blocks = [self._numbered(item) for item in self._printable(items)]
+        return [block.label for block in blocks]
+
+    def annex(self, *items: Sheet | Plate) -> None:
+        """Into the supplement, under the present section's heading, and referred to from here."""
+        if printable := self._printable(items):
+            self.appendix("", next(block.text for block in reversed(self.main) if isinstance(block, Heading)))
+            labels, self._part = self.show(*printable), self.main
+            self.say(_("See also {labels}.", labels=series(labels)))
+
+    def _printable(self, items: Sequence[Sheet | Plate]) -> list[Sheet | Plate]:
+        self.lookups += [item for item in items if isinstance(item, Sheet) and item.long]
+        self.loose += [item for item in items if isinstance(item, Plate) and item.shows_nothing]
+        return [item for item in items if not (item.long if isinstance(item, Sheet) else item.shows_nothing)]
+
+    def _numbered(self, item: Sheet | Plate) -> NumberedTable | Figure:
+        kind = Figure if isinstance(item, Plate) else NumberedTable
+        number = "S" * (self._part is self.supplement) + str(sum(isinstance(block, kind) for block in self._part) + 1)
+        block = (
+            Figure(_("Figure {number}", number=number), item)
+            if isinstance(item, Plate)
+            else NumberedTable(_("Table {number}", number=number), item)
+        )
+        self._part.append(block)
+        return block
 
 
 def headline(block: NumberedTable | Figure) -> str:

@@ -12,12 +12,16 @@ from cuckoo_triage.reporting.charts.comparison import comparison_exhibits, leadi
 from cuckoo_triage.reporting.charts.curves import precision_chart, roc_chart
 from cuckoo_triage.reporting.charts.experiments import experiment_exhibits
 from cuckoo_triage.reporting.charts.folds import confusion_chart, fold_accuracy_chart, resampling_chart, trade_off_chart
-from cuckoo_triage.reporting.charts.predictors import importance_chart, selection_exhibits, subgroups_chart
+from cuckoo_triage.reporting.charts.predictors import importance_chart, subgroups_chart
 from cuckoo_triage.reporting.charts.risks import bands_chart, calibration_chart, decision_chart, distribution_chart
 from cuckoo_triage.reporting.charts.search import search_exhibits
+from cuckoo_triage.reporting.charts.subsets import selection_exhibits
 from cuckoo_triage.reporting.comparators.charts import contest_charts
 from cuckoo_triage.reporting.exhibit import Exhibit
 from cuckoo_triage.reporting.external.transport import transport_charts
+from cuckoo_triage.reporting.formula.specification import effect_charts, nomograms
+
+MOST_EFFECTS = 6  # those of the most influential numbers
 
 
 def exhibits(run: Run, runs: Sequence[Run] = (), experiments: Iterable[Experiment] = ()) -> list[Exhibit]:
@@ -26,6 +30,8 @@ def exhibits(run: Run, runs: Sequence[Run] = (), experiments: Iterable[Experimen
     compared = len(runs) > 1 and len((board := leaderboard(runs, run)).standings) > 1
     return [
         *performance_exhibits(result),
+        *nomograms(run),
+        *effect_charts(run, range(MOST_EFFECTS)),
         importance_chart(run),
         *selection_exhibits(run),
         fold_accuracy_chart(result),

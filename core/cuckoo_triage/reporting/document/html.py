@@ -9,6 +9,7 @@ from html import escape
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
+from cuckoo_triage.language import language_tag
 from cuckoo_triage.reporting.document.document import (
     TEXT_WIDTH_MM,
     Block,
@@ -56,14 +57,19 @@ def to_html(document: Document, pictures: Mapping[str, bytes], picture_width_mm:
     """`pictures` are the plates' PNG files, by name."""
     chapters = [block for block in document.blocks if isinstance(block, Heading) and block.level == 1]
     links = "".join(f'<a href="#s{each.number}">{each.number}&ensp;{_text(each.text)}</a>' for each in chapters)
-    head = _tag("h1", document.title) + _tag("p", document.subtitle) + f"<nav>{links}</nav>"
+    head = tag("h1", document.title) + tag("p", document.subtitle) + f"<nav>{links}</nav>"
     body = "\n".join([head, *(_block(block, pictures) for block in document.blocks)])
     sizes = f"body {{ max-width: {TEXT_WIDTH_MM}mm }} img {{ width: {picture_width_mm}mm }}"
+    return html_page(document.title, STYLE + sizes, body, language=document.language)
+
+
+def html_page(title: str, style: str, body: str, allowed: str = "", language: str = "") -> bytes:
+    """`allowed` adds to a policy that lets it fetch nothing and run nothing."""
     return (
-        f'<!DOCTYPE html>\n<html lang="{document.language}"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        f'<!DOCTYPE html>\n<html lang="{language or language_tag()}"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}{allowed}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"{_tag('title', document.title)}<style>{_carried_font(body)}{STYLE}{sizes}</style></head>\n"
+        f"{tag('title', title)}<style>{_carried_font(body)}{style}</style></head>\n"
         f"<body>{body}</body></html>\n"
     ).encode()
 
@@ -74,25 +80,25 @@ def _block(block: Block, pictures: Mapping[str, bytes]) -> str:
             name = f"h{block.level + 1}"
             return f'<{name} id="s{block.number}">{block.number}&ensp;{_text(block.text)}</{name}>'
         case Paragraph():
-            return _tag("p", block.text)
+            return tag("p", block.text)
         case Bullets():
-            return f"<ul>{''.join(_tag('li', item) for item in block.items)}</ul>"
+            return f"<ul>{''.join(tag('li', item) for item in block.items)}</ul>"
         case Code():
-            return _tag("pre", block.text)
+            return tag("pre", block.text)
         case NumberedTable():
             title, note = _text(headline(block)), _text(block.sheet.caption)
-            return f'<p class="title">{title}</p>{"".join(map(_grid, block.grids))}<p class="note">{note}</p>'
+            return f'<p class="title">{title}</p>{"".join(map(table_of, block.grids))}<p class="note">{note}</p>'
         case Figure():
             png = b64encode(pictures[block.plate.name]).decode()
             image = f'<img alt="{_text(block.plate.title)}" src="data:image/png;base64,{png}">'
-            caption = f"{_tag('b', headline(block))} {_text(block.plate.caption)}"
+            caption = f"{tag('b', headline(block))} {_text(block.plate.caption)}"
             return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
 
 
-def _grid(grid: list[list[str]]) -> str:
+def table_of(grid: list[list[str]]) -> str:
     widths = "".join(f'<col style="width: {share:.1%}">' for share in column_shares(grid))
-    header = "".join(_tag("th", cell) for cell in grid[0])
-    rows = "\n".join(f"<tr>{''.join(_tag('td', cell) for cell in row)}</tr>" for row in grid[1:])
+    header = "".join(tag("th", cell) for cell in grid[0])
+    rows = "\n".join(f"<tr>{''.join(tag('td', cell) for cell in row)}</tr>" for row in grid[1:])
     length = "short" if len(grid) < 16 else "long"
     return f'<table class="{length}">{widths}<thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>'
 
@@ -111,7 +117,7 @@ def _carried_font(body: str) -> str:
     )
 
 
-def _tag(name: str, text: str) -> str:
+def tag(name: str, text: str) -> str:
     return f"<{name}>{_text(text)}</{name}>"
 
 

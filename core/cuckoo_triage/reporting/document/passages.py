@@ -1,16 +1,31 @@
 """Paragraphs that the report of a run and that of a validation share."""
 
+from cuckoo_triage.evaluation.performance.bands import achievement
 from cuckoo_triage.evaluation.performance.reliability import reliability
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _
+from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text import sentences
-from cuckoo_triage.reporting.text.wording import class_phrase
+from cuckoo_triage.reporting.text.wording import class_phrase, percent, with_interval
 
 
 def write_bands(document: Document, result: Scored) -> None:
-    for concern in result.outcome.concerns:
-        document.say(*sentences.band_sentences(result, concern))
+    document.say(*(_bands_sentence(result, concern) for concern in result.outcome.concerns))
+
+
+def _bands_sentence(result: Scored, concern: int) -> str:
+    achieved = achievement(result, concern)
+    low, high = (percent(achieved.counts[band].patients / len(result.cohort)) for band in (Band.LOW, Band.HIGH))
+    return _(
+        "For {event}, {low} of patients were ruled out, at a sensitivity of {sensitivity}, and {high} were ruled in, "
+        "at a specificity of {specificity}.",
+        event=class_phrase(result.outcome, concern),
+        low=low,
+        sensitivity=with_interval(achieved.rule_out_sensitivity, percent),
+        high=high,
+        specificity=with_interval(achieved.rule_in_specificity, percent),
+    )
 
 
 def calibration_findings(result: Scored) -> list[str]:

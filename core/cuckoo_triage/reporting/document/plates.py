@@ -21,6 +21,18 @@ class Plate(Struct, frozen=True):
     charts: tuple[go.Figure, ...]
     numbers: pd.DataFrame
 
+    @property
+    def shows_nothing(self) -> bool:
+        """It has a single point, or bars that are all alike."""
+        traces = [trace for chart in self.charts for trace in chart.data]
+        bars = [trace.x if trace.orientation == "h" else trace.y for trace in traces if trace.type == "bar"]
+        marked = [trace for trace in traces if trace.type == "scatter" and "markers" in (trace.mode or "")]
+        if any(chart.layout.annotations and chart.layout.xaxis.visible is False for chart in self.charts):
+            return False  # a diagram
+        if any(trace.type != "bar" and trace.x is not None and len(trace.x) > 2 for trace in traces):
+            return False
+        return all(len(set(own)) < 2 for own in bars) if bars else bool(marked) and all(len(t.x) < 2 for t in marked)
+
     def printed(self, style: PrintStyle) -> bytes:
         from cuckoo_triage.reporting.printer.paper import print_charts
 

@@ -10,12 +10,13 @@ from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.reporting.comparators.tables import added_value_table, contest_tables
 from cuckoo_triage.reporting.external.transport import transport_table
+from cuckoo_triage.reporting.formula.specification import specification_tables
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.tables.bands import bands_table, thresholds_table
 from cuckoo_triage.reporting.tables.comparison import experiment_tables, leaderboard_table
 from cuckoo_triage.reporting.tables.levels import levels_table
 from cuckoo_triage.reporting.tables.performance import calibration_table, overall_table, rates_table, subgroups_table
-from cuckoo_triage.reporting.tables.stages import stages_tables
+from cuckoo_triage.reporting.tables.stages import complete_case_tables, stages_tables
 from cuckoo_triage.reporting.tables.training import folds_table, resampling_table, settings_table
 
 
@@ -24,7 +25,9 @@ def run_tables(run: Run, runs: Sequence[Run] = (), experiments: Iterable[Experim
     compared = len(runs) > 1 and len((board := leaderboard(runs, run)).standings) > 1
     return [
         *performance_tables(scored(run)),
+        *specification_tables(run),
         *stages_tables(run),
+        *complete_case_tables(run),
         *(table(run) for table in (folds_table, settings_table, resampling_table)),
         *([leaderboard_table(board)] if compared else []),
         *(sheet for experiment in experiments for sheet in experiment_tables(experiment)),

@@ -1,4 +1,4 @@
-"""The 27 items of TRIPOD+AI (Collins and others, BMJ 2024;385:e078378), in our own short words."""
+"""The 52 items and sub-items of TRIPOD+AI (Collins and others, BMJ 2024;385:e078378), in our own short words."""
 
 from collections.abc import Mapping
 
@@ -10,59 +10,144 @@ from cuckoo_triage.reporting.sheet import Sheet
 
 
 class Item(Struct, frozen=True):
+    number: str
     topic: Message
     sections: str = ""  # the names of those that answer it, where the report has them
     authors_part: Message | None = None
+    settled_by_sections: bool = False  # where they exist, nothing is left for the author
 
 
 ITEMS = (
-    Item(message("Title"), "", message("Name the population and the outcome, and say that a model was developed.")),
-    Item(message("Abstract"), "", message("Write it. The summary has the figures.")),
-    Item(message("Background"), "", message("The clinical need, the intended users and any known inequalities.")),
-    Item(message("Objectives"), "", message("What the study set out to do.")),
-    Item(message("Data"), "", message("Where the data came from, why they suit, and their dates.")),
-    Item(message("Participants"), "", message("The setting, who was eligible and how they were treated.")),
-    Item(message("Data preparation"), "preparation decided", None),
-    Item(message("Outcome"), "", message("How and when it was established, by whom, and whether blind.")),
-    Item(message("Predictors"), "variables patients", message("Why these, and how and when each was measured.")),
-    Item(message("Sample size"), "variables decided limitations", message("How the study came to have this size.")),
-    Item(message("Missing data"), "preparation patients", None),
-    Item(message("Analysis"), "design preparation learning thresholds statistics", None),
-    Item(message("Class imbalance"), "imbalance thresholds", None),
-    Item(message("Fairness"), "subgroups", message("Which groups could be served worse, and what was done about it.")),
-    Item(message("Model output"), "thresholds", None),
     Item(
+        "1", message("Title"), "", message("Name the population and the outcome, and say that a model was developed.")
+    ),
+    Item("2", message("Abstract"), "", message("Write it. The summary has the figures.")),
+    Item("3a", message("Background"), "", message("The clinical need, and the models that exist.")),
+    Item("3b", message("Intended use"), "", message("The patients, the place in the care pathway, and the users.")),
+    Item("3c", message("Health inequalities"), "", message("Any that are known between groups.")),
+    Item("4", message("Objectives"), "", message("What the study set out to do.")),
+    Item("5a", message("Data"), "", message("Where the data came from, and why they suit.")),
+    Item("5b", message("Dates"), "", message("The start and end of accrual and of follow-up.")),
+    Item("6a", message("Setting"), "", message("The kind, number and location of the centres.")),
+    Item("6b", message("Eligibility"), "", message("Who could take part.")),
+    Item("6c", message("Treatments"), "", message("Any that were given, and how the model allows for them.")),
+    Item(
+        "7",
+        message("Data preparation"),
+        "preparation decided",
+        message("What was done before the file was made, and whether alike in all groups."),
+    ),
+    Item("8a", message("Outcome"), "variables", message("Its time horizon, and how and why it was established so.")),
+    Item("8b", message("Outcome assessors"), "", message("Their qualifications, if judgement was needed.")),
+    Item("8c", message("Blinding to predictors"), "", message("Whether the outcome was assessed blind.")),
+    Item("9a", message("Choice of predictors"), "variables learning", message("Why these were the candidates.")),
+    Item(
+        "9b",
+        message("Definition of predictors"),
+        "patients",
+        message("How and when each was measured, and whether blind."),
+    ),
+    Item("9c", message("Predictor assessors"), "", message("Their qualifications, if judgement was needed.")),
+    Item("10", message("Sample size"), "sample_size", message("How the study came to have this size.")),
+    Item("11", message("Missing data"), "preparation patients stages"),
+    Item("12a", message("Use of the data"), "design"),
+    Item("12b", message("Handling of predictors"), "preparation learning"),
+    Item("12c", message("Building and internal validation"), "design learning", message("Why this kind of model.")),
+    Item(
+        "12d",
+        message("Heterogeneity between clusters: methods"),
+        "sites",
+        message("Test by site, if the patients came from several."),
+        True,
+    ),
+    Item("12e", message("Measures of performance"), "statistics"),
+    Item(
+        "12f",
+        message("Model updating: methods"),
+        "",
+        message("Report any. A validation's own report describes an update."),
+    ),
+    Item("12g", message("Calculation of predictions"), "model thresholds new_patients"),
+    Item("13", message("Class imbalance"), "imbalance thresholds"),
+    Item(
+        "14",
+        message("Fairness"),
+        "subgroups",
+        message("Which groups could be served worse, and what was done about it."),
+    ),
+    Item("15", message("Model output"), "thresholds"),
+    Item(
+        "16",
         message("Training and evaluation data"),
         "design external",
         message("How they differ in setting, eligibility and measurement."),
     ),
-    Item(message("Ethics"), "", message("The approving committee, and consent or its waiver.")),
+    Item("17", message("Ethics"), "", message("The approving committee, and consent or its waiver.")),
+    Item("18a", message("Funding"), "", message("State it, or that there was none.")),
+    Item("18b", message("Conflicts of interest"), "", message("State it, or that there was none.")),
+    Item("18c", message("Protocol"), "", message("State it, or that there was none.")),
+    Item("18d", message("Registration"), "", message("State it, or that there was none.")),
+    Item("18e", message("Data sharing"), "", message("Where it can be had.")),
+    Item("18f", message("Code sharing"), "repeat", message("Where it can be had.")),
     Item(
-        message("Open science"), "", message("Funding, interests, protocol, registration and access to data and code.")
+        "19", message("Patient involvement"), "", message("How patients or the public took part, or that they did not.")
     ),
-    Item(message("Patient involvement"), "", message("How patients or the public took part, or that they did not.")),
-    Item(message("Patient flow and characteristics"), "patients external", None),
-    Item(message("Numbers in each analysis"), "patients training external", None),
-    Item(message("The model itself"), "learning training repeat", message("Share the model file, or say why not.")),
-    Item(message("Performance"), "performance transport levels bands stages subgroups external", None),
-    Item(message("Model updating"), "", message("Report any. A validation's own report describes an update.")),
-    Item(message("Interpretation"), "", message("What the results mean beside earlier work.")),
-    Item(message("Limitations"), "limitations", message("Those that no check on a file can find, such as selection.")),
     Item(
-        message("Use in practice"),
-        "thresholds new_patients",
-        message("Who would use the model, with what training, and what research comes next."),
+        "20a",
+        message("Patient flow"),
+        "patients",
+        message("Those left out before the file was made, and any follow-up."),
     ),
+    Item(
+        "20b",
+        message("Characteristics"),
+        "patients",
+        message("Key dates and treatments, and the same for each source or setting."),
+    ),
+    Item(
+        "20c",
+        message("Comparison with the development data"),
+        "external",
+        message("Needed only for an evaluation in other patients."),
+        True,
+    ),
+    Item("21", message("Numbers in each analysis"), "patients training external"),
+    Item("22", message("The model itself"), "model repeat", message("Share the model file, or say why not.")),
+    Item("23a", message("Performance"), "performance levels bands stages subgroups external"),
+    Item(
+        "23b",
+        message("Heterogeneity between clusters: results"),
+        "sites",
+        message("Test by site, if the patients came from several."),
+        True,
+    ),
+    Item(
+        "24",
+        message("Model updating: results"),
+        "",
+        message("Report any. A validation's own report describes an update."),
+    ),
+    Item("25", message("Interpretation"), "", message("What the results mean beside earlier work.")),
+    Item(
+        "26",
+        message("Limitations"),
+        "limitations",
+        message("Those that no check on a file can find, such as selection."),
+    ),
+    Item("27a", message("Poor or missing inputs in use"), "new_patients"),
+    Item("27b", message("Users"), "", message("Who would use the model, and with what training.")),
+    Item("27c", message("Further research"), "", message("What should be studied next.")),
 )
 
 
 def checklist(sections: Mapping[str, str]) -> Sheet:
     """`sections` gives the number of each section that this report has."""
     rows = []
-    for number, item in enumerate(ITEMS, 1):
+    for item in ITEMS:
         places = sorted((sections[name] for name in item.sections.split() if name in sections), key=_order)
-        status = _("Left to the author") if not places else _("In part") if item.authors_part else _("Answered")
-        rows.append((number, str(item.topic), status, ", ".join(places) or "–", str(item.authors_part or "–")))
+        left = None if places and item.settled_by_sections else item.authors_part
+        status = _("Left to the author") if not places else _("In part") if left else _("Answered")
+        rows.append((item.number, str(item.topic), status, ", ".join(places) or "–", str(left or "–")))
     columns = [_("Item"), _("Topic"), _("Status"), _("Sections"), _("For the author")]
     caption = _(
         "The items are paraphrased. A journal will want the official form (Collins and others, BMJ 2024;385:e078378). "
@@ -72,4 +157,4 @@ def checklist(sections: Mapping[str, str]) -> Sheet:
 
 
 def _order(number: str) -> list[int]:
-    return list(map(int, number.split(".")))
+    return [int(part) if part.isdecimal() else 1000 for part in number.split(".")]

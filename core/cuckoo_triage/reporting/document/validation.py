@@ -15,9 +15,11 @@ from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.reporting.charts.risks import calibration_chart
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.document.exhibits import performance_exhibits
+from cuckoo_triage.reporting.document.journal import for_a_journal
 from cuckoo_triage.reporting.document.passages import calibration_findings, simulated_warning, write_bands
 from cuckoo_triage.reporting.document.plates import Plate, main_plate, plate_of
 from cuckoo_triage.reporting.document.sheets import performance_tables
+from cuckoo_triage.reporting.document.unplaced import Unplaced
 from cuckoo_triage.reporting.external.populations import population_chart, population_sheet
 from cuckoo_triage.reporting.external.verdicts import side_by_side, update_sentence, update_table, verdict_sentences
 from cuckoo_triage.reporting.patient.papers import model_sentences, papers_of
@@ -26,7 +28,7 @@ from cuckoo_triage.reporting.text.answers import further_answers
 from cuckoo_triage.reporting.text.sentences import absent_classes
 from cuckoo_triage.reporting.text.wording import whole
 
-Item = TypeVar("Item", Sheet, Plate)
+Item = TypeVar("Item", bound=Sheet | Plate)
 
 
 def compose_validation(file: ModelFile, validations: Sequence[Validation], update: Updated | None = None) -> Document:
@@ -34,9 +36,10 @@ def compose_validation(file: ModelFile, validations: Sequence[Validation], updat
         "Made with Cuckoo Triage on {date} from {file}.", date=date.today(), file=validations[-1].cohort.source.filename
     )
     document = Document(_("Validation of the model “{name}”", name=file.name), made)
-    write_validation(document, file, validations)
-    if update:
-        _write_update(document, update)
+    with for_a_journal():
+        write_validation(document, file, validations)
+        if update:
+            _write_update(document, update)
     document.section("model", _("The model"))
     document.say(*model_sentences(file), file.credit)
     document.bullets(papers_of(file))
@@ -58,8 +61,11 @@ def write_validation(document: Document, file: ModelFile, validations: Sequence[
     document.say(_("SHA-256 of that file: {checksum}", checksum=cohort.source.checksum))
     if len(results) > 1:
         document.show(*(side_by_side(file, results, concern) for concern in result.outcome.concerns))
-    document.show(*map(_external, (population_sheet(file, cohort), *performance_tables(result))))
-    document.show(*map(_external, (main_plate(charts), *map(plate_of, (population_chart(file, cohort), *charts)))))
+    plates = [main_plate(charts), *map(plate_of, (population_chart(file, cohort), *charts))]
+    unplaced = Unplaced(result.outcome, [population_sheet(file, cohort), *performance_tables(result)], plates)
+    document.show(*map(_external, [unplaced.main_table(), *unplaced.take("panels")]))
+    document.annex(*map(_external, unplaced.take("")))
+    document.loose += map(_external, unplaced.loose)
 
 
 def _methods(validation: Validation) -> list[str]:

@@ -3,6 +3,7 @@
 from cuckoo_triage.language import _, series
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.file import Entry, ModelFile
+from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting.text.wording import decimal, quoted, whole, with_interval
 
 
@@ -55,3 +56,7 @@ def _entry(entry: Entry) -> str:
         "updated": _("Updated on {patients} patients of {file}: {detail}.", **facts),
     }
     return f"{entry.date} {words[entry.step]}".strip()
+
+
+def simulated_notice(model: Model) -> str:
+    return _("This model learned from simulated data. It says nothing about a real patient.") if model.simulated else ""

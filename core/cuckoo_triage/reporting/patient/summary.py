@@ -14,7 +14,7 @@ from cuckoo_triage.model.model import Model
 from cuckoo_triage.reporting.patient import wording as words
 from cuckoo_triage.reporting.patient.card import STYLE, answer_card, paragraph
 from cuckoo_triage.reporting.patient.charts import main_findings, why_sentence, words_sentence
-from cuckoo_triage.reporting.patient.papers import model_sentences, papers_of
+from cuckoo_triage.reporting.patient.papers import model_sentences, papers_of, simulated_notice
 
 MOST_VALUES, FEWEST_VALUES = 42, 9
 MOST_UNKNOWN = 12
@@ -42,7 +42,6 @@ footer {border-top: 1px solid #808790; margin-top: 10px; font-size: 8pt}
 def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[str], now: datetime) -> bytes:
     """The patient's name is left to be written by hand, because the product never asks for it."""
     title, name = escape(_("Triage summary")), escape(_("Patient: {name}", name="_" * 28))
-    simulated = _("This model learned from simulated data. It says nothing about a real patient.")
     footer = [
         joined(model_sentences(file)),
         joined(papers_of(structs.replace(file, history=file.history[:1] + file.history[1:][-MOST_ENTRIES:]))),
@@ -51,7 +50,7 @@ def patient_summary(file: ModelFile, assessment: Assessment, cautions: Sequence[
     ]
     body = [
         f"<header><h1>{title}</h1><span>{name}</span>{now:%Y-%m-%d %H:%M}</header>",
-        f"<p><b>{escape(simulated)}</b></p>" if file.model.simulated else "",
+        f"<p><b>{escape(simulated_notice(file.model))}</b></p>" if file.model.simulated else "",
         answer_card(file, assessment),
         *(paragraph(f"⚠ {caution}") for caution in cautions),
         _why(file.model, assessment),

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cuckoo_triage.evaluation.performance.bands import Achievement, achievement
+from cuckoo_triage.evaluation.performance.bands import Achievement, achievement, band_likelihood_ratio
 from cuckoo_triage.evaluation.performance.classification import confusion
 from cuckoo_triage.evaluation.performance.thresholds import predictive_values, sweep
 from cuckoo_triage.evaluation.scored import Scored
@@ -13,6 +13,7 @@ from cuckoo_triage.reporting.text.wording import (
     band_name,
     class_phrase,
     decimal,
+    hundredths,
     name_for,
     percent,
     whole,
@@ -38,6 +39,7 @@ def bands_table(scored: Scored, concern: int) -> Sheet:
             _("Share of patients"): percent(count.patients / len(scored.cohort)),
             _("Cases"): count.events,
             _("Share who are cases (95% interval)"): with_interval(achieved.event_rates[band], percent),
+            _("Likelihood ratio"): with_interval(band_likelihood_ratio(scored, concern, band), hundredths),
         }
         for band, count in achieved.counts.items()
         if count.patients or band != Band.WITHHELD

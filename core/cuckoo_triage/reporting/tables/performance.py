@@ -20,6 +20,7 @@ from cuckoo_triage.reporting.text.wording import (
     hundredths,
     name_for,
     percent,
+    undefined,
     with_interval,
 )
 
@@ -54,6 +55,8 @@ def rates_table(scored: Scored) -> Sheet:
             _("Others cleared (specificity)"): with_interval(rates.specificity, percent),
             _("Right when it says yes (PPV)"): with_interval(rates.ppv, percent),
             _("Right when it says no (NPV)"): with_interval(rates.npv, percent),
+            _("Positive likelihood ratio"): with_interval(rates.positive_ratio, hundredths),
+            _("Negative likelihood ratio"): with_interval(rates.negative_ratio, hundredths),
             _("F score"): decimal(rates.f),
         }
         for concern, rates in classification(scored).rates.items()
@@ -71,6 +74,8 @@ def calibration_table(scored: Scored) -> Sheet:
             _("Mean predicted risk"): percent(reliable.mean_risk),
             _("Calibration slope (ideally 1)"): with_interval(reliable.slope, hundredths),
             _("Calibration intercept (ideally 0)"): with_interval(reliable.intercept, hundredths),
+            _("Observed / expected"): with_interval(reliable.observed_to_expected, hundredths),
+            _("Integrated calibration index"): decimal(reliable.smoothed.ici) if reliable.smoothed else undefined(),
             _("Brier score (lower is better)"): decimal(reliable.brier),
             _("Brier score by chance"): decimal(reliable.chance_brier),
             _("Average precision"): decimal(average_precision(*scored.against_rest(concern))),

@@ -44,7 +44,7 @@ def to_workbook(sheets: Sequence[tuple[str, pd.DataFrame, Sequence[str]]]) -> by
             sheet = book.add_worksheet(name)
             _fill(sheet, _flat(frame), bold)
             for row, note in enumerate(notes, start=len(frame) + 2):
-                _write(sheet, row, 0, note)
+                write_cell(sheet, row, 0, note)
     return file.getvalue()
 
 
@@ -76,13 +76,13 @@ def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
         cells = table.iloc[:, column].tolist()
         sheet.write_string(0, column, str(name), bold)
         for row, cell in enumerate(cells, start=1):
-            _write(sheet, row, column, cell)
+            write_cell(sheet, row, column, cell)
         texts = [str(name), *(cell for cell in cells[:200] if isinstance(cell, str))]
         widest = max(map(letters, texts))
         sheet.set_column(column, column, min(max(widest + 2, 11), WIDEST_COLUMN))
 
 
-def _write(sheet: Any, row: int, column: int, cell: Any) -> None:
+def write_cell(sheet: Any, row: int, column: int, cell: Any, look: Any = None) -> None:
     """By type, since the library's own `write` takes some text for a formula or a link."""
     if isinstance(cell, bool | np.bool_):
         sheet.write_boolean(row, column, bool(cell))
@@ -93,4 +93,4 @@ def _write(sheet: Any, row: int, column: int, cell: Any) -> None:
         if text.startswith("<r>") and text.endswith("</r>"):  # the library would take this for its own markup
             sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
         else:
-            sheet.write_string(row, column, text)
+            sheet.write_string(row, column, text, look)

@@ -1,17 +1,26 @@
 """Performance as more becomes known of a patient."""
 
+import numpy as np
 import pandas as pd
 
 from cuckoo_triage.evaluation.performance.bands import achievement
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
 from cuckoo_triage.evaluation.performance.reliability import reliability
-from cuckoo_triage.evaluation.performance.stages import stage_results
+from cuckoo_triage.evaluation.performance.stages import complete_cases, stage_results
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.reporting.sheet import Sheet
-from cuckoo_triage.reporting.text.wording import STAGES, class_phrase, hundredths, name_for, percent, with_interval
+from cuckoo_triage.reporting.text.wording import (
+    STAGES,
+    class_phrase,
+    hundredths,
+    name_for,
+    percent,
+    whole,
+    with_interval,
+)
 
 
 def stages_tables(run: Run) -> list[Sheet]:
@@ -51,9 +60,34 @@ def stages_sentence(run: Run) -> str:
     )
 
 
+def complete_case_tables(run: Run) -> list[Sheet]:
+    if (complete := complete_cases(run)) is None:
+        return []
+    columns = {_("All patients"): scored(run), _("Complete cases"): complete}
+    caption = _("The same predictions, of the rows that have every predictor of the final model. Nothing was refitted.")
+    outcome = run.cohort.outcome
+    return [
+        Sheet(
+            name_for("complete_cases", outcome, concern),
+            _("Performance for {event} in complete cases", event=class_phrase(outcome, concern)),
+            caption,
+            _table(columns, concern, caption).frame,
+        )
+        for concern in outcome.concerns
+    ]
+
+
+def complete_case_sentence(run: Run) -> str:
+    if complete := complete_cases(run):
+        auc = with_interval(auc_estimate(complete))
+        return _("In the {rows} complete cases, the AUC was {auc}.", rows=whole(len(complete.cohort)), auc=auc)
+    incomplete = np.isnan(run.tested.values[:, run.model.influence > 0]).any()
+    return _("Too few rows were complete for a complete-case analysis.") if incomplete else ""
+
+
 def _table(columns: dict[str, Scored], concern: int, caption: str) -> Sheet:
     outcome = next(iter(columns.values())).outcome
-    frame = pd.DataFrame({name: _figures(result, concern) for name, result in columns.items()})
+    frame = pd.DataFrame({head: _figures(result, concern) for head, result in columns.items()})
     title = _("Performance for {event} by what is known", event=class_phrase(outcome, concern))
     return Sheet(name_for("stages", outcome, concern), title, caption, frame.reset_index(names=_("Measure")))
 

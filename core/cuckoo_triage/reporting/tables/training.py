@@ -60,7 +60,7 @@ def resampling_note(run: Run) -> str:
     if not RESAMPLERS[run.recipe.resampling].balances:
         return _("Nothing was resampled.")
     if not RESAMPLERS[run.recipe.resampling].changes_rows:
-        return _("Class weights add and remove no rows: a patient of a rare class counts for more instead.")
+        return _("Class weights add and remove no rows: a patient of a smaller class counts for more instead.")
     return _("Only training rows are resampled. Every held-out patient is real, and none is dropped.")
 
 

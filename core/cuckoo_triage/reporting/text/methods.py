@@ -8,25 +8,28 @@ from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.language import _
 from cuckoo_triage.metrics.intervals import repeats
 from cuckoo_triage.model.bedside.batch import PROVISIONAL
-from cuckoo_triage.model.encoder import FARTHEST
 from cuckoo_triage.model.triage import LIKELY, MARGIN, NEVER_RULED_OUT
-from cuckoo_triage.reading.column import MAX_LEVELS
 from cuckoo_triage.reporting.comparators.sentences import method_sentence
 from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text.methods_learning import imbalance, learners, listed, selection, spread, tuning
-from cuckoo_triage.reporting.text.wording import class_phrase, decision_sentence, percent, quoted, whole
-from cuckoo_triage.training.steps.encoding import CONTINUOUS, FEWEST_UNKNOWN
-from cuckoo_triage.training.steps.learning_text import FEWEST_PATIENTS
-from cuckoo_triage.training.steps.preparing import MOST_OUTLIERS, OUTLIER
+from cuckoo_triage.reporting.text.methods_preparation import (
+    missing_sentences,
+    outcome_sentences,
+    predictors_sentences,
+    preparation_sentences,
+    sample_size_sentences,
+)
+from cuckoo_triage.reporting.text.wording import decision_sentence, percent, whole
 from cuckoo_triage.training.steps.projecting import WITHIN_EDGE
 
 
 def write_methods(document: Document, run: Run) -> None:
     document.section("methods", _("Methods"))
     parts = {
-        "variables": (_("Outcome and predictors"), [_outcome(run), _predictors(run)]),
+        "variables": (_("Outcome and predictors"), [outcome_sentences(run), predictors_sentences(run)]),
+        "sample_size": (_("Sample size"), [sample_size_sentences(run)]),
         "design": (_("Design"), [_design(run)]),
-        "preparation": (_("Missing data and preparation"), [_missing(run), _preparation(run)]),
+        "preparation": (_("Missing data and preparation"), [missing_sentences(run), preparation_sentences(run)]),
         "imbalance": (_("Class imbalance"), [imbalance(run)]),
         "learning": (_("Learner and tuning"), [learners(run), selection(run), tuning(run)]),
         "thresholds": (_("Calibration and thresholds"), [_calibration(run), _thresholds(run)]),
@@ -37,67 +40,6 @@ def write_methods(document: Document, run: Run) -> None:
         document.section(name, title, level=2)
         for sentences in paragraphs:
             document.say(*sentences)
-    if decided := [str(note) for note in (*run.cohort.notes, *run.notes)]:
-        document.section("decided", _("What the product decided"), level=2)
-        document.bullets(decided)
-
-
-def _outcome(run: Run) -> list[str]:
-    outcome, codebook = run.cohort.outcome, run.cohort.codebook
-    counts = [
-        _("“{name}” ({count}, {share})", name=name, count=whole(count), share=percent(count / len(run.cohort)))
-        for name, count in zip(outcome.names, run.cohort.class_counts, strict=True)
-    ]
-    sentences = [
-        _("The outcome was “{outcome}”, in these classes: {classes}.", outcome=outcome.title, classes=listed(counts))
-    ]
-    if codebook.cut is not None:
-        sentences.append(_("It was made by cutting a measurement at {cut}.", cut=f"{codebook.cut:.12g}"))
-    if codebook.merged:
-        merges = [f"“{value}” → “{joined}”" for value, joined in codebook.merged.items()]
-        sentences.append(_("Values in the file were merged: {merges}.", merges=listed(merges)))
-    if codebook.dropped:
-        values = listed([f"“{value}”" for value in codebook.dropped])
-        sentences.append(_("Rows with these outcomes were left out: {values}.", values=values))
-    if outcome.event is not None:
-        sentences.append(_("The event was {event}.", event=class_phrase(outcome, outcome.event)))
-    if outcome.urgency:
-        sentences.append(
-            _(
-                "The classes were ordered levels, {level} the most urgent. Each level was judged together with those "
-                "more urgent, and the learner also got a ridge regression's score of the level as a feature.",
-                level=quoted(outcome.names[outcome.urgency[0]]),
-            )
-        )
-    return sentences
-
-
-def _predictors(run: Run) -> list[str]:
-    predictors = run.cohort.predictors
-    categories = sum(column.kind == "category" for column in predictors)
-    sentences = [
-        _(
-            "Candidate predictors: {count} (numeric: {numbers}; categorical: {categories}). The codebook gives each "
-            "one's unit, codes and plausible range.",
-            count=len(predictors),
-            numbers=sum(column.kind == "number" for column in predictors),
-            categories=categories,
-        )
-    ]
-    if texts := [quoted(column.title) for column in predictors if column.kind == "text"]:
-        sentences.append(
-            _(
-                "Free text ({columns}) was cut into character n-grams, keeping those of at least {count} patients, and "
-                "weighted by TF-IDF. The learner got the calibrated out-of-fold scores of a ridge logistic regression "
-                "on them, all fitted within each training set.",
-                columns=listed(texts),
-                count=FEWEST_PATIENTS,
-            )
-        )
-    used = {run.cohort.outcome.name, *(column.name for column in predictors)}
-    if unused := [f"“{column.name}”" for column in run.cohort.codebook.columns if column.name not in used]:
-        sentences.append(_("These columns were not used as predictors: {columns}.", columns=listed(unused)))
-    return sentences
 
 
 def _design(run: Run) -> list[str]:
@@ -125,53 +67,6 @@ def _design(run: Run) -> list[str]:
                 "{groups} such groups.",
                 rows=whole(len(run.cohort)),
                 groups=whole(len(np.unique(run.cohort.groups))),
-            )
-        )
-    return sentences
-
-
-def _missing(run: Run) -> list[str]:
-    unknown = np.isnan(run.cohort.values)
-    if not unknown.any():
-        return [_("No predictor's value was missing.")]
-    return [
-        _(
-            "Of all predictor values {share} were missing, in {rows} of the {total} rows. No row was dropped for that.",
-            share=percent(float(unknown.mean())),
-            rows=whole(int(unknown.any(axis=1).sum())),
-            total=whole(len(unknown)),
-        ),
-        _("A missing number was replaced by the training rows' median.")
-        if run.recipe.imputation == "median"
-        else _("A missing number was replaced by the training rows' mean."),
-        _(
-            "A missing category or yes/no value was replaced by the commonest. A predictor that was missing in at "
-            "least {count} training rows and 1% of them, and known in as many, also gave a missingness indicator.",
-            count=FEWEST_UNKNOWN,
-        ),
-    ]
-
-
-def _preparation(run: Run) -> list[str]:
-    sentences = [
-        _(
-            "Numbers were standardised and limited to ±{limit} standard deviations, after a Yeo-Johnson "
-            "transformation where they had {distinct} or more distinct values. Two-valued predictors were coded 0 and "
-            "1, and other categories as one indicator for each level (the {levels} commonest; any other counted "
-            "as missing).",
-            limit=f"{FARTHEST:g}",
-            distinct=CONTINUOUS,
-            levels=MAX_LEVELS,
-        )
-    ]
-    if run.recipe.outliers == "remove":
-        sentences.append(
-            _(
-                "Training rows with a transformed value beyond {limit} standard deviations were removed, up to {share} "
-                "of each class. Rows removed for the final model: {count}.",
-                limit=f"{OUTLIER:g}",
-                share=percent(MOST_OUTLIERS, 0),
-                count=whole(run.training.resampled.outliers),
             )
         )
     return sentences
@@ -228,7 +123,9 @@ def _new_patients(run: Run) -> list[str]:
             "{margin} of the target error rates, by hiding values at random in the inner folds.",
             margin=percent(MARGIN, 0),
         ),
-        _(
+        _("A patient with a value well outside the training range was never ruled out.")
+        if run.model.readable
+        else _(
             "For a patient farther from the cohort's mean than {share} of the training rows, the learner handed over "
             "to that regression. Such a patient, or one with a value well outside the training range, was never ruled "
             "out.",
@@ -249,6 +146,10 @@ def _statistics(run: Run) -> list[str]:
         _(
             "Calibration was described by its slope, its intercept and the Brier score, usefulness by net benefit, "
             "and each predictor's importance by the AUC lost when it was shuffled among held-out rows."
+        ),
+        _(
+            "The calibration curve was a restricted cubic spline in the log odds, tested against the diagonal by "
+            "likelihood ratio; the integrated calibration index is its mean distance from the predicted risks."
         ),
         *interval_methods(scored(run)),
         method_sentence() if run.cohort.codebook.with_role("comparator") else "",

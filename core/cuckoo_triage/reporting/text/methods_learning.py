@@ -6,10 +6,11 @@ from babel.lists import format_list
 
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import Message, _, current_language
-from cuckoo_triage.reporting.text.wording import percent, setting, setting_name, settings_text, whole
+from cuckoo_triage.reporting.text.wording import percent, quoted, setting, setting_name, settings_text, whole
 from cuckoo_triage.search.driver import LEAST_GAIN
-from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, RESAMPLERS, budget_of, members_of
-from cuckoo_triage.training.steps.selection import NEGLIGIBLE
+from cuckoo_triage.search.history import Search
+from cuckoo_triage.training.catalogue import FITNESSES, OPTIMIZERS, RESAMPLERS, budget_of, members_of, most_predictors
+from cuckoo_triage.training.subsets.elimination import NEGLIGIBLE
 
 
 def imbalance(run: Run) -> list[str]:
@@ -53,25 +54,51 @@ def learners(run: Run) -> list[str]:
 
 
 def selection(run: Run) -> list[str]:
-    if run.training.selection is None:
-        return []
-    kept = [f"“{run.cohort.predictors[index].title}”" for index in run.training.selection.kept]
+    chosen, recipe = run.training.selection, run.recipe
+    arrival = _("Only predictors known on arrival were eligible.") if recipe.on_arrival else ""
+    if chosen is None:
+        return [arrival]
+    kept = [quoted(run.cohort.predictors[index].title) for index in chosen.kept if run.model.influence[index]]
+    used = _(
+        "The final model uses {count} of {total}: {kept}.",
+        count=len(kept),
+        total=len(run.cohort.predictors),
+        kept=listed(kept),
+    )
+    if chosen.search is not None:
+        return [arrival, *_few_predictors(run, chosen.search), used]
+    eliminated = _(
+        "Predictors were ranked by recursive elimination on random-forest importance, then added in that order; "
+        "the fewest that came within {margin} of the best score on the inner folds ({fitness}) were kept.",
+        margin=setting(NEGLIGIBLE),
+        fitness=FITNESSES[recipe.fitness].title,
+    )
+    return [arrival, eliminated, used]
+
+
+def _few_predictors(run: Run, search: Search) -> list[str]:
+    forced = [quoted(column.title) for column in run.cohort.predictors if column.name in run.recipe.keep]
     return [
         _(
-            "Predictors were ranked by recursive elimination on random-forest importance, then added in that order; "
-            "the fewest that came within {margin} of the best score on the inner folds ({fitness}) were kept. The "
-            "final model uses {count} of {total}: {kept}.",
-            margin=setting(NEGLIGIBLE),
-            fitness=FITNESSES[run.recipe.fitness].title,
-            count=len(kept),
-            total=len(run.cohort.predictors),
-            kept=listed(kept),
+            "Up to {most} predictors were selected within each training set, by a quadratic approximation to the "
+            "penalised likelihood of a logistic regression on them.",
+            most=most_predictors(run.recipe),
+        ),
+        _(
+            "Subsets were searched with this optimizer: {optimizer}. Single predictors were then exchanged until none "
+            "gained. The inner folds, which set the calibration, each made their own forward selection.",
+            optimizer=OPTIMIZERS[run.recipe.optimizer].title,
         )
+        if search.generations
+        else _("They were added by forward selection."),
+        _("These were always included: {names}.", names=listed(forced)) if forced else "",
     ]
 
 
 def tuning(run: Run) -> list[str]:
     search, recipe = run.training.search, run.recipe
+    if not search.chosen:
+        return []
     if not search.generations:
         return [_("Nothing was tuned. The settings were {settings}.", settings=settings_text(search.chosen))]
     ranges = []

@@ -31,6 +31,10 @@ def signed(value: float) -> str:
     return undefined() if math.isnan(value) else f"{value:+z.3f}"
 
 
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
 def percent(share: float, places: int = 1) -> str:
     """Rounding never turns "seldom" into "never", nor "nearly all" into "all"."""
     if math.isnan(share):

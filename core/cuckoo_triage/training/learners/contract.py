@@ -51,6 +51,11 @@ class Learner:
     arbitrary_scale: bool = False  # its scores are no log probabilities, and drift from one fit to the next
     parallel_trees: bool = False  # scikit-learn grows them through joblib, so a cluster can share them out
     resampling: str = "weights"  # its default
+    readable: bool = False  # its model is a sum that can be written out, and its calibration keeps it one
+    own_terms: bool = False  # it fits one score to ordered levels, and to all the bags together
+    curved: bool = True  # it can follow a number whose high and low values are both dangerous
+    most_predictors: int | None = None  # its default
+    on_paper: bool = False  # a card has no place for free text, or for what a blank means
     when_large: Message | None = None
 
     @property

@@ -34,4 +34,6 @@ LOGISTIC = Learner(
     export,
     Network,
     _cost,
+    readable=True,
+    curved=False,
 )

@@ -12,10 +12,10 @@ ROUNDS = 200
 
 
 def combine(
-    encoder: Encoder, fitted: dict[str, Fitted], scores: dict[str, Floats], observed: Ints
+    encoder: Encoder, fitted: dict[str, Fitted], scores: dict[str, Floats], observed: Ints, plain: bool = False
 ) -> tuple[Ensemble, Floats]:
     """The ensemble, and its inner out-of-fold risks."""
-    calibrations = [calibrate(scores[name], observed) for name in fitted]
+    calibrations = [calibrate(scores[name], observed, plain=plain) for name in fitted]
     risks = [calibration.risks(scores[name]) for name, calibration in zip(fitted, calibrations, strict=True)]
     shares = blend_shares(risks, observed)
     members = tuple(map(Member, fitted, fitted.values(), calibrations, shares))

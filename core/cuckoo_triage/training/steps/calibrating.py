@@ -11,13 +11,14 @@ from cuckoo_triage.model.triage import Triage
 # Gaussian priors on weights for standardised scores. The first only keeps perfect separation finite.
 SLOPE_PENALTY = 0.1
 CROSS_PENALTY = 4.0
+TIE = 1e-9  # many patients share a points score's risk, and rounding must not carry them over a threshold
 
 
-def calibrate(scores: Floats, observed: Ints, row_weights: Floats | None = None) -> Calibration:
+def calibrate(scores: Floats, observed: Ints, row_weights: Floats | None = None, plain: bool = False) -> Calibration:
     """Multinomial regression of the outcome on the scores.
 
     The classes share one slope, which cannot be negative: a model that fails is never turned upside down.
-    With more than two classes, penalised terms let each class's score speak for the others.
+    With more than two classes, penalised terms let each class's score speak for the others, unless `plain`.
     The intercepts are free, so the mean risk equals the prevalence.
     """
     from scipy.optimize import minimize
@@ -28,7 +29,7 @@ def calibrate(scores: Floats, observed: Ints, row_weights: Floats | None = None)
     spread = float(np.sqrt(np.average((scores - centre) ** 2, axis=0, weights=row_weights).mean()))
     spread = spread if spread > 1e-10 else np.inf  # constant scores differ by rounding only
     standard, truth = (scores - centre) / spread, np.eye(classes)[observed] * row_weights[:, None]
-    crossed = float(classes > 2)
+    crossed = float(classes > 2 and not plain)
 
     def unpack(flat: Floats) -> tuple[Floats, Floats, Floats]:
         cross = crossed * flat[1 + classes :].reshape(classes, classes)
@@ -75,5 +76,5 @@ def _order_thresholds(risks: Floats, floor: float) -> Floats:
     A new patient falls below the k-th lowest of n with probability k / (n + 1). With too few patients
     to promise the target, the threshold is the floor, and nobody falls below it.
     """
-    ladder = np.concatenate([[floor], np.sort(risks)])
+    ladder = np.concatenate([[floor], np.maximum(np.sort(risks) - TIE, floor)])
     return ladder[np.minimum(len(ladder) * (100 - np.arange(101)) // 100, len(risks))]

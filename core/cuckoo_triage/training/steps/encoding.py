@@ -18,7 +18,11 @@ Feature = tuple[float, ...]  # an Encoder's fields, less the source
 
 
 def fit_encoder(
-    predictors: tuple[Column, ...], values: Floats, imputation: str, texts: tuple[TextScores, ...] = ()
+    predictors: tuple[Column, ...],
+    values: Floats,
+    imputation: str,
+    texts: tuple[TextScores, ...] = (),
+    blanks: bool = True,
 ) -> Encoder:
     columns = np.sort(np.ascontiguousarray(values.T), axis=1)
     counts = (~np.isnan(columns)).sum(axis=1)
@@ -28,7 +32,11 @@ def fit_encoder(
         found += [
             _indicator(TEXT, centre=at) for own in texts if own.predictor == source for at in range(own.scores.shape[1])
         ]
-        if predictor.kind != "text" and min(count, len(values) - count) >= max(FEWEST_UNKNOWN, 0.01 * len(values)):
+        if (
+            blanks
+            and predictor.kind != "text"
+            and min(count, len(values) - count) >= max(FEWEST_UNKNOWN, 0.01 * len(values))
+        ):
             found.append(_indicator(BLANK))
         features += [(source, *feature) for feature in found]
     # With nothing to learn from, one constant feature lets every learner answer with the prevalence.

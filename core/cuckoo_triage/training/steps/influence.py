@@ -30,7 +30,11 @@ def shuffled_risks(ensemble: Ensemble, values: Floats, repeats: int, seed: int) 
 
 
 def used_predictors(ensemble: Ensemble) -> Ints:
-    return np.unique(ensemble.encoder.sources)
+    """A points score has no use for one whose points all rounded to 0."""
+    sources, fitted = ensemble.encoder.sources, ensemble.members[0].fitted
+    if ensemble.is_additive and fitted.severity is None and len(read := fitted.scorers[0].pieces().features):
+        return np.unique(sources[read])
+    return np.unique(sources)
 
 
 def influence_of(ensemble: Ensemble, cohort: Cohort, seed: int) -> Floats:

@@ -8,8 +8,8 @@ from msgspec import structs
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.model.encoder import TextScores
-from cuckoo_triage.model.scorers import log_probabilities
-from cuckoo_triage.model.text import Counts, Sparse, TextModel, Vocabulary, count_pieces
+from cuckoo_triage.model.text import Counts, TextModel, Vocabulary, count_pieces
+from cuckoo_triage.training.softmax import fit_softmax
 from cuckoo_triage.training.steps.calibrating import calibrate
 
 FEWEST_PATIENTS = 5  # a rarer piece could point to a person
@@ -69,7 +69,7 @@ class _Corpus:
         cells = self.places[rows] * classes + self.cohort.observed[rows]
         seen = np.bincount(cells, minlength=len(read) * classes).reshape(-1, classes)
         used = seen.any(axis=1) & (read > 0)
-        weights, intercepts = _regress(matrix[used], seen[used])
+        weights, intercepts = fit_softmax(matrix[used], seen[used].astype(float), CLOSENESS, np.eye(classes), 1e-6)
         return vocabulary, weights, intercepts, np.where(read[:, None] > 0, matrix @ weights + intercepts, np.nan)
 
 
@@ -90,24 +90,3 @@ def _learn(corpus: _Corpus, predictor: int, folds: Ints) -> tuple[TextScores, Te
     vocabulary, weights, intercepts, _scores = corpus.fit(np.arange(len(folds)))
     model = TextModel(predictor, vocabulary, weights @ scaling, (intercepts - neutral[0]) @ scaling)
     return TextScores(predictor, (held_out - neutral[0]) @ scaling, ~read), model
-
-
-def _regress(matrix: Sparse, seen: Ints) -> tuple[Floats, Floats]:
-    """Ridge multinomial regression on distinct texts, from how often each was seen with each class."""
-    from scipy.optimize import minimize
-
-    pieces, classes = matrix.shape[1], seen.shape[1]
-    totals, across, prior = seen.sum(axis=1, keepdims=True), matrix.T.tocsr(), np.log(seen.sum(axis=0) + 0.5)
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(pieces + 1, classes)
-        logs = log_probabilities(matrix @ weights[:-1] + weights[-1] + prior)
-        errors = np.exp(logs) * totals - seen
-        slopes = np.vstack([across @ errors, errors.sum(axis=0)]) + weights / CLOSENESS
-        return float(flat @ flat / (2 * CLOSENESS) - (logs * seen).sum()), slopes.ravel()
-
-    best = minimize(
-        loss, np.zeros((pieces + 1) * classes), jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-6}
-    )
-    weights = best.x.reshape(pieces + 1, classes)
-    return weights[:-1], weights[-1] + prior - prior.mean()

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
-from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.metrics.levels import Urgency
+from cuckoo_triage.cohort.cohort import Cohort, Outcome
 from cuckoo_triage.model.encoder import Encoder, TextScores
 from cuckoo_triage.model.ensemble import with_severity
+from cuckoo_triage.training.catalogue import tuned_learner
 from cuckoo_triage.training.history import Resampled
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.encoding import fit_encoder
@@ -26,18 +26,30 @@ class Prepared:
     real: TrainingSet
     bags: list[TrainingSet]
     outliers: int
-    urgency: Urgency
+    outcome: Outcome
+    own_terms: bool  # as the learner says
 
     @cached_property
     def severity(self) -> Floats | None:
-        return severity_weights(self.real, self.urgency)
+        return None if self.own_terms else severity_weights(self.real, self.outcome.urgency)
 
     @property
     def samples(self) -> list[TrainingSet]:
         """The bags as a learner gets them."""
-        if self.severity is None:
-            return self.bags
-        return [replace(bag, features=with_severity(bag.features, self.severity)) for bag in self.bags]
+        if not self.own_terms:
+            return [replace(bag, features=with_severity(bag.features, self.severity)) for bag in self.bags]
+        features, observed = (
+            np.concatenate([getattr(bag, part) for bag in self.bags]) for part in ("features", "observed")
+        )
+        return [
+            replace(
+                self.bags[0],
+                features=features,
+                observed=observed,
+                encoder=self.encoder,
+                worst_first=self.outcome.worst_first,
+            )
+        ]
 
     @property
     def resampled(self) -> Resampled:
@@ -48,8 +60,9 @@ class Prepared:
     def keep(self, predictors: Ints) -> "Prepared":
         """With the features of these predictors only."""
         kept = np.isin(self.encoder.sources, predictors)
+        kept[0] |= not kept.any()  # they may all be constant among these rows, and a learner needs a feature
         real, *bags = (replace(sample, features=sample.features[:, kept]) for sample in (self.real, *self.bags))
-        return Prepared(self.encoder.keep(kept), real, bags, self.outliers, self.urgency)
+        return replace(self, encoder=self.encoder.keep(kept), real=real, bags=bags)
 
 
 @dataclass(frozen=True)
@@ -73,7 +86,9 @@ def prepare(cohort: Cohort, recipe: Recipe, texts: tuple[TextScores, ...] = ()) 
     if recipe.outliers == "remove":
         encoder, real = _encode(cohort.take(np.flatnonzero(~_outliers(real, encoder))), recipe, texts)
     bags = RESAMPLERS[recipe.resampling].bags(real, Request(encoder.discrete, recipe.expansion, recipe.seed))
-    return Prepared(encoder, real, bags, len(cohort) - len(real.observed), cohort.outcome.urgency)
+    return Prepared(
+        encoder, real, bags, len(cohort) - len(real.observed), cohort.outcome, tuned_learner(recipe).own_terms
+    )
 
 
 def inner_fold(cohort: Cohort, recipe: Recipe, held_out: Flags, texts: tuple[TextScores, ...] = ()) -> InnerFold:
@@ -82,7 +97,9 @@ def inner_fold(cohort: Cohort, recipe: Recipe, held_out: Flags, texts: tuple[Tex
 
 
 def _encode(cohort: Cohort, recipe: Recipe, texts: tuple[TextScores, ...]) -> tuple[Encoder, TrainingSet]:
-    encoder = fit_encoder(cohort.predictors, cohort.values, recipe.imputation, texts)
+    encoder = fit_encoder(
+        cohort.predictors, cohort.values, recipe.imputation, texts, not tuned_learner(recipe).on_paper
+    )
     return encoder, TrainingSet(encoder.features(cohort.values), cohort.observed)
 
 

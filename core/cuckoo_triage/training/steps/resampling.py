@@ -7,6 +7,8 @@ import numpy as np
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.language import Message, message
+from cuckoo_triage.metrics.levels import Urgency
+from cuckoo_triage.model.encoder import Encoder
 
 NEIGHBOURS = 5
 BAGS = 10
@@ -22,6 +24,8 @@ class TrainingSet:
     added: int = 0
     cleaned: float = 0.0
     neighbours: int = NEIGHBOURS  # the least k that SMOTE used
+    encoder: Encoder | None = None  # with the order below, for a learner that works in the predictors' own terms
+    worst_first: Urgency = ()
 
     @property
     def counts(self) -> Ints:
@@ -37,6 +41,11 @@ class TrainingSet:
         if not self.weighted:
             return np.ones(len(self.observed))
         return (len(self.observed) / (self.classes * self.counts))[self.observed]
+
+    @property
+    def seen(self) -> Floats:
+        """Rows x classes: each row's weight, under its own class."""
+        return np.eye(self.classes)[self.observed] * self.weights[:, None]
 
 
 @dataclass(frozen=True)

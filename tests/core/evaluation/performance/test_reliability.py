@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, logit
+from scipy.stats import chi2
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss
+from statsmodels.stats.proportion import confint_proportions_2indep
 
-from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability, risk_groups, smooth_curve
+from cuckoo_triage.evaluation.performance.reliability import brier_score, reliability, risk_groups
+from cuckoo_triage.metrics.intervals import ratio_of_shares, wilson
+from cuckoo_triage.reporting.text.sentences import calibration_sentence
 from tests.scores import calibrated, scored_of
 
 
@@ -33,7 +38,7 @@ def test_groups_agree_with_scikit_learn_and_the_smooth_curve_finds_the_truth():
     observed, risks = calibrated(20_000)
     inflated = scored_of(observed, expit(logit(risks[:, 1]) + 1))
     shares, means = calibration_curve(observed, inflated.prediction.risks[:, 1], n_bins=10, strategy="quantile")
-    groups, curve = risk_groups(inflated, 1), smooth_curve(inflated, 1)
+    groups, curve = risk_groups(inflated, 1), reliability(inflated, 1).smoothed.curve
     assert [group.observed.value for group in groups] == pytest.approx(shares)
     assert [group.mean_risk for group in groups] == pytest.approx(means)
     assert curve.y == pytest.approx(expit(logit(curve.x) - 1), abs=0.02)
@@ -56,3 +61,34 @@ def test_awkward_risks_give_groups_that_hold_everyone_and_no_infinite_figure(row
     assert sum(sizes) == len(rows)
     assert min(sizes) >= min(10, len(rows))
     assert not np.isinf([found.slope.low, found.slope.high, found.intercept.low, found.intercept.high]).any()
+
+
+def test_an_s_shaped_curve_is_found_though_its_slope_and_intercept_are_right():
+    observed, risks = calibrated(4000)
+    honest = logit(risks[:, 1])
+    bent = np.tanh(3 * (honest - np.median(honest)))
+    recalibrated = sm.Logit(observed, sm.add_constant(bent)).fit(disp=0).predict()
+    found = reliability(scored_of(observed, recalibrated), 1)
+    assert found.slope.value == pytest.approx(1, abs=1e-4) and found.smoothed.p_value < 0.001
+    assert "departs from the diagonal" in calibration_sentence(found)
+    assert "no departure" in calibration_sentence(reliability(scored_of(observed, risks[:, 1]), 1))
+
+
+def test_the_curve_s_test_band_and_index_agree_with_statsmodels():
+    observed, risks = calibrated(1500)
+    odds, smoothed = logit(risks[:, 1]), reliability(scored_of(observed, risks[:, 1]), 1).smoothed
+    low, *inner, high = np.quantile(odds, [0.05, 0.35, 0.65, 0.95])
+    formula = f"y ~ cr(x, knots={list(map(float, inner))}, lower_bound={low}, upper_bound={high}) - 1"
+    fit = smf.glm(formula, {"y": observed, "x": odds}, family=sm.families.Binomial()).fit()
+    band = fit.get_prediction({"x": logit(smoothed.curve.x)}).conf_int()
+    ideal = np.log(np.where(observed == 1, risks[:, 1], risks[:, 0])).sum()
+    assert smoothed.p_value == pytest.approx(chi2.sf(2 * (fit.llf - ideal), 4), abs=1e-4)
+    assert smoothed.ici == pytest.approx(np.abs(fit.fittedvalues - risks[:, 1]).mean(), abs=1e-5)
+    assert np.column_stack([smoothed.low, smoothed.high]) == pytest.approx(band, abs=1e-4)
+
+
+@pytest.mark.parametrize("counts", [(81, 100, 30, 300), (12, 40, 5, 90)])
+def test_a_likelihood_ratio_s_interval_is_close_to_the_score_interval(counts):
+    found = ratio_of_shares(wilson(counts[0] / counts[1], counts[1]), wilson(counts[2] / counts[3], counts[3]))
+    theirs = confint_proportions_2indep(*counts, method="score", compare="ratio")
+    assert (found.low, found.high) == pytest.approx(theirs, rel=0.04)

@@ -97,7 +97,7 @@ def test_any_text_is_unknown_refused_or_within_the_plausible_range(text):
 def test_fields_go_by_stage_with_age_sex_and_vital_signs_first():
     later = Column("troponin", stage="tests")
     inputs = (later, Column("smoker"), Column("p1", label="Systolic pressure, left"), Column("性别"), Column("Age"))
-    names = [column.name for column in arranged(structs.replace(model_file().model, inputs=inputs))]
+    names = [column.name for column in arranged(structs.replace(model_file().model, inputs=inputs, predictors=inputs))]
     assert names == ["Age", "性别", "p1", "smoker", "troponin"]
 
 

@@ -35,7 +35,7 @@ def test_an_untuned_run_has_no_search_charts():
     assert search_exhibits(evaluate(COHORT, Recipe("knn", optimizer="none", folds=2))) == []
 
 
-@pytest.mark.parametrize("learner", list(LEARNERS))
+@pytest.mark.parametrize("learner", [name for name in LEARNERS if space_of(Recipe(name))])
 def test_the_landscape_is_brightest_at_the_best_setting_and_names_every_axis(learner):
     space = space_of(Recipe(learner))
     points = np.array([[each.low for each in space], [each.high for each in space]], float)

@@ -16,6 +16,7 @@ from PIL import Image
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from cuckoo_triage.cli import main
+from cuckoo_triage.evaluation.comparison import baseline_for
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.model.triage import Policy
 from cuckoo_triage.reporting.charts.flow import flow_chart
@@ -55,7 +56,8 @@ def progress():
 
 @pytest.fixture(scope="module")
 def files(run, progress):
-    return report_files(Findings(run), PrintStyle(), lambda share, stage: progress.append(share))
+    runs = run, evaluate(run.cohort, baseline_for(run.recipe)).with_policy(run.model.policy)
+    return report_files(Findings(run, runs), PrintStyle(), lambda share, stage: progress.append(share))
 
 
 def word_tables(files):
@@ -79,7 +81,7 @@ def test_every_figure_comes_as_a_raster_a_vector_its_numbers_and_a_caption(files
     assert names >= {"panels", "patient_flow", "roc", "calibration", "decision_curve", "convergence", "landscape"}
     assert all(f"figures/{name}.{kind}" in files for name in names for kind in ("svg", "csv"))
     assert all(f"{name}.png" in files["figures/captions.txt"].decode() for name in names)
-    assert len(_word(files).inline_shapes) == len(names)
+    assert 5 <= len(_word(files).inline_shapes) < len(names)
     assert progress == sorted(progress) and len(progress) > len(names)
 
 
@@ -90,9 +92,9 @@ def test_the_reports_numbers_are_the_runs(run, files):
     cells = {row[0]: row[1] for table in word_tables(files) for row in table}
     auc = f"{roc_auc_score(ill, risks):.3f}"
     assert cells["AUC"].startswith(auc) and f"was {cells['AUC']}" in word_text(files)
-    assert cells["Cases found (sensitivity)"].startswith(f"{found / (found + missed):.1%}")
-    assert cells["Others cleared (specificity)"].startswith(f"{cleared / (cleared + alarms):.1%}")
-    assert cells["Brier score (lower is better)"] == f"{brier_score_loss(ill, risks):.3f}"
+    assert cells["Sensitivity"].startswith(f"{found / (found + missed):.1%}")
+    assert cells["Specificity"].startswith(f"{cleared / (cleared + alarms):.1%}")
+    assert cells["Brier score"] == f"{brier_score_loss(ill, risks):.3f}"
     flow = dict(numbers(files, "patient_flow").to_numpy())
     steps = ("Rows in the file", "No outcome", "In a class left out", "Analysed", "'=1+1", "<b>")
     assert [flow[step] for step in steps] == [ROWS, 5, 10, 135, 55, 80]
@@ -155,7 +157,7 @@ def test_the_printed_command_repeats_the_report(run, files, tmp_path, monkeypatc
         again = {name: archive.read(name) for name in archive.namelist()}
     assert list(again) == list(files)
     assert all((tmp_path / "repeat" / name).read_bytes() == content for name, content in again.items())
-    same = [name for name in files if not name.endswith((".docx", ".html", ".xlsx"))]
+    same = [name for name in files if not name.endswith((".docx", ".html", ".xlsx")) and "_time" not in name]
     assert [name for name in same if again[name] != files[name]] == []
     assert word_text(again) == word_text(files)
     assert _untimed(word_tables(again)) == _untimed(word_tables(files))

@@ -1,9 +1,11 @@
 import io
+import re
 
 import docx
 import numpy as np
 import pandas as pd
 import pytest
+from babel.messages.pofile import read_po
 from msgspec import structs
 
 from cuckoo_triage import language
@@ -12,6 +14,7 @@ from cuckoo_triage.evaluation.experiments import plan_experiment
 from cuckoo_triage.evaluation.external.validation import Validation, scored_validation
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.language import CATALOGUES
 from cuckoo_triage.model.bedside.advice import what_if
 from cuckoo_triage.model.bedside.explain import explain
 from cuckoo_triage.model.bedside.patient import patient_of
@@ -22,11 +25,13 @@ from cuckoo_triage.reporting.document.document import (
     PADDING,
     Bullets,
     Document,
+    Figure,
     Heading,
     NumberedTable,
     Paragraph,
     column_shares,
 )
+from cuckoo_triage.reporting.document.journal import FORMAL
 from cuckoo_triage.reporting.document.plates import plate_of
 from cuckoo_triage.reporting.document.report import Findings, compose, plates_of
 from cuckoo_triage.reporting.document.word import to_word
@@ -41,6 +46,7 @@ from cuckoo_triage.reporting.theme import wrapped
 from cuckoo_triage.training.recipe import Bound, Recipe
 from tests.cohorts import simulated_cohort
 from tests.core.reporting.printer.checks import faults
+from tests.emergency import emergency_run
 
 QUICK = {"folds": 2, "inner_folds": 2, "population": 5, "generations": 2}
 
@@ -94,7 +100,7 @@ def test_every_chart_in_the_product_prints_in_one_column_with_nothing_clipped_or
         contribution_chart(model, patient, explain(model, patient), 0),
         *(what_if_chart(model, patient, what_if(model, patient, index)) for index in (0, 2)),
     ]
-    plates = [figure.plate for figure in document.figures]
+    plates = [*(figure.plate for figure in document.figures), *document.loose]
     # The same chart for another class or cohort would show nothing new.
     repeats = [p.name for p in plates if p.name.startswith("external_") or p.name.endswith(("class_2", "class_3"))]
     plates = [plate for plate in plates if plate.name not in repeats or "populations" in plate.name]
@@ -105,7 +111,7 @@ def test_every_chart_in_the_product_prints_in_one_column_with_nothing_clipped_or
 
 
 def test_every_figure_appears_once_and_says_that_it_is_simulated(findings, document):
-    names = [figure.plate.name for figure in document.figures]
+    names = [plate.name for plate in (*(figure.plate for figure in document.figures), *document.loose)]
     assert len(set(names)) == len(names) and {"external_roc", *(plate.name for plate in plates_of(findings))} <= set(
         names
     )
@@ -124,10 +130,15 @@ def test_the_checklist_points_only_to_sections_that_exist_and_leaves_the_authors
     alone = compose(Findings(findings.run))
     for report in (document, alone):
         items = report.tables[-1].sheet.frame.set_index("Item")
-        assert list(items.index) == list(range(1, 28))
-        assert list(items.index[items["Status"] == "Answered"]) == [7, 11, 12, 13, 15, 20, 21, 23]
+        assert len(items) == 52 and {int(item.rstrip("abcdefg")) for item in items.index} == set(range(1, 28))
+        assert items["Status"][["7", "12a", "12d", "20b"]].tolist() == [
+            "In part",
+            "Answered",
+            "Left to the author",
+            "In part",
+        ]
         assert set(", ".join(items["Sections"]).split(", ")) <= {"–", *report.sections.values()}
-        assert items.loc[17, "Status"] == "Left to the author"
+        assert items.loc["17", "Status"] == "Left to the author"
     assert "external" not in alone.sections and "internal only" in prose(alone)
 
 
@@ -155,8 +166,8 @@ def test_the_methods_say_what_was_run_and_nothing_else():
 
 def test_the_methods_give_the_folds_that_were_possible_and_what_was_decided():
     run, text = methods_of(simulated_cohort((40, 4)), learner="knn", resampling="smote", optimizer="grid", folds=5)
-    assert "4 outer" in text and "Population" not in text
-    assert len(run.notes) >= 2 and all(str(note) in text for note in run.notes)
+    assert "in 4 stratified" in text and "Population" not in text
+    assert len(run.notes) >= 2 and all(str(note) in prose(compose(Findings(run))) for note in run.notes[:2])
 
 
 def test_a_report_speaks_the_language_that_is_asked_for(findings):
@@ -199,3 +210,20 @@ def test_control_characters_do_not_break_word():
     document.show(Sheet("t", "e\x0cf", "", pd.DataFrame({"g\x07h": ["i\uffffj"]})))
     table = docx.Document(io.BytesIO(to_word(document, {}))).tables[0]
     assert [cell.text for cell in table.column_cells(0)] == ["g h", "i j"]
+
+
+def test_the_main_text_is_short_and_formal_and_shows_nothing_twice():
+    document = compose(Findings(emergency_run()))
+    main = [block.plate.name for block in document.main if isinstance(block, Figure)]
+    assert main == ["patient_flow", "importance", "panels", "comparator_1_roc_class_1"]
+    assert sum(isinstance(block, NumberedTable) for block in document.main) == 4
+    assert {"roc", "calibration", "resampling"} <= {plate.name for plate in document.loose}
+    captions = [each.sheet.caption for each in document.tables] + [each.plate.caption for each in document.figures]
+    assert not re.findall(r"\byou\b|the better|a coin|Patient page|rare class", " ".join([prose(document), *captions]))
+
+
+def test_every_plain_wording_that_the_report_replaces_is_in_use_and_loses_no_blank():
+    with (CATALOGUES / "zh_CN/LC_MESSAGES/messages.po").open("rb") as file:
+        templates = {entry.id for entry in read_po(file)}
+    assert FORMAL.keys() <= templates
+    assert all(set(re.findall("{.*?}", new.template)) <= set(re.findall("{.*?}", old)) for old, new in FORMAL.items())

@@ -7,14 +7,8 @@ from cuckoo_triage.evaluation.comparison import baseline_for, leaderboard
 from cuckoo_triage.evaluation.performance.reliability import reliability
 from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.triage import Band
-from cuckoo_triage.reporting.text.sentences import (
-    band_sentences,
-    calibration_sentence,
-    comparison_sentences,
-    resampling_sentence,
-    usefulness_sentence,
-    verdict,
-)
+from cuckoo_triage.reporting.text.comparing import comparison_sentences, resampling_sentence
+from cuckoo_triage.reporting.text.sentences import band_sentences, calibration_sentence, usefulness_sentence, verdict
 from tests.scores import calibrated, quick_run, scored_of
 
 

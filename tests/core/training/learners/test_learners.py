@@ -36,7 +36,7 @@ def rows(counts, weighted=False):
 
 
 @pytest.mark.parametrize("counts", COUNTS[:2])
-@pytest.mark.parametrize("name", [name for name in ALL if name != "svm"])
+@pytest.mark.parametrize("name", [name for name in ALL if name != "svm" and not ALL[name].own_terms])
 def test_exported_arrays_give_scikit_learns_probabilities(name, counts):
     learner, (sample, held_out, _) = ALL[name], rows(counts, weighted=name != "knn")
     estimator = learner.fit(sample, learner.standard, Context())

@@ -1,0 +1,109 @@
+"""A readable model as one sum, with its calibration and any updates folded in."""
+
+import numpy as np
+from msgspec import Struct, structs
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.metrics.levels import steps_down
+from cuckoo_triage.model.encoder import NUMBER, Encoder
+from cuckoo_triage.model.ensemble import Fitted
+from cuckoo_triage.model.forecast import complete
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.scorers import Pieces, Points, log_probabilities
+from cuckoo_triage.model.triage import Prediction
+
+
+class Term(Struct, frozen=True):
+    """What one predictor adds to each score."""
+
+    predictor: int
+    encoder: Encoder  # of this predictor alone
+    pieces: Pieces
+    offset: Floats
+    cut_offs: Floats  # of a points score, in the predictor's unit
+
+    def at(self, values: Floats) -> Floats:
+        """Values x scores. NaN is "not done"."""
+        return self.pieces.scores(self.encoder.features(np.asarray(values, float)[:, None])) + self.offset
+
+
+class Equation(Struct, frozen=True):
+    """The risks of a patient with every value known are the softmax of `unit * total @ directions + intercepts`."""
+
+    terms: tuple[Term, ...]  # the most influential first
+    unit: float
+    directions: Floats  # scores x classes
+    intercepts: Floats
+    stretch: float  # by which calibration multiplied the learner's weights
+    in_points: bool  # every term is then a whole number from 0
+
+    @property
+    def has_one_score(self) -> bool:
+        return len(self.directions) == 1
+
+    def totals(self, values: Floats) -> Floats:
+        nothing = np.zeros((len(values), len(self.directions)))
+        return sum((term.at(values[:, term.predictor]) for term in self.terms), nothing)
+
+    def risks(self, totals: Floats) -> Floats:
+        return np.exp(log_probabilities(self.unit * totals @ self.directions + self.intercepts))
+
+
+def equation_of(model: Model) -> Equation:
+    """Of a readable model."""
+    (member,) = model.ensemble.members
+    fitted, pieces = member.fitted, _joined(member.fitted, len(model.ensemble.encoder.sources))
+    stretch = float(member.calibration.weights[0, 0]) / fitted.spread
+    intercepts = stretch * (pieces.intercepts - fitted.centre) + member.calibration.intercepts
+    for update in model.updates:
+        stretch, intercepts = update.slope * stretch, update.slope * intercepts + update.intercepts[-1]
+    points = fitted.scorers[0] if isinstance(fitted.scorers[0], Points) else None
+    weights, directions = points.points if points else stretch * pieces.weights, pieces.directions
+    if len(directions) == 1 and steps_down(directions.argmax(axis=1), model.outcome.worst_first)[0]:
+        weights, directions = -weights, 1 - directions  # so that a higher score is the more alarming
+    pieces, unit = structs.replace(pieces, weights=weights), stretch * points.unit if points else 1.0
+    order = np.argsort(-model.influence, kind="stable")
+    terms = [term for index in order.tolist() if len((term := _term(model, pieces, index, points)).pieces.features)]
+    intercepts = intercepts - unit * sum((term.offset for term in terms), np.zeros(len(directions))) @ directions
+    base = intercepts[directions.argmin()] if len(directions) == 1 else intercepts.mean()
+    return Equation(tuple(terms), unit, directions, intercepts - base, stretch, points is not None)
+
+
+def prediction_at(model: Model, equation: Equation, totals: Floats) -> Prediction:
+    return model.triage.decide(complete(equation.risks(totals)), model.policy)
+
+
+def _joined(fitted: Fitted, width: int) -> Pieces:
+    """Only straight lines are fitted bag by bag, or given the severity as one more feature."""
+    first, *others = each = [scorer.pieces() for scorer in fitted.scorers]
+    if not others and fitted.severity is None:
+        return first
+    weights, intercepts = (np.mean([getattr(own, name) for own in each], axis=0) for name in ("weights", "intercepts"))
+    if fitted.severity is not None:
+        intercepts = intercepts + fitted.severity[-1] * weights[-1] @ first.directions
+        weights = weights[:-1] + np.outer(fitted.severity[:-1], weights[-1])
+    return Pieces(
+        first.features[:width], first.powers[:width], first.knots[:width], weights, first.directions, intercepts
+    )
+
+
+def _term(model: Model, pieces: Pieces, predictor: int, points: Points | None) -> Term:
+    encoder = model.ensemble.encoder
+    own = encoder.sources == predictor
+    kept = own[pieces.features]
+    alone = structs.replace(encoder.keep(own), sources=np.zeros(own.sum(), np.int64))
+    pieces = structs.replace(
+        pieces,
+        features=pieces.features[kept] - own.argmax(),
+        **{name: getattr(pieces, name)[kept] for name in ("powers", "knots", "weights")},
+    )
+    term = Term(predictor, alone, pieces, np.zeros(len(pieces.directions)), np.empty(0))
+    if points is None or not kept.any():
+        return term
+    if model.predictors[predictor].kind == "category":
+        return structs.replace(
+            term, offset=-term.at(np.flatnonzero(model.profiles[predictor].shares).astype(float)).min(axis=0)
+        )
+    cut_offs = points.cut_offs[kept] if alone.kinds[0] == NUMBER else alone.centres + alone.scales
+    least = np.vstack([term.offset, pieces.weights.cumsum(axis=0)]).min(axis=0)
+    return structs.replace(term, offset=-least, cut_offs=cut_offs)

@@ -1,0 +1,110 @@
+"""What a paper says where the screen speaks plainly. A test checks that each key is still a template in use."""
+
+from contextlib import AbstractContextManager
+
+from cuckoo_triage.language import message, reworded
+
+FORMAL = {
+    "Cases found (sensitivity)": message("Sensitivity"),
+    "Cases missed (miss rate)": message("False-negative rate"),
+    "Others cleared (specificity)": message("Specificity"),
+    "Right when it says yes (PPV)": message("Positive predictive value"),
+    "Right when it says no (NPV)": message("Negative predictive value"),
+    "Calibration slope (ideally 1)": message("Calibration slope"),
+    "Calibration intercept (ideally 0)": message("Calibration intercept"),
+    "Brier score (lower is better)": message("Brier score"),
+    "Brier score by chance": message("Brier score of the null model"),
+    "Observed share": message("Observed proportion"),
+    "Share of patients": message("Proportion of patients"),
+    "Share who are cases (95% interval)": message("Observed risk (95% CI)"),
+    "Result (95% interval)": message("Estimate (95% CI)"),
+    "Odds ratio (95% interval)": message("Odds ratio (95% CI)"),
+    "Risk at which you would act": message("Threshold probability"),
+    "Which predictors matter": message("Predictor importance"),
+    "Where the search looked": message("Hyperparameters evaluated"),
+    "Chosen settings": message("Selected hyperparameters"),
+    "Leaderboard": message("Models compared"),
+    "The patients, by outcome": message("Characteristics of the participants, by outcome"),
+    "The closer the curve runs to the top left corner, the better. The AUC has its 95% interval.": message(
+        "The AUC is given with its 95% confidence interval."
+    ),
+    "The closer a curve runs to the top left corner, the better. The mean AUC is {auc}. Intervals are 95%.": message(
+        "The mean AUC was {auc}. Intervals are 95% confidence intervals."
+    ),
+    "The more cases are found, the more of the alarms are false. Guessing would stay at the prevalence.": message(
+        "The reference line is the prevalence."
+    ),
+    "Each point is a group of patients with similar risks, with a 95% interval. On the diagonal, a predicted "
+    "risk is the real risk; below it, the model overstates the risk.": message(
+        "Points are quantile groups of predicted risk, with 95% confidence intervals. The diagonal is perfect"
+        " calibration."
+    ),
+    "The model is worth using at the risks where its curve lies above both treating all and treating none. A "
+    "net benefit of 0.05 is worth finding 5 cases in 100 patients with no false alarm.": message(
+        "Net benefit of the model, of treating all and of treating none, by threshold probability."
+    ),
+    "The higher curve is the more useful at that risk. Each fold's score is calibrated on the other folds.": message(
+        "Each fold's score was calibrated on the other folds."
+    ),
+    "The less the two groups overlap, the better. The dotted lines are the final model's rule-out and rule-in"
+    " thresholds.": message("Dotted lines are the final model's rule-out and rule-in thresholds."),
+    "The cases in the first band are those that the triage would miss.": message(
+        "Cases in the first band are false negatives."
+    ),
+    "With 95% intervals. A slope below 1 means that the risks are too extreme. An intercept below 0 means "
+    "that they are too high.": message("With 95% confidence intervals."),
+    "Always answering {commonest} would have an accuracy of {chance} and find no one else. Balanced accuracy "
+    "counts each class equally.": message("The no-information rate was {chance}."),
+    "The final model, trained on the whole cohort, is the one on the Patient page. Settings can differ "
+    "between folds and do equally well.": message("The final model was fitted to the whole cohort."),
+    "In the cohort, which tests were left undone says something of the outcome. The last column does without "
+    "that, as the form and a list do unless you say that a test was not done.": message(
+        "Missingness was informative. In the last column, predictions make no use of it."
+    ),
+    "The worse under-triage is taken to be, the fewer patients get too low a level, and the more too high.": message(
+        "Each point is one ratio of the harm of under-triage to that of over-triage."
+    ),
+    "The model gives too low a level to {under} of patients and too high a level to {over}. Its weighted "
+    "kappa is {kappa}.": message(
+        "Under-triage occurred in {under} of patients and over-triage in {over}. Quadratic weighted kappa was {kappa}."
+    ),
+    "The risks are too high: they average {risk}, against {observed} observed.": message(
+        "Risk was overestimated (mean predicted {risk}, observed {observed})."
+    ),
+    "The risks are too low: they average {risk}, against {observed} observed.": message(
+        "Risk was underestimated (mean predicted {risk}, observed {observed})."
+    ),
+    "The risks average {risk}, against {observed} observed, but they are too extreme.": message(
+        "Mean predicted risk was {risk} and observed risk {observed}; the calibration slope was below 1."
+    ),
+    "The risks average {risk}, against {observed} observed, but they are too cautious.": message(
+        "Mean predicted risk was {risk} and observed risk {observed}; the calibration slope was above 1."
+    ),
+    "The risks average {risk}, against {observed} observed.": message(
+        "Mean predicted risk was {risk} and observed risk {observed}."
+    ),
+    "The model ranks these patients worse than chance would (AUC {auc}). Do not rely on it.": message(
+        "Discrimination was worse than chance (AUC {auc})."
+    ),
+    "It beats the baseline, logistic regression, by {lead}.": message(
+        "Its AUC exceeded that of the baseline, penalised logistic regression, by {lead}."
+    ),
+    "Its lead over the baseline, logistic regression, is {lead}: within chance.": message(
+        "Its AUC did not differ significantly from that of the baseline, penalised logistic regression: {lead}."
+    ),
+    "Picking the best of {runs} runs can flatter it. Corrected for that (BBC-CV), its AUC is {auc}.": message(
+        "Corrected for selection among {runs} models (BBC-CV), its AUC was {auc}."
+    ),
+    "With fewer than {count} sites, there is no telling what to expect at a new one.": message(
+        "With fewer than {count} sites, no prediction interval was estimated."
+    ),
+    "The strongest predictors on their own, by AUC: {names}. Check that each is known at the moment of "
+    "triage.": message("The strongest single predictors, by AUC, were {names}."),
+    "A threshold picked from this table will look a little better here than on new patients.": message(
+        "Performance at a threshold selected from this table is optimistic."
+    ),
+}
+
+
+def for_a_journal() -> AbstractContextManager[None]:
+    return reworded(FORMAL)

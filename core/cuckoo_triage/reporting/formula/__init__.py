@@ -1,0 +1,1 @@
+"""A readable model on paper and in other people's hands."""

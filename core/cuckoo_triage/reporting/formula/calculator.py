@@ -1,0 +1,81 @@
+"""A readable model as one HTML file that fetches nothing and sends nothing."""
+
+import json
+from base64 import b64encode
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+
+import msgspec
+
+from cuckoo_triage.language import _
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reporting.document.html import html_page, tag
+from cuckoo_triage.reporting.formula.lookup import Field, extreme_notice, implausible_notice, lookup_of, small_print
+from cuckoo_triage.reporting.patient.papers import simulated_notice
+
+SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+STYLE = """
+:root { color-scheme: light }
+body { max-width: 34rem; margin: 0 auto; padding: 0 1rem; background: #fff; color: #1C2733;
+  font: 1rem/1.35 system-ui, Carried, sans-serif; overflow-wrap: anywhere }
+h1 { font-size: 1.3rem }
+label { display: block; margin-top: .7rem }
+input:not([type]), select, button { box-sizing: border-box; width: 100%; min-height: 2.6rem; font: inherit }
+button { margin: 1rem 0 }
+.note { color: #A33A00; font-size: .85rem; margin: .1rem 0 }
+#answer { position: sticky; bottom: 0; max-height: 45vh; overflow: auto; padding: .3rem 0; background: #fff;
+  border-block: 1px solid #808790 }
+#answer p { margin: .25rem 0 }
+.risk, .level, .total { font-weight: bold }
+.risk { padding-left: .5rem; border-left: .4rem solid #E69F00 }
+.band-0 { border-color: #009E73 }
+.band-2 { border-color: #D55E00 }
+.small, footer { font-size: .8rem }
+"""
+
+
+def calculator(file: ModelFile) -> bytes:
+    lookup = lookup_of(file.model)
+    data = json.dumps({"model": msgspec.to_builtins(lookup), "words": _words(lookup.fields)}, ensure_ascii=False)
+    body = [
+        tag("h1", file.name),
+        f"<p>{tag('b', notice)}</p>" if (notice := simulated_notice(file.model)) else "",
+        tag("noscript", _("This preview cannot calculate. Open the file in a web browser.")),
+        '<form autocomplete="off">',
+        *(_field(place, field) for place, field in enumerate(lookup.fields)),
+        '<button type="reset">' + escape(_("New patient")) + "</button></form>",
+        '<div id="answer" role="status"></div>',
+        f"<footer>{''.join(tag('p', line) for line in small_print(file))}</footer>",
+        '<script type="application/json" id="model">' + data.replace("<", "\\u003c") + "</script>",
+        f"<script>{SCRIPT}</script>",
+    ]
+    digest = b64encode(sha256(SCRIPT.encode()).digest()).decode()
+    return html_page(file.name, STYLE, "\n".join(body), f"; script-src 'sha256-{digest}'; form-action 'none'")
+
+
+def _field(place: int, field: Field) -> str:
+    unknown = _("Not yet known")
+    if field.starts:
+        keys = "decimal" if field.plausible[0] >= 0 else "text"  # a phone's number pad may have no minus
+        control = f'<input id="number-{place}" inputmode="{keys}" placeholder="{escape(unknown)}">'
+        after = "".join(f'<label><input type="checkbox" id="choice-{place}"> {escape(x)}</label>' for x in field.labels)
+    else:
+        choices = [("", unknown), *enumerate(field.labels)]
+        options = "".join(f'<option value="{value}">{escape(label)}</option>' for value, label in choices)
+        control, after = f'<select id="choice-{place}">{options}</select>', ""
+    return f'<label>{escape(field.title)}{control}</label>{after}<p class="note" id="note-{place}"></p>'
+
+
+def _words(fields: list[Field]) -> dict[str, object]:
+    return {
+        "span": _("{low} to {high}"),
+        "total": _("Total"),
+        "empty": _("Enter what is known of the patient."),
+        "correct": _("Correct the marked field."),
+        "unknown": _("The range covers every value that the unknown fields could take, within the cohort's range."),
+        "extreme": extreme_notice(),
+        "comma": _("That comma could mark decimals or thousands. Use a point for decimals, and no comma."),
+        "notNumber": _("This is not a number. Type one, or leave the field blank."),
+        "implausible": [implausible_notice(field) for field in fields],
+    }

@@ -1,0 +1,182 @@
+"""A readable model as tables: points and totals, odds ratios, and the full equation."""
+
+import numpy as np
+import pandas as pd
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Outcome
+from cuckoo_triage.evaluation.effects import Effects
+from cuckoo_triage.evaluation.performance.subgroups import FEWEST_SHOWN
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import _, joined
+from cuckoo_triage.metrics.intervals import Estimate
+from cuckoo_triage.model.encoder import FARTHEST
+from cuckoo_triage.model.equation import Equation, prediction_at
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.model.model import Model
+from cuckoo_triage.model.scorers import CUBE
+from cuckoo_triage.reporting.formula.items import Item, items_of, score_names, value_label
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.wording import band_name, class_phrase, distinct, percent, whole, with_interval
+
+BAND_MARKS = ("▽", "", "▲")
+
+
+def points_table(model: Model, equation: Equation) -> Sheet:
+    rows = [
+        ["" if place else item.title, label, *map(round, points)]
+        for item in items_of(model, equation)
+        for place, (label, points) in enumerate(zip(item.labels, item.term.at(item.values), strict=True))
+    ]
+    columns = distinct([_("Predictor"), _("Finding"), *score_names(model.outcome, equation, _("Points"))])
+    caption = _("Add up one line for each predictor. The score needs them all.")
+    if not equation.has_one_score:
+        caption = joined([caption, risk_sentence(model.outcome, equation)])
+    return Sheet("points", _("The points score"), caption, pd.DataFrame(rows, columns=columns))
+
+
+def totals_table(file: ModelFile, equation: Equation) -> Sheet:
+    """Of a score with one total."""
+    model, outcome, seen = file.model, file.model.outcome, {record.total: record.counts for record in file.totals}
+    totals = np.arange(sum(item.term.at(item.values).max() for item in items_of(model, equation)) + 1)
+    prediction = prediction_at(model, equation, totals[:, None])
+    counts = [seen.get(int(total)) for total in totals]
+    columns: dict[str, list[object]] = {_("Total"): list(map(int, totals))}
+    for concern in outcome.concerns:
+        risks, bands = outcome.risk_of(prediction.risks, concern), prediction.bands[:, concern]
+        if outcome.urgency:
+            cells = (f"{percent(risk, 0)} {BAND_MARKS[band]}".strip() for risk, band in zip(risks, bands, strict=True))
+            columns[outcome.concern_name(concern)] = list(cells)
+        else:
+            columns |= {_("Risk"): list(map(percent, risks)), _("Band"): [band_name(outcome, band) for band in bands]}
+    if outcome.urgency:
+        columns[_("Level")] = [outcome.level_name(level) for level in prediction.predicted]
+    columns[_("Patients seen")] = [whole(sum(each)) if each else f"<{FEWEST_SHOWN}" for each in counts]
+    if outcome.event is not None:
+        columns[_("Cases")] = [whole(each[outcome.event]) if each else "–" for each in counts]
+    caption = [
+        _("▲ is high risk and ▽ low risk.")
+        if outcome.event is None
+        else _("The risk is of {event}.", event=class_phrase(outcome, outcome.event)),
+        _("The patients seen are those with every item whom the score was fitted to, so they are no test of it."),
+    ]
+    return Sheet("totals", _("From total to risk"), joined(caption), pd.DataFrame(columns))
+
+
+def odds_ratios_table(run: Run, effects: Effects) -> Sheet:
+    rows = []
+    for item in items_of(run.model, effects.equation):
+        reference, against, values, labels = _contrasts(item)
+        for place, (label, logs, halves) in enumerate(
+            zip(labels, *effects.between(item.term, values, reference), strict=True)
+        ):
+            comparison = _("{value} against {reference}", value=label, reference=against)
+            rows.append(["" if place else item.title, comparison, *map(_odds_ratio, logs, halves)])
+    names = score_names(run.model.outcome, effects.equation, _("Odds ratio (95% interval)"))
+    frame = pd.DataFrame(rows, columns=distinct([_("Predictor"), _("Comparison"), *names]))
+    return Sheet("odds_ratios", _("Odds ratios"), odds_caption(run, effects.equation), frame)
+
+
+def _contrasts(item: Item) -> tuple[float, str, Floats, list[str]]:
+    """A number's 10th and 90th percentiles stand against its median, which shows a U as well as a slope."""
+    if item.kind == "choice":
+        place = int(np.abs(item.values - item.typical).argmin())
+        reference, against = float(item.values[place]), item.labels[place]
+        values, labels = np.delete(item.values, place), [*item.labels[:place], *item.labels[place + 1 :]]
+    else:
+        reference, *ends = (
+            float(f"{value:.3g}") if np.ptp(item.values) > 0.1 * abs(value) else value
+            for value in item.values[[10, 2, 18, 0, 20]]
+        )
+        values = np.setdiff1d(ends[:2] if np.setdiff1d(ends[:2], reference).size else ends[2:], reference)
+        against, labels = value_label(item.column, reference), [value_label(item.column, value) for value in values]
+    if item.knows_not_done:
+        return reference, against, np.append(values, np.nan), [*labels, _("Not done")]
+    return reference, against, values, labels
+
+
+def _odds_ratio(log: float, half: float) -> str:
+    def write(value: float) -> str:
+        return ">1000" if value > np.log(1000) else "<0.01" if value < np.log(0.005) else f"{np.exp(value):.2f}"
+
+    return write(log) if np.isnan(half) else with_interval(Estimate(log, log - half, log + half), write)
+
+
+def odds_caption(run: Run, equation: Equation) -> str:
+    outcome = run.model.outcome
+    if outcome.event is not None:
+        meaning = _("Adjusted odds ratios for {event}.", event=class_phrase(outcome, outcome.event))
+    elif equation.has_one_score:
+        meaning = _("Adjusted odds ratios for each level against the next less urgent one.")
+    else:
+        meaning = _("Adjusted odds ratios for each class against the geometric mean of the others.")
+    return joined(
+        [
+            meaning,
+            _(
+                "They are penalised, and calibration multiplied their logarithms by {stretch}. The 95% intervals take "
+                "the penalty and the calibration as given. They describe prediction, not cause.",
+                stretch=f"{equation.stretch:.3g}",
+            ),
+            _("They also leave out the selection of these predictors, so they are too narrow and no test of any one.")
+            if run.training.selection
+            else "",
+        ]
+    )
+
+
+def equation_table(model: Model, equation: Equation) -> Sheet:
+    """Of curves or straight lines; a points score's own table is its equation."""
+    rows: list[list[object]] = []
+    for item in items_of(model, equation):
+        if item.kind == "choice":
+            lines = list(zip(item.labels, item.term.at(item.values), strict=True))
+        else:
+            lines = _number_terms(item)
+        if item.knows_not_done:
+            lines.append((_("Not done"), item.term.at(np.array([np.nan]))[0]))
+        rows += [["" if place else item.title, name, *map(_figure, own)] for place, (name, own) in enumerate(lines)]
+    names = score_names(model.outcome, equation, _("Coefficient"))
+    caption = [
+        _("The total is the sum of the coefficient of each finding, and of each term in z times its coefficient."),
+        _(
+            "A number x becomes z as shown, limited to ±{limit}. T(u, p) is ((1 + u)^p − 1) / p where u ≥ 0, and "
+            "−T(−u, 2 − p) below that. (v)+ is v where that is positive, and 0 otherwise.",
+            limit=f"{FARTHEST:g}",
+        ),
+        risk_sentence(model.outcome, equation),
+        _("Calibration is included."),
+    ]
+    frame = pd.DataFrame(rows, columns=distinct([_("Predictor"), _("Term"), *names]))
+    return Sheet("equation", _("The full equation"), joined(caption), frame)
+
+
+def _number_terms(item: Item) -> list[tuple[str, Floats]]:
+    encoder, pieces = item.term.encoder, item.term.pieces
+    scaled = f"(x {_less(encoder.centres[0])}) / {_figure(encoder.scales[0])}"
+    shaped = scaled if encoder.powers[0] == 1 else f"T({scaled}, {_figure(encoder.powers[0])})"
+    z = f"z = ({shaped} {_less(encoder.means[0])}) / {_figure(encoder.sds[0])}"
+    return [
+        (f"(z {_less(pieces.knots[piece])})+^3" if pieces.powers[piece] == CUBE else z, pieces.weights[piece])
+        for piece in np.flatnonzero(pieces.features == 0)
+    ]
+
+
+def _figure(value: float) -> str:
+    return f"{value:z.7g}"
+
+
+def _less(value: float) -> str:
+    return f"{'+' if value < 0 else '-'} {_figure(abs(value))}"
+
+
+def risk_sentence(outcome: Outcome, equation: Equation) -> str:
+    def logit(index: int) -> str:
+        slope = equation.unit * equation.directions[:, index].sum()
+        total = ("" if slope == 1 else f"{_figure(slope)} × ") + _("total")
+        return f"{total} {_less(-equation.intercepts[index])}" if slope else _figure(equation.intercepts[index])
+
+    if outcome.event is not None:
+        return _("The risk is 1 / (1 + exp(−L)), where L = {logit}.", logit=logit(outcome.event))
+    logits = "; ".join(f"{outcome.level_name(index)}: L = {logit(index)}" for index in range(len(outcome.names)))
+    return _("The chance of each class is its exp(L) over the sum of them all. {logits}.", logits=logits)

@@ -1,0 +1,149 @@
+"""The sentences of the methods section on the cohort and its preparation."""
+
+import numpy as np
+
+from cuckoo_triage.cohort.checks.sample_size import CAUTIOUS_R2, minimum_patients
+from cuckoo_triage.cohort.checks.size_checks import class_patients
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import _
+from cuckoo_triage.model.encoder import FARTHEST
+from cuckoo_triage.reading.column import MAX_LEVELS
+from cuckoo_triage.reporting.text.methods_learning import listed
+from cuckoo_triage.reporting.text.wording import class_phrase, percent, quoted, whole
+from cuckoo_triage.training.catalogue import tuned_learner
+from cuckoo_triage.training.steps.encoding import CONTINUOUS, FEWEST_UNKNOWN
+from cuckoo_triage.training.steps.learning_text import FEWEST_PATIENTS
+from cuckoo_triage.training.steps.preparing import MOST_OUTLIERS, OUTLIER
+from cuckoo_triage.training.subsets.parameters import candidate_parameters
+
+
+def outcome_sentences(run: Run) -> list[str]:
+    outcome, codebook = run.cohort.outcome, run.cohort.codebook
+    counts = [
+        _("“{name}” ({count}, {share})", name=name, count=whole(count), share=percent(count / len(run.cohort)))
+        for name, count in zip(outcome.names, run.cohort.class_counts, strict=True)
+    ]
+    sentences = [
+        _("The outcome was “{outcome}”, in these classes: {classes}.", outcome=outcome.title, classes=listed(counts))
+    ]
+    if codebook.cut is not None:
+        sentences.append(_("It was made by cutting a measurement at {cut}.", cut=f"{codebook.cut:.12g}"))
+    if codebook.merged:
+        merges = [f"“{value}” → “{joined}”" for value, joined in codebook.merged.items()]
+        sentences.append(_("Values in the file were merged: {merges}.", merges=listed(merges)))
+    if codebook.dropped:
+        values = listed([f"“{value}”" for value in codebook.dropped])
+        sentences.append(_("Rows with these outcomes were left out: {values}.", values=values))
+    if outcome.event is not None:
+        sentences.append(_("The event was {event}.", event=class_phrase(outcome, outcome.event)))
+    if outcome.urgency:
+        sentences.append(
+            _(
+                "The classes were ordered levels, {level} the most urgent. Each level was judged together with those "
+                "more urgent, and one score served them all, in an adjacent-category model.",
+                level=quoted(outcome.names[outcome.urgency[0]]),
+            )
+            if tuned_learner(run.recipe).own_terms
+            else _(
+                "The classes were ordered levels, {level} the most urgent. Each level was judged together with those "
+                "more urgent, and the learner also got a ridge regression's score of the level as a feature.",
+                level=quoted(outcome.names[outcome.urgency[0]]),
+            )
+        )
+    return sentences
+
+
+def predictors_sentences(run: Run) -> list[str]:
+    predictors = run.cohort.predictors
+    categories = sum(column.kind == "category" for column in predictors)
+    sentences = [
+        _(
+            "Candidate predictors: {count} (numeric: {numbers}; categorical: {categories}). The codebook gives each "
+            "one's unit, codes and plausible range.",
+            count=len(predictors),
+            numbers=sum(column.kind == "number" for column in predictors),
+            categories=categories,
+        )
+    ]
+    if texts := [quoted(column.title) for column in predictors if column.kind == "text"]:
+        sentences.append(
+            _(
+                "Free text ({columns}) was cut into character n-grams, keeping those of at least {count} patients, and "
+                "weighted by TF-IDF. The learner got the calibrated out-of-fold scores of a ridge logistic regression "
+                "on them, all fitted within each training set.",
+                columns=listed(texts),
+                count=FEWEST_PATIENTS,
+            )
+        )
+    used = {run.cohort.outcome.name, *(column.name for column in predictors)}
+    if unused := [f"“{column.name}”" for column in run.cohort.codebook.columns if column.name not in used]:
+        sentences.append(_("These columns were not used as predictors: {columns}.", columns=listed(unused)))
+    return sentences
+
+
+def sample_size_sentences(run: Run) -> list[str]:
+    cohort, learner = run.cohort, tuned_learner(run.recipe)
+    counts, parameters = class_patients(cohort), candidate_parameters(cohort, run.recipe)
+    needed, patients = minimum_patients(parameters, min(counts) / sum(counts)), len(np.unique(cohort.patients))
+    return [
+        _(
+            "Candidate parameters, with any indicators and spline terms: {parameters}, or {ratio} patients of the "
+            "smallest class for each. For an assumed Nagelkerke R² of {r2}, Riley's criteria ask for {needed} "
+            "patients; the cohort had {patients}.",
+            parameters=parameters,
+            ratio=f"{min(counts) / parameters:.1f}",
+            r2=CAUTIOUS_R2,
+            needed=whole(needed),
+            patients=whole(patients),
+        ),
+        "" if learner.readable else _("The criteria are for regression, and a more flexible learner needs more."),
+    ]
+
+
+def missing_sentences(run: Run) -> list[str]:
+    unknown = np.isnan(run.cohort.values)
+    if not unknown.any():
+        return [_("No predictor's value was missing.")]
+    return [
+        _(
+            "Of all predictor values {share} were missing, in {rows} of the {total} rows. No row was dropped for that.",
+            share=percent(float(unknown.mean())),
+            rows=whole(int(unknown.any(axis=1).sum())),
+            total=whole(len(unknown)),
+        ),
+        _("A missing number was replaced by the training rows' median.")
+        if run.recipe.imputation == "median"
+        else _("A missing number was replaced by the training rows' mean."),
+        _("A missing category or yes/no value was replaced by the commonest.")
+        if tuned_learner(run.recipe).on_paper
+        else _(
+            "A missing category or yes/no value was replaced by the commonest. A predictor that was missing in at "
+            "least {count} training rows and 1% of them, and known in as many, also gave a missingness indicator.",
+            count=FEWEST_UNKNOWN,
+        ),
+    ]
+
+
+def preparation_sentences(run: Run) -> list[str]:
+    sentences = [
+        _(
+            "Numbers were standardised and limited to ±{limit} standard deviations, after a Yeo-Johnson "
+            "transformation where they had {distinct} or more distinct values. Two-valued predictors were coded 0 and "
+            "1, and other categories as one indicator for each level (the {levels} commonest; any other counted "
+            "as missing).",
+            limit=f"{FARTHEST:g}",
+            distinct=CONTINUOUS,
+            levels=MAX_LEVELS,
+        )
+    ]
+    if run.recipe.outliers == "remove":
+        sentences.append(
+            _(
+                "Training rows with a transformed value beyond {limit} standard deviations were removed, up to {share} "
+                "of each class. Rows removed for the final model: {count}.",
+                limit=f"{OUTLIER:g}",
+                share=percent(MOST_OUTLIERS, 0),
+                count=whole(run.training.resampled.outliers),
+            )
+        )
+    return sentences

@@ -1,0 +1,1 @@
+"""Choosing which predictors a model uses."""

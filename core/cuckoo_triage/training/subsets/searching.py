@@ -1,0 +1,106 @@
+"""The best few predictors, by the recipe's optimizer."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec import structs
+
+from cuckoo_triage.arrays import Floats
+from cuckoo_triage.cohort.cohort import Cohort
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.language import message
+from cuckoo_triage.reading.spelling import column_named
+from cuckoo_triage.search.contract import Budget
+from cuckoo_triage.search.driver import search
+from cuckoo_triage.search.history import Generation, Search
+from cuckoo_triage.search.space import Dimension, Settings
+from cuckoo_triage.training.catalogue import OPTIMIZERS, tuned_learner
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.subsets.gains import Gains, Subset
+
+BUDGET = Budget(20, 60, 12)
+STEPS_EACH = 2  # places along a dimension for each predictor, so that the weakest still has one
+
+
+def kept_predictors(cohort: Cohort, recipe: Recipe) -> list[int]:
+    names = [column.name for column in cohort.predictors]
+    return sorted({names.index(column_named(name, names)) for name in recipe.keep})
+
+
+def allowed_predictors(cohort: Cohort, recipe: Recipe) -> list[int]:
+    kept, on_paper = kept_predictors(cohort, recipe), tuned_learner(recipe).on_paper
+    allowed = [
+        index
+        for index, column in enumerate(cohort.predictors)
+        if index in kept
+        or not ((recipe.on_arrival and column.stage != "arrival") or (on_paper and column.kind == "text"))
+    ]
+    if not allowed:
+        raise Refusal(
+            message("This recipe leaves no predictor: none is known on arrival, or a card has no place for it.")
+        )
+    return allowed
+
+
+def forward(gains: Gains, start: Subset, most: int) -> list[int]:
+    """In the order of joining: each time, the predictor that adds most."""
+    chosen = list(start)
+    while len(chosen) < most and (others := [each for each in gains.predictors if each not in chosen]):
+        chosen.append(others[gains.of([[*chosen, each] for each in others]).argmax()])
+    return chosen
+
+
+def search_subsets(
+    gains: Gains, kept: Subset, most: int, recipe: Recipe, watch: Callable[[Generation], None]
+) -> Search:
+    """A nest has a dimension for each free place, along which the predictors stand from the strongest.
+
+    A generation's `best_point` is its best subset, and its score the share of what all the predictors gain.
+    """
+    free = [each for each in gains.predictors if each not in kept]
+    ranked = [free[place] for place in np.argsort(-gains.of([[*kept, each] for each in free]), kind="stable")]
+    last, whole = STEPS_EACH * len(ranked), max(float(gains.of([gains.predictors])[0]), 1e-9)
+    space = tuple(Dimension(str(place), 0, last - 1, 0, "linear", 1, True) for place in range(most - len(kept)))
+    generations: list[Generation] = []
+
+    def subset_at(point: Sequence[float] | Floats) -> list[int]:
+        return [*kept, *(ranked[int(len(ranked) * (at / last) ** 2)] for at in point)]
+
+    def objective(batch: list[Settings]) -> Floats:
+        return gains.of([subset_at(list(settings.values())) for settings in batch]) / whole
+
+    def record(generation: Generation, subset: Subset) -> None:
+        nothing = np.empty((0, 0))
+        best = {"best": float(gains.of([subset])[0]) / whole, "best_point": np.unique(subset).astype(float)}
+        generations.append(
+            structs.replace(generation, **best, population=nothing, new_points=nothing, new_scores=np.empty(0))
+        )
+        watch(generations[-1])
+
+    if not space or len(ranked) <= len(space) or not OPTIMIZERS[recipe.optimizer].tunes:
+        return Search((), {}, ())
+    budget = BUDGET if recipe.generations is None else Budget(BUDGET.population, recipe.generations)
+    budget = structs.replace(budget, population=recipe.population or budget.population)
+    optimizer = OPTIMIZERS[recipe.optimizer]
+    found = search(
+        optimizer, space, objective, budget, recipe.pa, recipe.seed, lambda g: record(g, subset_at(g.best_point))
+    )
+    end = generations[-1]
+    record(
+        structs.replace(end, number=end.number + 1), _swapped(gains, end.best_point.astype(int).tolist(), kept, most)
+    )
+    return Search((), {}, tuple(generations), found.stalled)
+
+
+def _swapped(gains: Gains, subset: list[int], kept: Subset, most: int) -> list[int]:
+    """With any empty place filled, and then one predictor swapped for another for as long as that gains."""
+    subset = forward(gains, subset, most)
+    while True:
+        options = [
+            subset,
+            *(forward(gains, [each for each in subset if each != out], most) for out in subset if out not in kept),
+        ]
+        scores = gains.of(options)
+        if scores.max() <= scores[0] + 1e-9:
+            return subset
+        subset = options[scores.argmax()]

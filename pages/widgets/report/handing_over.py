@@ -1,0 +1,85 @@
+"""The model for a colleague who has no Python, or the offer of one small enough for that."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.comparison import auc_gap, share_folds, small_for
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.language import _, speaking
+from cuckoo_triage.model.file import ModelFile
+from cuckoo_triage.reporting.formula.calculator import calculator
+from cuckoo_triage.reporting.formula.card import has_card, score_card
+from cuckoo_triage.reporting.formula.lookup import equation_to_hand_over
+from cuckoo_triage.reporting.formula.workbook import workbook
+from cuckoo_triage.reporting.text.wording import decimal, signed, with_interval
+from pages.shell.session import workspace
+from pages.widgets.patient.state import pick_run
+from pages.widgets.report.choices import report_language
+from pages.widgets.results.run import show_start_button
+from pages.widgets.shared.chart import offer
+from pages.widgets.shared.parts import of_runs
+from pages.widgets.shared.text import note, refusals, say
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def show_handing_over(run: Run) -> None:
+    if run.model.readable:
+        show_exports(workspace().file_of(run), report_language())
+    if run.recipe.learner != small_for(run.recipe).learner:
+        show_small_model(run)
+
+
+def show_exports(file: ModelFile, language: str) -> None:
+    def made(make: Callable[[ModelFile], bytes]) -> bytes:
+        with speaking(language):
+            return make(file)
+
+    with refusals():
+        equation = equation_to_hand_over(file.model)
+        say(
+            _(
+                "These work offline and without Python. They hold the model, its bands and its record, and no "
+                "patient's row."
+            )
+        )
+        look = {"icon": ":material/download:", "width": "content"}
+        with st.container(horizontal=True):
+            offer(
+                _("Calculator for a phone"),
+                partial(made, calculator),
+                "calculator.html",
+                "text/html",
+                "calculator",
+                **look,
+            )
+            offer(_("Workbook"), partial(made, workbook), "calculator.xlsx", XLSX, "workbook", **look)
+            if has_card(file.model, equation):
+                offer(_("Card to print"), partial(made, score_card), "card.html", "text/html", "card", **look)
+
+
+def show_small_model(run: Run) -> None:
+    wanted = small_for(run.recipe)
+    small = next((other for other in workspace().runs if other.recipe == wanted and share_folds(run, other)), None)
+    if small is None:
+        note(_("A points score of a few predictors fits on a card, and can be handed over as a calculator."))
+        about = _("Trains a points score on the same folds, to show what it costs in AUC.")
+        show_start_button(_("Make a small model"), [wanted], "small-model", about)
+        return
+    say(of_runs("small", [run, small], partial(_cost_sentence, run, small)))
+    st.button(_("Use the small model"), "use-small-model", on_click=pick_run, args=(small,))
+
+
+def _cost_sentence(run: Run, small: Run) -> str:
+    return _(
+        "A points score (predictors: {count}) has an AUC of {small}, against this model's {auc}: a difference of "
+        "{gap}.",
+        count=int((small.model.influence > 0).sum()),
+        small=decimal(auc_estimate(scored(small)).value),
+        auc=decimal(auc_estimate(scored(run)).value),
+        gap=with_interval(auc_gap(small, run), signed),
+    )

@@ -1,0 +1,41 @@
+"""The tab that shows a readable model itself."""
+
+import streamlit as st
+
+from cuckoo_triage.evaluation.run import Run
+from cuckoo_triage.language import _
+from cuckoo_triage.reporting.formula.nomogram import MOST_SCALES
+from cuckoo_triage.reporting.formula.specification import (
+    curved_predictors,
+    effect_charts,
+    nomograms,
+    specification_tables,
+)
+from pages.widgets.shared.chart import show_chart
+from pages.widgets.shared.parts import kept, of_runs, show_sheet, show_side_by_side
+from pages.widgets.shared.text import note, say
+
+
+def show_specification(run: Run) -> None:
+    sheets = of_runs(("specification", run.model.policy), [run], lambda: specification_tables(run))
+    if not sheets:
+        say(_("This model gives every patient the same risk, so there is nothing to hand over."))
+    elif sheets[0].name == "points":
+        show_side_by_side(sheets, "results")
+    else:
+        _show_effects(run)
+        for chart in (charts := of_runs("nomogram", [run], lambda: nomograms(run))):
+            show_chart(chart, "results-nomogram")
+        if not charts:
+            note(_("A nomogram is drawn for a model with one score and up to {most} predictors.", most=MOST_SCALES))
+        show_sheet(sheets[0], "results")
+        with st.expander(sheets[1].title, key="equation", on_change="rerun") as equation:
+            if equation.open:
+                show_sheet(sheets[1], "results")
+
+
+def _show_effects(run: Run) -> None:
+    if titles := dict(enumerate(of_runs("curved", [run], lambda: curved_predictors(run)))):
+        place = st.selectbox(_("Predictor"), width=320, **kept("results-effect", 0, titles))
+        (chart,) = of_runs(("effect", place), [run], lambda: effect_charts(run, range(place, place + 1)))
+        show_chart(chart, "results-effect-chart")

@@ -1,0 +1,71 @@
+"""A few predictors, chosen inside the folds."""
+
+import itertools
+
+import numpy as np
+import pytest
+from msgspec import structs
+
+from cuckoo_triage.errors import Refusal
+from cuckoo_triage.evaluation.nested import evaluate
+from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
+from cuckoo_triage.evaluation.scored import scored
+from cuckoo_triage.training.catalogue import OPTIMIZERS
+from cuckoo_triage.training.limits import check_recipe
+from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps.preparing import prepare
+from cuckoo_triage.training.subsets.gains import Gains
+from cuckoo_triage.training.subsets.parameters import candidate_parameters
+from cuckoo_triage.training.subsets.searching import search_subsets
+from cuckoo_triage.training.train import train
+from tests.cohorts import cohort_of
+from tests.readable import readable_cohort
+
+
+def used(recipe, cohort=None):
+    return {column.name for column in train(cohort or readable_cohort(), recipe).model.needed_inputs}
+
+
+@pytest.mark.parametrize("optimizer", [name for name, each in OPTIMIZERS.items() if each.tunes])
+def test_each_optimizer_ends_at_the_best_of_all_subsets(optimizer):
+    recipe = Recipe("additive", "none", optimizer, generations=3)
+    gains = Gains(prepare(readable_cohort(), recipe), True)
+    subsets = list(map(list, itertools.combinations(range(8), 3)))
+    found = search_subsets(gains, [], 3, recipe, lambda generation: None).generations
+    assert found[-1].best_point.tolist() == subsets[gains.of(subsets).argmax()]
+    assert (np.diff([each.best for each in found]) > -1e-9).all()
+
+
+@pytest.mark.parametrize("learner", ["svm", "points", "knn"])
+def test_any_learner_gets_the_predictors_that_matter_and_those_it_must_keep(learner):
+    recipe = Recipe(learner, "none", "none", max_predictors=5, inner_folds=2)
+    assert used(recipe) == {"age", "pulse", "lactate", "pain", "smoker"}
+    if learner != "points":  # where its points may round to 0
+        assert used(structs.replace(recipe, max_predictors=2, keep=("NOISE1",))) == {"noise1", "pulse"}
+
+
+def test_the_search_can_be_held_to_what_is_known_on_arrival():
+    cohort = readable_cohort()
+    later = tuple(structs.replace(c, stage="tests" if c.name == "pulse" else "arrival") for c in cohort.predictors)
+    recipe = Recipe("points", "none", "none", on_arrival=True, inner_folds=2)
+    assert "pulse" not in used(recipe, structs.replace(cohort, predictors=later))
+
+
+def test_a_score_chosen_from_noise_has_an_auc_of_about_a_half():
+    rng = np.random.default_rng(0)
+    cohort = cohort_of(rng.normal(size=(300, 60)), rng.integers(2, size=300))
+    auc = auc_estimate(scored(evaluate(cohort, Recipe("points", "none", folds=3, inner_folds=3, generations=5))))
+    assert auc.low < 0.5 < auc.high
+
+
+def test_recipes_that_cannot_be_met_are_refused():
+    with pytest.raises(Refusal, match="To keep 2"):
+        check_recipe(Recipe(max_predictors=1, keep=("age", "pulse")))
+    with pytest.raises(Refusal, match="puls"):
+        used(Recipe("points", keep=("puls",)))
+
+
+def test_parameters_are_counted_as_they_are_fitted():
+    # Six numbers, a flag, a category of three levels and one indicator of a blank; each curve has two bends.
+    counts = [candidate_parameters(readable_cohort(), Recipe(name)) for name in ("logistic", "additive", "points")]
+    assert counts == [10, 22, 21]

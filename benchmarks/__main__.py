@@ -16,6 +16,7 @@ PARTS = (
     "partial",
     "emergency",
     "elsewhere",
+    "small",
     "studies",
     "scaling",
     "reading",

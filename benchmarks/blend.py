@@ -3,9 +3,7 @@
 AUTOGLUON_PYTHON names a Python that has `autogluon.tabular[lightgbm,catboost]`.
 """
 
-import json
 import os
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,32 +11,21 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy
+from benchmarks.peers.asking import peer_result
 from cuckoo_triage.evaluation.nested import evaluate, warm_up
 from cuckoo_triage.evaluation.performance.bands import achievement
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.execution.running import run_all, started_pool
-from cuckoo_triage.metrics.auc import macro_auc
-from cuckoo_triage.training.catalogue import BLEND, LEARNERS
+from cuckoo_triage.training.catalogue import BLEND, LEARNERS, SMALL
 from cuckoo_triage.training.recipe import Recipe
 
 ENOUGH_EVENTS = 150
 
 
 def autogluon(name: str, run: Run) -> tuple[float, float]:
-    request = {
-        "file": str(Path(os.environ["CUCKOO_TRIAGE_COHORTS"], "tidy", f"{name}.csv")),
-        "outcome": OUTCOMES[name],
-        "observed": run.cohort.observed.tolist(),
-        "folds": run.fold_numbers.tolist(),
-    }
-    command = [os.environ["AUTOGLUON_PYTHON"], "-P", str(Path(__file__).with_name("autogluon_peer.py"))]
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, input=json.dumps(request), text=True, capture_output=True, env=environment)
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    answer = json.loads(done.stdout.splitlines()[-1])
-    return macro_auc(run.cohort.observed, np.array(answer["risks"])), answer["seconds"]
+    file = Path(os.environ["CUCKOO_TRIAGE_COHORTS"], "tidy", f"{name}.csv")
+    return peer_result(os.environ["AUTOGLUON_PYTHON"], "automl.py", run, file=str(file), outcome=OUTCOMES[name])
 
 
 def print_aucs(name: str, aucs: list[float]) -> None:
@@ -56,7 +43,7 @@ def main() -> None:
     print_row("AUC", [*OUTCOMES, "mean"])
     singles = {}
     with started_pool() as pool:
-        for learner in (name for name in LEARNERS if name != BLEND.learner):
+        for learner in (name for name in LEARNERS if name not in (BLEND.learner, SMALL.learner)):
             singles[learner] = run_all(pool, [(tidy(name), Recipe(learner)) for name in OUTCOMES])
             print_aucs(learner, [auc_of(run) for run in singles[learner]])
         cores = pool.size

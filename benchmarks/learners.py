@@ -20,7 +20,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 
 from benchmarks.cohorts import auc_of, print_row, timed_run
-from benchmarks.plain import INNER, preprocessing, scoring
+from benchmarks.peers.plain import INNER, preprocessing, scoring
 from cuckoo_triage.cohort.samples import SAMPLES
 from cuckoo_triage.evaluation.nested import plan
 from cuckoo_triage.evaluation.run import Run

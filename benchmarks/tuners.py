@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
 
 from benchmarks.cohorts import OUTCOMES, auc_of, print_row, tidy, timed_run
-from benchmarks.plain import INNER, preprocessing
+from benchmarks.peers.plain import INNER, preprocessing
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.running import started_pool

@@ -75,9 +75,16 @@ def bind(name: str, value: object, keep: Callable[[Any], None], look: Hashable =
         st.session_state[key] = value
     st.session_state.setdefault(BOUND, set()).add(key)
 
+    known = st.session_state.setdefault(f"{name}-known", {})
+    known.clear()
+    known[key] = value
+
     def keep_if_drawn() -> None:
-        if key in st.session_state.get(BEFORE_FAULT, {key}):
-            keep(st.session_state[key])
+        # After an interrupted drawing, Streamlit may report the value that it was given as a change.
+        given = st.session_state[key]
+        if key in st.session_state.get(BEFORE_FAULT, {key}) and (key not in known or known[key] != given):
+            known[key] = given
+            keep(given)
 
     return {"key": key, "on_change": keep_if_drawn}
 

@@ -4,27 +4,13 @@ import os
 import platform
 import subprocess
 import sys
+from pathlib import Path
 
-PARTS = (
-    "cuckoo",
-    "tuners",
-    "learners",
-    "blend",
-    "optimizers",
-    "soundness",
-    "coverage",
-    "partial",
-    "emergency",
-    "elsewhere",
-    "small",
-    "studies",
-    "scaling",
-    "reading",
-    "bedside",
-    "report",
-    "browser",
-    "spark",
-)
+PARTS = {
+    path.stem: path.parent.name
+    for kind in ("accuracy", "speed")
+    for path in sorted(Path(__file__).parent.glob(f"{kind}/*.py"))
+}
 
 
 def main() -> None:
@@ -35,7 +21,7 @@ def main() -> None:
     for part in sys.argv[1:] or PARTS:
         print(f"\n=== {part}", flush=True)
         # A process each, so that no part inherits another's workers, memory or loaded libraries.
-        if subprocess.run([sys.executable, "-m", f"benchmarks.{part}"]).returncode:
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{PARTS[part]}.{part}"]).returncode:
             failed.append(part)
     if failed:
         sys.exit(f"Did not finish: {', '.join(failed)}")

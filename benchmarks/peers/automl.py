@@ -1,4 +1,4 @@
-"""AutoGluon on given folds. It pins its own libraries, so `benchmarks.blend` runs this file in another environment.
+"""AutoGluon on given folds. It pins its own libraries, so this file runs in another environment.
 
 Five-fold bagging of LightGBM, CatBoost, two forests and a linear model, at most 25 s a fold on one core.
 """

@@ -7,8 +7,8 @@ import numpy as np
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.metrics.intervals import Z
-from cuckoo_triage.model.encoder import Encoder
 from cuckoo_triage.model.equation import Equation, Term, equation_of
+from cuckoo_triage.model.scoring.encoder import Encoder
 from cuckoo_triage.training.learners.additive import Basis, basis_of
 
 MOST_WEIGHTS = 3000  # beyond this, no intervals

@@ -8,12 +8,12 @@ from msgspec import Struct, structs
 from cuckoo_triage.cohort.codebook.derived import RULES
 from cuckoo_triage.cohort.cohort import Outcome
 from cuckoo_triage.errors import require
-from cuckoo_triage.model.encoder import TextScores
-from cuckoo_triage.model.ensemble import Ensemble
 from cuckoo_triage.model.made_up import made_up_patients
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.partial import RUNGS
 from cuckoo_triage.model.profile import PERCENTILES, Profile
+from cuckoo_triage.model.scoring.encoder import TextScores
+from cuckoo_triage.model.scoring.ensemble import Ensemble
 from cuckoo_triage.model.triage import Triage
 from cuckoo_triage.reading.column import Column
 

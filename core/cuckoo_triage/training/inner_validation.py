@@ -7,8 +7,8 @@ import numpy as np
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.metrics.auc import aucs
-from cuckoo_triage.model.encoder import TextScores
-from cuckoo_triage.model.ensemble import with_severity
+from cuckoo_triage.model.scoring.encoder import TextScores
+from cuckoo_triage.model.scoring.ensemble import with_severity
 from cuckoo_triage.search.driver import Objective, search
 from cuckoo_triage.search.history import Generation, Search
 from cuckoo_triage.training.catalogue import (

@@ -6,7 +6,7 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.metrics.levels import Urgency, steps_down
-from cuckoo_triage.model.scorers import log_probabilities
+from cuckoo_triage.model.scoring.scorers import log_probabilities
 
 
 def directions_of(classes: int, worst_first: Urgency) -> Floats:

@@ -8,10 +8,10 @@ from msgspec import Struct
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.language import Message, message
-from cuckoo_triage.model.encoder import Encoder
-from cuckoo_triage.model.ensemble import Ensemble, Fitted
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.model.profile import profile_of
+from cuckoo_triage.model.scoring.encoder import Encoder
+from cuckoo_triage.model.scoring.ensemble import Ensemble, Fitted
 from cuckoo_triage.model.triage import usual_policy
 from cuckoo_triage.search.history import Generation, Search
 from cuckoo_triage.search.space import Settings

@@ -8,7 +8,7 @@ from cuckoo_triage.metrics.intervals import count_patients
 from cuckoo_triage.metrics.levels import Urgency, concern_risks
 from cuckoo_triage.model.forecast import Forecast, stacked
 from cuckoo_triage.model.partial import Update, log_risks, rung_weights
-from cuckoo_triage.model.scorers import log_probabilities
+from cuckoo_triage.model.scoring.scorers import log_probabilities
 from cuckoo_triage.model.triage import Triage
 from cuckoo_triage.training.steps.calibrating import fit_triage, shares_of
 from cuckoo_triage.training.steps.hiding import ELSEWHERE, partial_thresholds, to_prevalence

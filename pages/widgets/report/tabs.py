@@ -10,11 +10,11 @@ from PIL import Image
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _, speaking
 from cuckoo_triage.reporting.document.command import CODEBOOK, repeat_command, shareable_codebook
-from cuckoo_triage.reporting.document.document import Bullets, Document, Heading, Paragraph
 from cuckoo_triage.reporting.document.plates import Plate
 from cuckoo_triage.reporting.document.report import Findings, plates_of, repeat_instructions
 from cuckoo_triage.reporting.printer.style import VECTORS, WIDTHS_MM, PrintStyle
 from cuckoo_triage.reporting.text.methods import write_methods
+from cuckoo_triage.reporting.typesetting.document import Bullets, Document, Heading, Paragraph
 from pages.shell.session import choice, workspace
 from pages.widgets.report.choices import findings_of, remembered, report_language
 from pages.widgets.shared.chart import offer, print_style, show_downloads

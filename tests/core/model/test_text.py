@@ -18,7 +18,7 @@ from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.model.bedside.assessment import assess
 from cuckoo_triage.model.bedside.batch import PARTLY_READ, score_table
 from cuckoo_triage.model.bedside.entries import read_entries
-from cuckoo_triage.model.text import count_pieces
+from cuckoo_triage.model.scoring.text import count_pieces
 from cuckoo_triage.model.triage import Band
 from cuckoo_triage.storage.model_file import read_model, write_model
 from cuckoo_triage.storage.plain import to_plain

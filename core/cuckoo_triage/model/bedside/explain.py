@@ -13,7 +13,7 @@ from cuckoo_triage.arrays import Flags, Floats
 from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.bedside.patient import Patient
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.model.text import without_term
+from cuckoo_triage.model.scoring.text import without_term
 from cuckoo_triage.reading.cells.passages import words_in
 
 MOST_EXACT = 8  # findings, for which every subset is scored

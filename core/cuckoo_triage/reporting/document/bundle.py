@@ -7,14 +7,14 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from cuckoo_triage.language import _
 from cuckoo_triage.reporting.document.command import CODEBOOK, repeat_command, shareable_codebook
-from cuckoo_triage.reporting.document.document import Document, headline
-from cuckoo_triage.reporting.document.html import to_html
 from cuckoo_triage.reporting.document.plates import Plate
 from cuckoo_triage.reporting.document.report import Findings, compose
-from cuckoo_triage.reporting.document.word import to_word
 from cuckoo_triage.reporting.printer.paper import lay_out, save
 from cuckoo_triage.reporting.printer.style import VECTORS, WIDTHS_MM, Format, PrintStyle
 from cuckoo_triage.reporting.tables.spreadsheets import to_csv, to_workbook
+from cuckoo_triage.reporting.typesetting.document import Document, headline
+from cuckoo_triage.reporting.typesetting.html import to_html
+from cuckoo_triage.reporting.typesetting.word import to_word
 
 Files = dict[str, bytes]
 Progress = Callable[[float, str], object]  # the share done, and what is being made

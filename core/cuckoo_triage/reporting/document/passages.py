@@ -5,9 +5,9 @@ from cuckoo_triage.evaluation.performance.reliability import reliability
 from cuckoo_triage.evaluation.scored import Scored
 from cuckoo_triage.language import _
 from cuckoo_triage.model.triage import Band
-from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text import sentences
 from cuckoo_triage.reporting.text.wording import class_phrase, percent, with_interval
+from cuckoo_triage.reporting.typesetting.document import Document
 
 
 def write_bands(document: Document, result: Scored) -> None:

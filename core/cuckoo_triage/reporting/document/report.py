@@ -17,7 +17,6 @@ from cuckoo_triage.evaluation.scored import scored
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.reporting.charts.flow import flow_chart
 from cuckoo_triage.reporting.document.command import CODEBOOK, repeat_command
-from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.document.exhibits import exhibits
 from cuckoo_triage.reporting.document.journal import for_a_journal
 from cuckoo_triage.reporting.document.passages import simulated_warning
@@ -34,6 +33,7 @@ from cuckoo_triage.reporting.text.comparing import comparison_sentences, experim
 from cuckoo_triage.reporting.text.methods import write_methods
 from cuckoo_triage.reporting.text.methods_preparation import sample_size_sentences
 from cuckoo_triage.reporting.text.wording import signed, whole, with_interval
+from cuckoo_triage.reporting.typesetting.document import Document
 from cuckoo_triage.training.catalogue import recipe_title
 
 

@@ -8,7 +8,6 @@ from cuckoo_triage.language import _, joined
 from cuckoo_triage.reading.spelling import listing
 from cuckoo_triage.reporting.comparators.sentences import added_value_sentences, contest_verdict
 from cuckoo_triage.reporting.document.command import MOST_LISTED
-from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.document.passages import calibration_findings, write_bands
 from cuckoo_triage.reporting.document.unplaced import Unplaced
 from cuckoo_triage.reporting.external.transport import transport_sentences
@@ -17,6 +16,7 @@ from cuckoo_triage.reporting.tables.levels import levels_sentence
 from cuckoo_triage.reporting.tables.stages import complete_case_sentence, stages_sentence
 from cuckoo_triage.reporting.tables.table_one import table_one, table_one_caption
 from cuckoo_triage.reporting.text.wording import whole
+from cuckoo_triage.reporting.typesetting.document import Document
 
 LONGEST_IN_MAIN = 45  # rows of odds ratios
 

@@ -13,7 +13,6 @@ from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.language import _
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.reporting.charts.risks import calibration_chart
-from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.document.exhibits import performance_exhibits
 from cuckoo_triage.reporting.document.journal import for_a_journal
 from cuckoo_triage.reporting.document.passages import calibration_findings, simulated_warning, write_bands
@@ -27,6 +26,7 @@ from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.text.answers import further_answers
 from cuckoo_triage.reporting.text.sentences import absent_classes
 from cuckoo_triage.reporting.text.wording import whole
+from cuckoo_triage.reporting.typesetting.document import Document
 
 Item = TypeVar("Item", bound=Sheet | Plate)
 

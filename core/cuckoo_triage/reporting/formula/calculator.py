@@ -10,9 +10,9 @@ import msgspec
 
 from cuckoo_triage.language import _
 from cuckoo_triage.model.file import ModelFile
-from cuckoo_triage.reporting.document.html import html_page, tag
 from cuckoo_triage.reporting.formula.lookup import Field, extreme_notice, implausible_notice, lookup_of, small_print
 from cuckoo_triage.reporting.patient.papers import simulated_notice
+from cuckoo_triage.reporting.typesetting.html import html_page, tag
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 STYLE = """

@@ -8,7 +8,6 @@ from cuckoo_triage.language import _, joined, message
 from cuckoo_triage.model.equation import Equation
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.reporting.document.html import html_page, tag
 from cuckoo_triage.reporting.document.plates import plate_of
 from cuckoo_triage.reporting.formula.items import items_of, value_label
 from cuckoo_triage.reporting.formula.lookup import equation_to_hand_over, small_print
@@ -18,6 +17,7 @@ from cuckoo_triage.reporting.patient.papers import simulated_notice
 from cuckoo_triage.reporting.printer.style import PrintStyle
 from cuckoo_triage.reporting.text.scripts import letters
 from cuckoo_triage.reporting.text.wording import band_name, percent
+from cuckoo_triage.reporting.typesetting.html import html_page, tag
 
 LETTERS = 32  # across the table of points
 ROOM = 560  # the points of type that fit down the page, over all the lines of its longer table

@@ -10,11 +10,11 @@ from cuckoo_triage.evaluation.performance.subgroups import FEWEST_SHOWN
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _, joined
 from cuckoo_triage.metrics.intervals import Estimate
-from cuckoo_triage.model.encoder import FARTHEST
 from cuckoo_triage.model.equation import Equation, prediction_at
 from cuckoo_triage.model.file import ModelFile
 from cuckoo_triage.model.model import Model
-from cuckoo_triage.model.scorers import CUBE
+from cuckoo_triage.model.scoring.encoder import FARTHEST
+from cuckoo_triage.model.scoring.scorers import CUBE
 from cuckoo_triage.reporting.formula.items import Item, items_of, score_names, value_label
 from cuckoo_triage.reporting.sheet import Sheet
 from cuckoo_triage.reporting.text.wording import band_name, class_phrase, distinct, percent, whole, with_interval

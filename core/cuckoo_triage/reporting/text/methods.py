@@ -10,7 +10,6 @@ from cuckoo_triage.metrics.intervals import repeats
 from cuckoo_triage.model.bedside.batch import PROVISIONAL
 from cuckoo_triage.model.triage import LIKELY, MARGIN, NEVER_RULED_OUT
 from cuckoo_triage.reporting.comparators.sentences import method_sentence
-from cuckoo_triage.reporting.document.document import Document
 from cuckoo_triage.reporting.text.methods_learning import imbalance, learners, listed, selection, spread, tuning
 from cuckoo_triage.reporting.text.methods_preparation import (
     missing_sentences,
@@ -20,6 +19,7 @@ from cuckoo_triage.reporting.text.methods_preparation import (
     sample_size_sentences,
 )
 from cuckoo_triage.reporting.text.wording import decision_sentence, percent, whole
+from cuckoo_triage.reporting.typesetting.document import Document
 from cuckoo_triage.training.steps.projecting import WITHIN_EDGE
 
 

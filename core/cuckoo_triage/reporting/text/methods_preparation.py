@@ -6,7 +6,7 @@ from cuckoo_triage.cohort.checks.sample_size import CAUTIOUS_R2, minimum_patient
 from cuckoo_triage.cohort.checks.size_checks import class_patients
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.language import _
-from cuckoo_triage.model.encoder import FARTHEST
+from cuckoo_triage.model.scoring.encoder import FARTHEST
 from cuckoo_triage.reading.column import MAX_LEVELS
 from cuckoo_triage.reporting.text.methods_learning import listed
 from cuckoo_triage.reporting.text.wording import class_phrase, percent, quoted, whole

@@ -10,10 +10,10 @@ from cuckoo_triage.cohort.gaps import Gaps
 from cuckoo_triage.evaluation.designs.design import design_of_folds
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.untested import without_untested_bands
-from cuckoo_triage.model.ensemble import Ensemble
 from cuckoo_triage.model.forecast import complete
 from cuckoo_triage.model.partial import RUNGS
 from cuckoo_triage.model.profile import Profile
+from cuckoo_triage.model.scoring.ensemble import Ensemble
 from cuckoo_triage.model.triage import NEVER_RULED_OUT, Band
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.storage.model_checks import check_learner

@@ -8,7 +8,7 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.language import Message
-from cuckoo_triage.model.scorers import Scorer
+from cuckoo_triage.model.scoring.scorers import Scorer
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings, Space
 from cuckoo_triage.training.steps.resampling import TrainingSet

@@ -7,7 +7,7 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.language import message
-from cuckoo_triage.model.scorers import Trees
+from cuckoo_triage.model.scoring.scorers import Trees
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.learners.contract import CandidateScorer, Context, Estimator, Learner, Setting

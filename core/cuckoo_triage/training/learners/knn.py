@@ -4,7 +4,7 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.language import message
-from cuckoo_triage.model.scorers import Neighbours, log_shares, squared_distances
+from cuckoo_triage.model.scoring.scorers import Neighbours, log_shares, squared_distances
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.learners.contract import CandidateScorer, Context, Estimator, Learner, Setting

@@ -1,7 +1,7 @@
 """Logistic regression with a ridge penalty (le Cessie and van Houwelingen, 1992)."""
 
 from cuckoo_triage.language import message
-from cuckoo_triage.model.scorers import Network
+from cuckoo_triage.model.scoring.scorers import Network
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Setting

@@ -1,7 +1,7 @@
 """A network with one hidden layer, its gradients by back-propagation (Rumelhart et al., 1986)."""
 
 from cuckoo_triage.language import message
-from cuckoo_triage.model.scorers import Network
+from cuckoo_triage.model.scoring.scorers import Network
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Setting

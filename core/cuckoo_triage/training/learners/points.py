@@ -12,8 +12,8 @@ import numpy as np
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.language import message
 from cuckoo_triage.metrics.regression import bends
-from cuckoo_triage.model.encoder import FARTHEST, NUMBER, Encoder
-from cuckoo_triage.model.scorers import Curves, Points
+from cuckoo_triage.model.scoring.encoder import FARTHEST, NUMBER, Encoder
+from cuckoo_triage.model.scoring.scorers import Curves, Points
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Settings
 from cuckoo_triage.training.learners import additive

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.language import message
-from cuckoo_triage.model.scorers import Kernel, class_pairs, narrowest_wins, rbf, squared_distances
+from cuckoo_triage.model.scoring.scorers import Kernel, class_pairs, narrowest_wins, rbf, squared_distances
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.folds import subsample

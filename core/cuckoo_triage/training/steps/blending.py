@@ -3,8 +3,8 @@
 import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
-from cuckoo_triage.model.encoder import Encoder
-from cuckoo_triage.model.ensemble import Ensemble, Fitted, Member, mixture
+from cuckoo_triage.model.scoring.encoder import Encoder
+from cuckoo_triage.model.scoring.ensemble import Ensemble, Fitted, Member, mixture
 from cuckoo_triage.training.steps.calibrating import calibrate
 
 PRIOR_PATIENTS = 3  # credited to each learner before the evidence

@@ -4,8 +4,8 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.metrics.levels import Urgency, cases_of, concern_risks
-from cuckoo_triage.model.ensemble import Calibration
-from cuckoo_triage.model.scorers import log_probabilities
+from cuckoo_triage.model.scoring.ensemble import Calibration
+from cuckoo_triage.model.scoring.scorers import log_probabilities
 from cuckoo_triage.model.triage import Triage
 
 # Gaussian priors on weights for standardised scores. The first only keeps perfect separation finite.

@@ -3,7 +3,17 @@
 import numpy as np
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.model.encoder import BLANK, FLAG, LEVEL, NUMBER, TEXT, Encoder, TextScores, rescale, yeo_johnson
+from cuckoo_triage.model.scoring.encoder import (
+    BLANK,
+    FLAG,
+    LEVEL,
+    NUMBER,
+    TEXT,
+    Encoder,
+    TextScores,
+    rescale,
+    yeo_johnson,
+)
 from cuckoo_triage.reading.column import MAX_LEVELS, Column
 from cuckoo_triage.reading.lexicon.answers import grades
 

@@ -8,9 +8,9 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.metrics.levels import Urgency, cases_of, concern_risks
-from cuckoo_triage.model.ensemble import Calibration, Ensemble
 from cuckoo_triage.model.partial import FLOOR, TAIL, Ladder, PartialScores, partial_scores, rung_weights
 from cuckoo_triage.model.projection import Projection
+from cuckoo_triage.model.scoring.ensemble import Calibration, Ensemble
 from cuckoo_triage.training.folds import subsample
 from cuckoo_triage.training.steps.calibrating import calibrate
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.model.ensemble import Ensemble
+from cuckoo_triage.model.scoring.ensemble import Ensemble
 from cuckoo_triage.training.folds import subsample
 
 SCORED_ROWS = 12_000  # over all predictors together

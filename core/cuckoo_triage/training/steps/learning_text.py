@@ -7,8 +7,8 @@ from msgspec import structs
 
 from cuckoo_triage.arrays import Floats, Ints
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.model.encoder import TextScores
-from cuckoo_triage.model.text import Counts, TextModel, Vocabulary, count_pieces
+from cuckoo_triage.model.scoring.encoder import TextScores
+from cuckoo_triage.model.scoring.text import Counts, TextModel, Vocabulary, count_pieces
 from cuckoo_triage.training.softmax import fit_softmax
 from cuckoo_triage.training.steps.calibrating import calibrate
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cuckoo_triage.arrays import Floats
-from cuckoo_triage.model.ensemble import Ensemble
 from cuckoo_triage.model.partial import centred_logs
 from cuckoo_triage.model.projection import Projection
+from cuckoo_triage.model.scoring.ensemble import Ensemble
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 3000, 600, 600_000
 MOST_FACTORS = 32

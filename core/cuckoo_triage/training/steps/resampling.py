@@ -8,7 +8,7 @@ import numpy as np
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.metrics.levels import Urgency
-from cuckoo_triage.model.encoder import Encoder
+from cuckoo_triage.model.scoring.encoder import Encoder
 
 NEIGHBOURS = 5
 BAGS = 10

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cuckoo_triage.cohort.cohort import Cohort
-from cuckoo_triage.model.encoder import LEVEL
+from cuckoo_triage.model.scoring.encoder import LEVEL
 from cuckoo_triage.training.catalogue import tuned_learner
 from cuckoo_triage.training.learners.additive import WIGGLES, basis_of
 from cuckoo_triage.training.recipe import Recipe

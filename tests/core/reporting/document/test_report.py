@@ -20,7 +20,18 @@ from cuckoo_triage.model.bedside.explain import explain
 from cuckoo_triage.model.bedside.patient import patient_of
 from cuckoo_triage.reporting.charts import cohort as cohort_charts
 from cuckoo_triage.reporting.charts.resampling import resampling_exhibits
-from cuckoo_triage.reporting.document.document import (
+from cuckoo_triage.reporting.document.journal import FORMAL
+from cuckoo_triage.reporting.document.plates import plate_of
+from cuckoo_triage.reporting.document.report import Findings, compose, plates_of
+from cuckoo_triage.reporting.patient.charts import contribution_chart, what_if_chart
+from cuckoo_triage.reporting.printer.paper import lay_out
+from cuckoo_triage.reporting.printer.style import PrintStyle
+from cuckoo_triage.reporting.sheet import Sheet
+from cuckoo_triage.reporting.text.methods import write_methods
+from cuckoo_triage.reporting.text.scripts import letters
+from cuckoo_triage.reporting.text.wording import with_interval
+from cuckoo_triage.reporting.theme import wrapped
+from cuckoo_triage.reporting.typesetting.document import (
     LETTERS_ACROSS,
     PADDING,
     Bullets,
@@ -31,18 +42,7 @@ from cuckoo_triage.reporting.document.document import (
     Paragraph,
     column_shares,
 )
-from cuckoo_triage.reporting.document.journal import FORMAL
-from cuckoo_triage.reporting.document.plates import plate_of
-from cuckoo_triage.reporting.document.report import Findings, compose, plates_of
-from cuckoo_triage.reporting.document.word import to_word
-from cuckoo_triage.reporting.patient.charts import contribution_chart, what_if_chart
-from cuckoo_triage.reporting.printer.paper import lay_out
-from cuckoo_triage.reporting.printer.style import PrintStyle
-from cuckoo_triage.reporting.sheet import Sheet
-from cuckoo_triage.reporting.text.methods import write_methods
-from cuckoo_triage.reporting.text.scripts import letters
-from cuckoo_triage.reporting.text.wording import with_interval
-from cuckoo_triage.reporting.theme import wrapped
+from cuckoo_triage.reporting.typesetting.word import to_word
 from cuckoo_triage.training.recipe import Bound, Recipe
 from tests.cohorts import simulated_cohort
 from tests.core.reporting.printer.checks import faults

@@ -16,8 +16,8 @@ from cuckoo_triage.evaluation.effects import effects_of
 from cuckoo_triage.evaluation.external.second_cohort import local_cohort
 from cuckoo_triage.evaluation.external.updated import updated
 from cuckoo_triage.language import speaking
-from cuckoo_triage.model.ensemble import Calibration
 from cuckoo_triage.model.equation import equation_of
+from cuckoo_triage.model.scoring.ensemble import Calibration
 from cuckoo_triage.reporting.formula.calculator import calculator
 from cuckoo_triage.reporting.formula.items import items_of
 from cuckoo_triage.reporting.formula.specification import effect_charts, nomograms

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from cuckoo_triage.metrics.auc import macro_auc
-from cuckoo_triage.model.scorers import LEAST_SHARE, BaseScorer
+from cuckoo_triage.model.scoring.scorers import LEAST_SHARE, BaseScorer
 from cuckoo_triage.training.catalogue import BLEND, LEARNERS, holds_rows, members_of
 from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context, Learner

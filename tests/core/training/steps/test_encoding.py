@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from cuckoo_triage.model.encoder import FARTHEST, yeo_johnson
+from cuckoo_triage.model.scoring.encoder import FARTHEST, yeo_johnson
 from cuckoo_triage.reading.column import Column
 from cuckoo_triage.training.steps.encoding import fit_encoder
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from imblearn.under_sampling import NeighbourhoodCleaningRule
 
-from cuckoo_triage.model.encoder import LEVEL
+from cuckoo_triage.model.scoring.encoder import LEVEL
 from cuckoo_triage.training.preview import resampling_preview
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.preparing import inner_fold, prepare

@@ -21,7 +21,7 @@ from cuckoo_triage.cohort.samples import SAMPLES
 from cuckoo_triage.evaluation.nested import plan
 from cuckoo_triage.execution.running import started_pool
 from cuckoo_triage.metrics.auc import macro_auc
-from cuckoo_triage.model.scorers import narrowest_wins
+from cuckoo_triage.model.scoring.scorers import narrowest_wins
 from cuckoo_triage.search.space import Settings
 from cuckoo_triage.training.catalogue import PRESETS, space_of
 from cuckoo_triage.training.folds import assign_folds

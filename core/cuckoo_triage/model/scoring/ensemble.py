@@ -5,8 +5,8 @@ from msgspec import Struct, structs
 
 from cuckoo_triage.arrays import Floats, are_indices
 from cuckoo_triage.errors import require
-from cuckoo_triage.model.encoder import TEXT, Encoder, TextScores
-from cuckoo_triage.model.scorers import Scorer, log_probabilities
+from cuckoo_triage.model.scoring.encoder import TEXT, Encoder, TextScores
+from cuckoo_triage.model.scoring.scorers import Scorer, log_probabilities
 
 BLOCK = 512  # rows at a time, so that a kernel matrix stays small
 

@@ -10,7 +10,8 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 
 from cuckoo_triage.language import language_tag
-from cuckoo_triage.reporting.document.document import (
+from cuckoo_triage.reporting.printer.lettering import CHINESE_FONT, WIDE
+from cuckoo_triage.reporting.typesetting.document import (
     TEXT_WIDTH_MM,
     Block,
     Bullets,
@@ -24,7 +25,6 @@ from cuckoo_triage.reporting.document.document import (
     headline,
     legible,
 )
-from cuckoo_triage.reporting.printer.lettering import CHINESE_FONT, WIDE
 
 POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 STYLE = """

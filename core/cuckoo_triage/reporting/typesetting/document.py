@@ -1,4 +1,4 @@
-"""A report as plain content, which `document_word` and `document_html` each set in type."""
+"""A report as plain content, which `word` and `html` each set in type."""
 
 import math
 import re

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from cuckoo_triage.arrays import Flags, Floats
-from cuckoo_triage.model.encoder import TextScores
+from cuckoo_triage.model.scoring.encoder import TextScores
 from cuckoo_triage.reading.cells.passages import HAN, words_in
 
 LEAST_FAMILIAR = 0.5  # of a word's pieces

@@ -13,7 +13,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import _Cell
 
-from cuckoo_triage.reporting.document.document import (
+from cuckoo_triage.reporting.typesetting.document import (
     TEXT_WIDTH_MM,
     Block,
     Bullets,

@@ -176,7 +176,7 @@ class Trees(BaseScorer, frozen=True, tag="trees"):
     start: Floats
 
     def total(self, features: Floats) -> Floats:
-        from cuckoo_triage.model.tree_walk import add_leaves
+        from cuckoo_triage.model.scoring.tree_walk import add_leaves
 
         # scikit-learn's forests compare in single precision.
         rows = np.ascontiguousarray(features.astype(np.float32) if self.kind == "forest" else features, np.float64)

@@ -1,0 +1,1 @@
+"""From a complete patient's values to calibrated risks."""

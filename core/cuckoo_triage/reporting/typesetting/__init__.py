@@ -1,0 +1,1 @@
+"""A document as plain content, and that content in Word and HTML."""

@@ -25,7 +25,7 @@ def test_one_click_runs_a_study_and_shows_its_tables(work, open_page, monkeypatc
     def cheaply(cohort, seed):
         for each in study.planned(cohort, seed):
             budget = {"population": 4, "generations": 1} if each.recipe.generations else {}
-            quick = {"learner": "knn", "select": "none"} if each.recipe.learner == "forest" else {}
+            quick = {"learner": "knn"} if each.recipe.learner == "forest" else {}
             yield structs.replace(each, recipe=structs.replace(each.recipe, folds=2, inner_folds=2, **budget | quick))
 
     monkeypatch.setitem(REPLICATIONS, name, structs.replace(study, planned=cheaply))

@@ -104,7 +104,7 @@ class Cluster:
         """Whether there is any executor. Spark lists the driver among them."""
         try:
             self.slots = context.defaultParallelism
-            return context._jsc.sc().isLocal() or len(context.statusTracker().getExecutorInfos()) > 1
+            return (inner := context._jsc.sc()).isLocal() or len(inner.statusTracker().getExecutorInfos()) > 1
         except Exception:  # the context has stopped, which its job reports
             return False
 

@@ -1,12 +1,12 @@
 """The compiled walk from each tree's root to a leaf. Indices are trusted: `Ensemble.check` vouches for them."""
 
 import numpy as np
-from numba import njit
 
 from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.compiling import compiler
 
 
-@njit(cache=True, nogil=True)
+@compiler()
 def add_leaves(rows: Floats, roots: Ints, features: Ints, thresholds: Floats, children: Ints, leaves: Floats) -> Floats:
     totals = np.zeros((len(rows), leaves.shape[1]))
     for root in roots:

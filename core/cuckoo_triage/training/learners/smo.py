@@ -10,9 +10,9 @@ is computed when it is first needed, and each candidate starts from the solution
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from cuckoo_triage.arrays import Floats
+from cuckoo_triage.compiling import compiler
 
 TOLERANCE = 1e-3  # as in SVC
 ROUNDING = 1e-10  # a multiplier this near to a bound, as a share of it, is at the bound
@@ -26,10 +26,10 @@ LANES = 16  # rows are padded to whole vectors
 Array = np.ndarray
 f32 = np.float32
 i32 = np.int32
-OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-compiled = njit(**OPTIONS)
+OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
+compiled = compiler(**OPTIONS)
 # For the inner loops, which allocate nothing: counting references to their arrays costs a quarter of the time.
-compiled_bare = njit(**OPTIONS, _nrt=False)  # type: ignore[call-overload]
+compiled_bare = compiler(**OPTIONS, _nrt=False)
 
 
 class PairSolver:

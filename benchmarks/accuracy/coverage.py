@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.evaluation.nested import evaluate
 from cuckoo_triage.evaluation.performance.discrimination import auc_estimate
-from cuckoo_triage.evaluation.scored import scored, scored_by
+from cuckoo_triage.evaluation.scored import Scored, scored
 from cuckoo_triage.metrics.intervals import Estimate
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.training.recipe import Recipe
@@ -62,6 +62,10 @@ def true_auc(model: Model, setting: Setting, seed: int, patients: int = FRESH_PA
     fresh = draw(setting._replace(visits=1), 10**6 + seed, patients // sum(setting.counts))
     risks = model.ensemble.risks(fresh.values)
     return float(roc_auc_score(fresh.observed, risks[:, 1] if risks.shape[1] == 2 else risks, multi_class="ovr"))
+
+
+def scored_by(model: Model, cohort: Cohort) -> Scored:
+    return Scored(cohort, model.predict(cohort.values), model)
 
 
 def holds(interval: Estimate, truth: float) -> bool:

@@ -1,6 +1,7 @@
 """Partly known patients, out of fold, against a model retrained on the columns that are known.
 
-`python -m benchmarks.accuracy.partial [LEARNER]...`; the default is the SVM. The known columns keep the cohort's own blanks.
+`python -m benchmarks.accuracy.partial [LEARNER]...`; the default is the SVM.
+The known columns keep the cohort's own blanks.
 """
 
 import sys

@@ -26,7 +26,7 @@ from cuckoo_triage.search.space import Settings
 from cuckoo_triage.training.catalogue import PRESETS, space_of
 from cuckoo_triage.training.folds import assign_folds
 from cuckoo_triage.training.recipe import Recipe
-from cuckoo_triage.training.steps.preparing import split
+from cuckoo_triage.training.steps.preparing import inner_fold
 
 RECIPE = PRESETS["chest_pain"].recipe
 PEER_CANDIDATES = 175  # 25 nests and 3 generations
@@ -38,7 +38,7 @@ class InnerFolds(Problem):
         space = space_of(RECIPE)
         super().__init__(2, np.log2([axis.low for axis in space]), np.log2([axis.high for axis in space]))
         folds = assign_folds(cohort, RECIPE.inner_folds, RECIPE.seed)
-        splits = [split(cohort, RECIPE, folds == fold) for fold in range(RECIPE.inner_folds)]
+        splits = [inner_fold(cohort, RECIPE, folds == fold) for fold in range(RECIPE.inner_folds)]
         self.folds = [(part.prepared.real, part.features, part.observed) for part in splits]
 
     def _evaluate(self, x: Floats) -> float:

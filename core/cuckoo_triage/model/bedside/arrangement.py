@@ -1,5 +1,7 @@
 """The order of the form's fields, and finding one by what a clinician would type."""
 
+from functools import lru_cache
+
 from cuckoo_triage.model.bedside.advice import by_influence
 from cuckoo_triage.model.model import Model
 from cuckoo_triage.reading.column import Column
@@ -34,11 +36,15 @@ def is_found(search: str, column: Column) -> bool:
 
 
 def _rank(column: Column) -> int:
-    names = (column.name, column.label)
     if (column.role, column.kind) == ("predictor", "text"):
         return -1
+    return _rank_of_names((column.name, column.label), column.kind == "number")
+
+
+@lru_cache(4096)  # the form asks on every keystroke
+def _rank_of_names(names: tuple[str, str], is_number: bool) -> int:
     if any(map(names_age, names)):
         return 0
     if any(map(names_sex, names)):
         return 1
-    return 2 if column.kind == "number" and any(measure.is_vital for measure in measures_mentioned(*names)) else OTHER
+    return 2 if is_number and any(measure.is_vital for measure in measures_mentioned(*names)) else OTHER

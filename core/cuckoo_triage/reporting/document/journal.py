@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from cuckoo_triage.language import message, reworded
 
 FORMAL = {
+    "False alarms (1 − specificity)": message("1 − specificity"),
     "Cases found (sensitivity)": message("Sensitivity"),
     "Cases missed (miss rate)": message("False-negative rate"),
     "Others cleared (specificity)": message("Specificity"),

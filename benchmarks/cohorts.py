@@ -63,10 +63,13 @@ def print_row(name: str, values: Sequence[float | str], places: int = 3) -> None
     print(f"{name:<24}", *cells, flush=True)
 
 
+def seconds_of(*arguments: object) -> float:
+    """`cuckoo-triage`, from start to exit."""
+    command, started = [Path(sys.executable).with_name("cuckoo-triage"), *arguments], time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
 def command_seconds(*options: object) -> float:
-    """`cuckoo-triage evaluate`, from start to exit."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [Path(sys.executable).with_name("cuckoo-triage"), "evaluate", *options, "--out", folder]
-        started = time.perf_counter()
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
-        return time.perf_counter() - started
+        return seconds_of("evaluate", *options, "--out", folder)

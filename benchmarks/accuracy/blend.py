@@ -33,7 +33,7 @@ def print_aucs(name: str, aucs: list[float]) -> None:
 
 
 def print_rule_out(runs: tuple[Run, ...]) -> None:
-    print(f"Sensitivity of the 95% rule-out, default run, classes with {ENOUGH_EVENTS} events or more (target 0.92)")
+    print(f"Sensitivity of the 95% rule-out, default run, classes with {ENOUGH_EVENTS} events or more")
     for name, run in zip(OUTCOMES, runs, strict=True):
         concerns = [c for c in run.cohort.outcome.concerns if run.cohort.class_counts[c] >= ENOUGH_EVENTS]
         print_row(name, [achievement(scored(run), concern).rule_out_sensitivity.value for concern in concerns])
@@ -61,7 +61,7 @@ def main() -> None:
     with ThreadPoolExecutor(cores) as threads:
         theirs, their_seconds = zip(*threads.map(autogluon, OUTCOMES, blends), strict=True)
     print_aucs("AutoGluon", list(theirs))
-    print(f"AutoGluon took {sum(their_seconds):.0f} CPU-seconds, {sum(their_seconds) / seconds:.1f} times (target 2)")
+    print(f"AutoGluon took {sum(their_seconds):.0f} CPU-seconds, {sum(their_seconds) / seconds:.1f} times")
 
 
 if __name__ == "__main__":

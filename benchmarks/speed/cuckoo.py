@@ -14,12 +14,13 @@ from niapy.problems import Problem
 from niapy.task import Task
 from sklearn.svm import SVC
 
-from benchmarks.cohorts import auc_of, timed_run
+from benchmarks.cohorts import auc_of, command_seconds, timed_run
 from cuckoo_triage.arrays import Floats
 from cuckoo_triage.cohort.cohort import Cohort
 from cuckoo_triage.cohort.samples import SAMPLES
 from cuckoo_triage.evaluation.nested import plan
 from cuckoo_triage.execution.running import started_pool
+from cuckoo_triage.installation import SAMPLE_DATA
 from cuckoo_triage.metrics.auc import macro_auc
 from cuckoo_triage.model.scoring.scorers import narrowest_wins
 from cuckoo_triage.search.space import Settings
@@ -65,6 +66,9 @@ def main() -> None:
         default, default_seconds = timed_run(pool, cohort, Recipe())
         run, seconds = timed_run(pool, cohort, RECIPE)
         cores = pool.size
+    file, codebook = SAMPLE_DATA / "chest_pain.csv", SAMPLE_DATA / "chest_pain.codebook.csv"
+    search = "--resampling", RECIPE.resampling, "--population", RECIPE.population, "--generations", RECIPE.generations
+    whole = command_seconds(file, "--outcome", "diagnosis", "--codebook", codebook, *search)
     parts = [task.training_cohort for task in plan(cohort, RECIPE, run.design)]
     chosen = [training.search.chosen for training in run.trainings]
     each = Parallel(cores)(delayed(peer_seconds)(*pair) for pair in zip(parts, chosen, strict=True))
@@ -72,7 +76,8 @@ def main() -> None:
     print(f"Default run: {default_seconds:.1f} s, {default.candidates:,} candidates, AUC {auc_of(default):.3f}")
     print(f"25 x 200 on {cores} cores: {seconds:.1f} s, {run.candidates:,} candidates, {run.fits:,} fits")
     print(f"NiaPy with SVC, scaled from {PEER_CANDIDATES} candidates: {scaled:.0f} s, {scaled / seconds:.0f} times")
-    print(f"The same, priced at the optimum: {at_optimum:.0f} s, {at_optimum / seconds:.0f} times (target 300)")
+    print(f"The same, priced at the optimum: {at_optimum:.0f} s, {at_optimum / seconds:.0f} times")
+    print(f"The whole command: {whole:.1f} s, {scaled / whole:.0f} and {at_optimum / whole:.0f} times")
 
 
 if __name__ == "__main__":

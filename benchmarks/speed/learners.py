@@ -26,14 +26,15 @@ from cuckoo_triage.evaluation.nested import plan
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.execution.running import started_pool
 from cuckoo_triage.metrics.auc import macro_auc
-from cuckoo_triage.training.learners import boosting, forest, network
+from cuckoo_triage.training.learners import network
+from cuckoo_triage.training.learners.trees import boosting, forest
 from cuckoo_triage.training.recipe import Recipe
 
 ESTIMATORS = {
     "logistic": LogisticRegression(max_iter=200),
     "knn": KNeighborsClassifier(),
     "network": MLPClassifier(activation="tanh", solver="lbfgs", max_iter=network.ITERATIONS),
-    "forest": RandomForestClassifier(forest.CANDIDATE_TREES, criterion="entropy"),
+    "forest": RandomForestClassifier(forest.CANDIDATE_TREES),
     "boosting": HistGradientBoostingClassifier(
         learning_rate=boosting.RATE, min_samples_leaf=10, l2_regularization=3, max_features=0.3, max_bins=63
     ),

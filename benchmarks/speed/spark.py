@@ -22,8 +22,8 @@ from cuckoo_triage.execution.cluster import Cluster
 from cuckoo_triage.execution.pool import Pool
 from cuckoo_triage.execution.running import run_on, started_pool
 from cuckoo_triage.execution.spark import SparkBackend
-from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context
+from cuckoo_triage.training.learners.trees import forest
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.resampling import TrainingSet
 from tests.cohorts import cohort_of
@@ -58,7 +58,7 @@ def compare_forests(cluster: Cluster, size: int) -> str:
 
     def ours() -> tuple[float, Floats]:
         seconds, fitted = timed(lambda: forest.fit(sample, forest.FOREST.standard, Context(0, size > forest.MOST_ROWS)))
-        return seconds, fitted.predict_proba(unseen)[:, 1]
+        return seconds, forest.export(fitted, sample).total(unseen)[:, 1]
 
     alone = ours()
     with parallel_config(backend=SparkBackend(cluster, lambda: True)):
@@ -83,9 +83,7 @@ def mllib(cluster: Cluster, values: Floats, observed: Ints, unseen: Floats) -> t
     training = frame(values, observed).cache()
     training.count()
     share = min(forest.MOST_ROWS / len(values), 1.0)
-    learner = RandomForestClassifier(
-        numTrees=forest.TREES, maxDepth=10, impurity="entropy", subsamplingRate=share, seed=0
-    )
+    learner = RandomForestClassifier(numTrees=forest.TREES, maxDepth=10, subsamplingRate=share, seed=0)
     seconds, model = timed(lambda: learner.fit(training))
     scored = model.transform(frame(unseen, np.zeros(len(unseen), np.int64))).select("probability").collect()
     training.unpersist()

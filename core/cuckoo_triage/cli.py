@@ -1,7 +1,9 @@
 """The command line: reads the arguments, and turns a Refusal into one message and exit status 2."""
 
 import argparse
+import atexit
 import contextlib
+import gc
 import os
 import sys
 from functools import partial
@@ -28,6 +30,7 @@ def main(argv: list[str] | None = None) -> int:
             if options.command is None:
                 _open_dashboard(options)
             else:
+                _collect_seldom()
                 import_module(f"cuckoo_triage.commands.{options.command}").run(options)
         except Refusal as refusal:
             tell(f"cuckoo-triage: {refusal.reason}")
@@ -37,6 +40,12 @@ def main(argv: list[str] | None = None) -> int:
         except BrokenPipeError:  # as under `| head`; without this, Python complains again on its way out
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _collect_seldom() -> None:
+    """A command is brief, and would spend a tenth of its time searching its libraries for garbage."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _open_dashboard(options: argparse.Namespace) -> None:

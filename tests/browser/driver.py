@@ -101,9 +101,15 @@ def give_file(page, uploader, name, content):
 
 def pick(page, key, option):
     """Chooses an option in the select box whose key starts so."""
-    page.locator(f'[class*="st-key-{key}"] input').click()
-    page.get_by_role("option", name=option, exact=True).click()
-    settle(page)
+    from playwright.sync_api import TimeoutError
+
+    for patience in (2_000, 5_000, 60_000):  # a scroll or a drawing that ends late closes the list
+        page.locator(f'[class*="st-key-{key}"] input').click()
+        with contextlib.suppress(TimeoutError):
+            page.get_by_role("option", name=option, exact=True).click(timeout=patience)
+            return settle(page)
+        page.locator(f'[class*="st-key-{key}"] input').blur()
+    raise AssertionError(f"{key} never offered {option}")
 
 
 def train_now(page):

@@ -32,7 +32,8 @@ from cuckoo_triage.training.subsets.searching import allowed_predictors
 from cuckoo_triage.training.train import Trained, train
 
 FINAL = 0
-LIBRARIES = ("cuckoo-triage", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "numba")
+PRODUCT = "cuckoo-triage"
+LIBRARIES = (PRODUCT, "scikit-learn", "imbalanced-learn", "numpy", "scipy", "numba")
 
 
 class Task(Struct, frozen=True):
@@ -96,7 +97,7 @@ def assemble(cohort: Cohort, recipe: Recipe, design: Design, results: Sequence[F
         final.training,
         seconds,
         tuple(notes),
-        _versions(),
+        versions(),
         date.today().isoformat(),
     )
     return without_untested_bands(run)
@@ -156,6 +157,6 @@ def repeatable() -> Iterator[None]:
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     installed = {name: found.version for name in LIBRARIES for found in metadata.distributions(name=name)}
     return {"python": platform.python_version()} | installed

@@ -14,11 +14,10 @@ from cuckoo_triage.execution.workers import GLANCE, InProcess, Worker
 from cuckoo_triage.language import message
 from cuckoo_triage.training.catalogue import tuned_learner
 from cuckoo_triage.training.history import Progress, Watcher
-from cuckoo_triage.training.learners.forest import TREES
+from cuckoo_triage.training.learners.trees.forest import GROVE, TREES
 
 MOST_TASKS = 64  # at once
 SPREAD_ROWS = 10_000  # a smaller forest is grown sooner than it is sent
-FEWEST_TREES = 10  # in one Spark task
 
 
 def spark_workers(master: str, most: int | None = None) -> list[Worker]:
@@ -62,7 +61,7 @@ class Slot:
 
 
 class SparkBackend(ParallelBackendBase):
-    """A joblib backend under which scikit-learn's own forest grows its trees on the executors."""
+    """A joblib backend under which a forest grows its trees on the executors."""
 
     supports_retrieve_callback = True
 
@@ -72,7 +71,6 @@ class SparkBackend(ParallelBackendBase):
         self.default_n_jobs = max(cluster.slots, 2)
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
-        # Prediction asks with None. It stays in one thread, where the trees' votes always add up in one order.
         return n_jobs or 1
 
     def configure(self, n_jobs: int = 1, parallel: Any = None, **_options: Any) -> int:
@@ -81,7 +79,7 @@ class SparkBackend(ParallelBackendBase):
 
     def compute_batch_size(self) -> int:
         """One task a core, since each carries its own copy of the rows."""
-        return max(math.ceil(TREES / self.default_n_jobs), FEWEST_TREES)
+        return math.ceil(TREES / GROVE / self.default_n_jobs)
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
         future = self._threads.submit(self.cluster.call, func, self._wanted)

@@ -1,6 +1,7 @@
 """Where a task runs: in this process, or in a worker process that can be stopped and can die alone."""
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -149,7 +150,10 @@ def _serve(orders: Connection, news: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then ends its workers
     tasks: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
     threading.Thread(target=_take_orders, args=(orders, tasks), daemon=True).start()
+    gc.disable()  # imports leave nothing to collect, and looking takes a fifth of their time
     warm_up()
+    gc.freeze()
+    gc.enable()
     while True:
         news.send(_answer(*tasks.get(), news.send))
 

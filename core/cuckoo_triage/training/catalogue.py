@@ -10,14 +10,14 @@ from cuckoo_triage.search.optimizers import OPTIMIZERS
 from cuckoo_triage.search.space import Space
 from cuckoo_triage.training.fitness import FITNESSES as FITNESSES
 from cuckoo_triage.training.learners.additive import ADDITIVE
-from cuckoo_triage.training.learners.boosting import BOOSTING
 from cuckoo_triage.training.learners.contract import Learner
-from cuckoo_triage.training.learners.forest import EXTRA_TREES, FOREST
 from cuckoo_triage.training.learners.knn import KNN
 from cuckoo_triage.training.learners.logistic import LOGISTIC
 from cuckoo_triage.training.learners.network import NETWORK
 from cuckoo_triage.training.learners.points import POINTS
 from cuckoo_triage.training.learners.svm import SVM
+from cuckoo_triage.training.learners.trees.boosting import BOOSTING
+from cuckoo_triage.training.learners.trees.forest import EXTRA_TREES, FOREST
 from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.resampling import RESAMPLERS
 

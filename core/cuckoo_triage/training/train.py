@@ -151,12 +151,13 @@ def _decisions(inner: InnerValidation, fitter: _Fitter) -> tuple[Message, ...]:
         notes.append(
             message(
                 "The search used a stratified subsample of about {rows} rows that keeps the rare classes. "
-                "The fit and the calibration used all the training rows.",
+                "The calibration used all the training rows.",
                 rows=int(round(len(inner.rows), -2)),
             )
         )
     if fitter.context.large:
-        notes += [learner.when_large for learner in fitter.learners.values() if learner.when_large]
+        for learner in fitter.learners.values():
+            notes += [note for note in learner.when_large if note not in notes]
     return tuple(notes)
 
 

@@ -15,7 +15,6 @@ from cuckoo_triage.reading.column import Column
 from cuckoo_triage.storage.plain import to_plain
 from cuckoo_triage.training import scale
 from cuckoo_triage.training.catalogue import FITNESSES, LEARNERS, OPTIMIZERS, RESAMPLERS
-from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.recipe import Bound, Recipe
 from cuckoo_triage.training.train import train
 from tests.cohorts import cohort_of, simulated_cohort
@@ -116,7 +115,7 @@ def test_a_large_cohort_is_approximated_says_so_and_stays_calibrated(monkeypatch
     run = evaluate(cohort, Recipe(**QUICK))
     notes = " ".join(map(str, run.notes))
     assert "subsample" in notes
-    assert all("kernel approximation" in str(training.notes[-1]) for training in run.trainings)
+    assert all("kernel approximation" in str(training.notes[-2]) for training in run.trainings)
     assert run.prediction.risks[:, 1].mean() == pytest.approx(0.05, abs=0.01)
     assert macro_auc(cohort.observed, run.prediction.risks) > 0.75
 
@@ -173,9 +172,7 @@ def check_valid_or_refused(cohort, recipe):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_awkward_cohorts_give_valid_risks_or_a_refusal(learner, monkeypatch):
-    monkeypatch.setattr(forest.fit, "__defaults__", (8, False))  # trees; more would find no more faults
-    monkeypatch.setattr(forest, "CANDIDATE_TREES", 4)
+def test_awkward_cohorts_give_valid_risks_or_a_refusal(learner):
     slow = learner in ("forest", "boosting", "blend")
 
     @settings(max_examples=4 if slow else 12, derandomize=True, deadline=None, phases=[Phase.generate])

@@ -76,11 +76,13 @@ class Encoder(Struct, frozen=True):
     def _forget_unseen(self, values: Floats) -> Floats:
         """A level that training did not learn is unknown."""
         at = np.flatnonzero(self.kinds == LEVEL)
-        categories, starts = np.unique(self.sources[at], return_index=True)
-        given = values[:, self.sources[at]]
-        seen = np.logical_or.reduceat((given == self.centres[at]) | (given == self.fills[at]), starts, axis=1)
+        categories, starts, sizes = np.unique(self.sources[at], return_index=True, return_counts=True)
+        given = values[:, categories]
+        seen = given == self.fills[at[starts]]
+        for level in range(sizes.max(initial=0)):
+            seen |= given == self.centres[at[starts + np.minimum(level, sizes - 1)]]
         values = values.copy()
-        values[:, categories] = np.where(seen, values[:, categories], np.nan)
+        values[:, categories] = np.where(seen, given, np.nan)
         return values
 
     def _features_of_kind(self, kind: int, at: Ints, values: Floats) -> np.ndarray:

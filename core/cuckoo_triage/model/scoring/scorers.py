@@ -178,9 +178,11 @@ class Trees(BaseScorer, frozen=True, tag="trees"):
     def total(self, features: Floats) -> Floats:
         from cuckoo_triage.model.scoring.tree_walk import add_leaves
 
-        # scikit-learn's forests compare in single precision.
+        # A forest compares in single precision.
         rows = np.ascontiguousarray(features.astype(np.float32) if self.kind == "forest" else features, np.float64)
-        return self.start + add_leaves(rows, self.roots, self.features, self.thresholds, self.children, self.leaves)
+        totals, working = np.zeros((len(rows), self.leaves.shape[1])), np.empty((2, len(rows)), np.uint64)
+        add_leaves(rows, (self.roots, self.features, self.thresholds, self.children, self.leaves), totals, working)
+        return self.start + totals
 
     def scores(self, features: Floats) -> Floats:
         return (log_shares if self.kind == "forest" else log_probabilities)(self.total(features))

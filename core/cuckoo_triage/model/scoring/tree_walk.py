@@ -2,18 +2,27 @@
 
 import numpy as np
 
-from cuckoo_triage.arrays import Floats, Ints
+from cuckoo_triage.arrays import Floats
 from cuckoo_triage.compiling import compiler
 
 
 @compiler()
-def add_leaves(rows: Floats, roots: Ints, features: Ints, thresholds: Floats, children: Ints, leaves: Floats) -> Floats:
-    totals = np.zeros((len(rows), leaves.shape[1]))
+def add_leaves(rows: Floats, trees: tuple, totals: Floats, working: np.ndarray) -> None:
+    """All the rows take a step together, since a row that walks alone waits for each node that it loads."""
+    (roots, features, thresholds, children, leaves), walking, places = trees, working[0], working[1]
     for root in roots:
         for row in range(len(rows)):
-            node = root
-            while children[node, 0] >= 0:
-                node = children[node, 1] if rows[row, features[node]] > thresholds[node] else children[node, 0]
-            for output in range(leaves.shape[1]):
-                totals[row, output] += leaves[node, output]
-    return totals
+            walking[row], places[row] = row, root
+        count = len(rows) if children[root, 0] >= 0 else 0
+        while count:
+            left = np.uint64(0)
+            for at in range(count):
+                row = walking[at]
+                node = places[row]
+                node = np.uint64(children[node, np.uint64(rows[row, np.uint64(features[node])] > thresholds[node])])
+                places[row], walking[left] = node, row
+                left += np.uint64(children[node, 0] >= 0)
+            count = np.int64(left)
+        for output in range(leaves.shape[1]):
+            for row in range(len(rows)):
+                totals[row, output] += leaves[places[row], output]

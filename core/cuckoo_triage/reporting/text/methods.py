@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cuckoo_triage.evaluation.nested import PRODUCT, versions
 from cuckoo_triage.evaluation.performance.methods import interval_methods
 from cuckoo_triage.evaluation.run import Run
 from cuckoo_triage.evaluation.scored import scored
@@ -163,5 +164,11 @@ def _software(run: Run) -> list[str]:
             seed=run.recipe.seed,
             fits=whole(run.fits),
             versions=listed([f"{name} {version}" for name, version in run.versions.items()]),
+        ),
+        _(
+            "This describes release {release}, and the run is from another: check it against the changelog.",
+            release=release,
         )
+        if (release := versions().get(PRODUCT)) and release != run.versions.get(PRODUCT)
+        else "",
     ]

@@ -10,7 +10,7 @@ from cuckoo_triage.metrics.regression import bends
 from cuckoo_triage.model.scoring.scorers import Curves
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
-from cuckoo_triage.training.learners.contract import CandidateScorer, Context, Learner, Setting
+from cuckoo_triage.training.learners.contract import CandidateScorer, Context, Learner, Setting, as_fitted
 from cuckoo_triage.training.learners.logistic import LOGISTIC
 from cuckoo_triage.training.softmax import directions_of, fit_softmax
 from cuckoo_triage.training.steps.resampling import TrainingSet
@@ -84,7 +84,7 @@ ADDITIVE = Learner(
     ),
     Budget(6, 4, 2),
     fit,
-    lambda curves, sample: curves,
+    as_fitted,
     Curves,
     _cost,
     shortcut,

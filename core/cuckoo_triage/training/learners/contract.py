@@ -13,7 +13,7 @@ from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings, Space
 from cuckoo_triage.training.steps.resampling import TrainingSet
 
-Estimator = Any  # scikit-learn's
+Estimator = Any  # what a learner fits, often scikit-learn's
 
 # Scores held-out rows for a batch of candidates, as candidates x rows x classes.
 CandidateScorer = Callable[[list[Settings]], Floats]
@@ -49,14 +49,15 @@ class Learner:
     cost: Callable[[float, float, int], tuple[float, float]]
     shortcut: Callable[[TrainingSet, Floats, Context], CandidateScorer] | None = None  # shares work between candidates
     arbitrary_scale: bool = False  # its scores are no log probabilities, and drift from one fit to the next
-    parallel_trees: bool = False  # scikit-learn grows them through joblib, so a cluster can share them out
+    parallel_trees: bool = False  # they are grown through joblib, so a cluster can share them out
     resampling: str = "weights"  # its default
     readable: bool = False  # its model is a sum that can be written out, and its calibration keeps it one
     own_terms: bool = False  # it fits one score to ordered levels, and to all the bags together
     curved: bool = True  # it can follow a number whose high and low values are both dangerous
     most_predictors: int | None = None  # its default
     on_paper: bool = False  # a card has no place for free text, or for what a blank means
-    when_large: Message | None = None
+    searches_more: int = 1  # times the usual subsample of a large cohort
+    when_large: tuple[Message, ...] = ()
 
     @property
     def space(self) -> Space:
@@ -73,3 +74,8 @@ class Learner:
         if self.shortcut:
             return self.shortcut(sample, held_out, context)
         return lambda batch: np.array([self.scorer(sample, settings, context).scores(held_out) for settings in batch])
+
+
+def as_fitted(scorer: Scorer, sample: TrainingSet) -> Scorer:
+    """The export of a learner that fits a scorer itself."""
+    return scorer

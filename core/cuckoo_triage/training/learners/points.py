@@ -17,7 +17,7 @@ from cuckoo_triage.model.scoring.scorers import Curves, Points
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Settings
 from cuckoo_triage.training.learners import additive
-from cuckoo_triage.training.learners.contract import Context, Learner
+from cuckoo_triage.training.learners.contract import Context, Learner, as_fitted
 from cuckoo_triage.training.steps.resampling import TrainingSet
 
 MOST_CUTS = 4
@@ -148,7 +148,7 @@ POINTS = Learner(
     (),
     Budget(2, 0),
     fit,
-    lambda points, sample: points,
+    as_fitted,
     Points,
     _cost,
     resampling="none",

@@ -7,7 +7,8 @@ is computed when it is first needed, and each candidate starts from the solution
 `beta` is a row's label times its multiplier, and `gradient` its label less its margin without the bias.
 """
 
-from typing import Any
+import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -26,10 +27,7 @@ LANES = 16  # rows are padded to whole vectors
 Array = np.ndarray
 f32 = np.float32
 i32 = np.int32
-OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
-compiled = compiler(**OPTIONS)
-# For the inner loops, which allocate nothing: counting references to their arrays costs a quarter of the time.
-compiled_bare = compiler(**OPTIONS, _nrt=False)
+compiled, inner = compiler(fastmath=True), compiler(inner=True, fastmath=True)
 
 
 class PairSolver:
@@ -41,7 +39,7 @@ class PairSolver:
         if rows > MOST_ROWS:
             raise ValueError(f"the solver takes at most {MOST_ROWS} rows")
         padded = _padded(rows)
-        self.distances = np.zeros((rows, padded + _padded(self.held_out)), f32)
+        self.distances = _aligned(rows, padded + _padded(self.held_out))
         self.distances[:, :rows] = within
         self.distances[:, padded : padded + self.held_out] = to_held_out
         self.limits = np.pad(limits, (0, padded - rows))
@@ -51,152 +49,188 @@ class PairSolver:
 
     def margins(self, candidates: Floats) -> Floats:
         """Candidates x held-out rows, from rows of (C, gamma). Equal gammas should be next to each other."""
-        margins = _solve_all(self.distances, self.limits, candidates, self.places, self.solutions, self.solved)
+        kernel, ready = _aligned(*self.distances.shape, np.empty), np.zeros(len(self.distances), np.bool_)
+        margins = _aligned(len(candidates), kernel.shape[1] - len(self.limits))
+        state = np.empty((2, len(self.limits))), _aligned(3, len(self.limits))
+        memory = self.places, self.solutions, self.solved
+        biases = np.empty(len(candidates))
+        _solve_all(self.distances, self.limits, candidates, memory, kernel, ready, state, margins, biases)
         self.solved += len(candidates)
-        return margins[:, : self.held_out]
+        return margins[:, : self.held_out] + biases[:, None]
 
 
 def _padded(size: int) -> int:
     return -(-size // LANES) * LANES
 
 
+def _aligned(rows: int, columns: int, make: Callable[..., Array] = np.zeros) -> Array:
+    """It starts on a cache line, since a vector that straddles two costs two loads."""
+    flat = make(rows * columns + LANES, f32)
+    return flat[-flat.ctypes.data // flat.itemsize % LANES :][: rows * columns].reshape(rows, columns)
+
+
 @compiled
 def _solve_all(
-    distances: Array, limits: Floats, candidates: Floats, places: Floats, solutions: Floats, solved: int
-) -> Floats:
-    rows = len(limits)
-    kernel, ready = np.empty_like(distances), np.zeros(len(distances), np.bool_)
-    margins = np.empty((len(candidates), distances.shape[1] - rows))
+    distances: Array, limits: Floats, candidates: Floats, memory: tuple, kernel: Array, ready: Array, state: tuple,
+    margins: Array, biases: Floats,
+) -> None:  # fmt: skip
+    places, solutions, solved = memory
+    beta, bounds, gradient = state[0][0], state[0][1], state[1][0]
     for index in range(len(candidates)):
         cost, gamma = candidates[index, 0], candidates[index, 1]
-        if index and gamma != candidates[index - 1, 1]:
-            ready[:] = False
-        cache = (kernel, ready, distances, f32(-gamma / np.log(2.0)))
-        bounds, place = cost * limits, np.log2(candidates[index])
-        beta = solutions[_nearest(places[: solved + 1], place)] * bounds
-        gradient = _warm_start(cache, beta, bounds)
-        gap = _optimise(cache, beta, bounds, gradient)
-        pull = _expand(cache, beta, rows, distances.shape[1])
-        # A rare class without weights can leave no boundary at all. What varies then is only the solver's own
-        # error, which SVC would not repeat, so it must not be allowed to rank patients and win the search.
-        is_noise = pull.max() - pull.min() < NOISE * gap
-        margins[index] = (f32(0) if is_noise else f32(1)) * pull + middle_bias(beta, bounds, gradient)
-        slot = solved % REMEMBERED
-        places[slot] = place
+        for t in range(len(ready) if index and gamma != candidates[index - 1, 1] else 0):
+            ready[t] = False
+        cache = (kernel, ready, distances, f32(-gamma / math.log(2.0)))
+        nearest = _nearest(places, math.log2(cost), math.log2(gamma), solved + index)
+        for t in range(len(beta)):
+            bounds[t] = cost * limits[t]
+            beta[t] = solutions[nearest, t] * bounds[t]
+        _warm_start(cache, beta, bounds, gradient)
+        gap = _optimise(cache, beta, bounds, gradient, state[1][1], state[1][2])
+        _expand(cache, beta, len(beta), margins[index])
+        _silence_noise(margins[index], gap)
+        biases[index] = middle_bias(beta, bounds, gradient)
         for t in range(len(distances)):
-            solutions[slot, t] = 1.0 if beta[t] == bounds[t] else beta[t] / bounds[t]
-        solved += 1
-    return margins
+            solutions[(solved + index) % REMEMBERED, t] = 1.0 if beta[t] == bounds[t] else beta[t] / bounds[t]
 
 
-@compiled
-def _nearest(places: Floats, place: Floats) -> int:
+@inner
+def _nearest(places: Floats, cost: float, gamma: float, solved: int) -> int:
+    """The remembered solution to start from. This candidate's place is remembered for its own."""
     nearest, least = 0, 1e30
-    for index in range(len(places)):
-        distance = (places[index, 0] - place[0]) ** 2 + (places[index, 1] - place[1]) ** 2
-        if distance < least:
-            nearest, least = index, distance
+    for index in range(solved if solved < REMEMBERED else REMEMBERED):
+        across, up = places[index, 0] - cost, places[index, 1] - gamma
+        if across * across + up * up < least:
+            nearest, least = index, across * across + up * up
+    places[solved % REMEMBERED, 0], places[solved % REMEMBERED, 1] = cost, gamma
     return nearest
 
 
-@compiled
-def _warm_start(cache: tuple, beta: Floats, bounds: Floats) -> Array:
-    """Shrinks a borrowed solution to its best multiple, and returns its gradient."""
-    pull = _expand(cache, beta, 0, len(beta))
+@inner
+def _warm_start(cache: tuple, beta: Floats, bounds: Floats, gradient: Array) -> None:
+    """Shrinks a borrowed solution to its best multiple, and sets its gradient."""
+    _expand(cache, beta, np.int64(0), gradient)
     linear = quadratic = 0.0
     for t in range(len(beta)):
         linear += abs(beta[t])
-        quadratic += beta[t] * pull[t]
+        quadratic += beta[t] * gradient[t]
     scale = linear / quadratic if quadratic > linear else 1.0
-    beta *= scale
-    return (np.sign(bounds) - scale * pull).astype(f32)
+    for t in range(len(beta)):
+        beta[t] *= scale
+        gradient[t] = (1.0 if bounds[t] > 0 else -1.0) - scale * gradient[t]
 
 
-@compiled
-def _optimise(cache: tuple, beta: Floats, bounds: Floats, gradient: Array) -> float:
+@inner
+def _optimise(cache: tuple, beta: Floats, bounds: Floats, gradient: Array, can_rise: Array, can_fall: Array) -> float:
     """Moves `beta` to the optimum, and returns the gap that is left: 0 when the optimum is exact."""
-    low, high = np.minimum(bounds, 0.0), np.maximum(bounds, 0.0)
-    can_rise, can_fall = np.where(beta < high, f32(0), BARRED), np.where(beta > low, f32(0), BARRED)
-    kernel = cache[0]
-    i = _steepest(gradient, can_rise)
+    kernel, i, top = cache[0], np.int64(0), BARRED
+    for t in range(len(beta)):
+        _mark(beta, bounds, can_rise, can_fall, t)
+        if gradient[t] + can_rise[t] > top:
+            i, top = t, gradient[t]
     for _step in range(STEPS_PER_ROW * len(beta)):
         _fill(cache, i)
-        j, gap = _partner(gradient, kernel, i, can_fall)
+        j, gap = _partner(gradient, kernel[i], gradient[i], can_fall)
         if gap < TOLERANCE:
-            break
+            return gap
         _fill(cache, j)
-        rise, fall = high[i] - beta[i], beta[j] - low[j]
-        step = min((gradient[i] - gradient[j]) / max(2.0 - 2.0 * kernel[i, j], 1e-12), rise, fall)
-        beta[i] = high[i] if step == rise else beta[i] + step
-        beta[j] = low[j] if step == fall else beta[j] - step
-        for t in (i, j):
-            can_rise[t] = 0 if beta[t] < high[t] else BARRED
-            can_fall[t] = 0 if beta[t] > low[t] else BARRED
-        for t in range(len(gradient)):
-            gradient[t] -= f32(step) * (kernel[i, t] - kernel[j, t])
-        i = _steepest(gradient, can_rise)
-    return min(float(gap), TOLERANCE)
+        high, low, bend = _upper(bounds[i]), bounds[j] - _upper(bounds[j]), 2.0 - 2.0 * kernel[i, j]
+        rise, fall, step = high - beta[i], beta[j] - low, (gradient[i] - gradient[j]) / (bend + 1e-12)
+        step = rise if rise < step else step
+        step = fall if fall < step else step
+        beta[i] = high if step == rise else beta[i] + step
+        beta[j] = low if step == fall else beta[j] - step
+        _mark(beta, bounds, can_rise, can_fall, i)
+        _mark(beta, bounds, can_rise, can_fall, j)
+        i = _descend(gradient, kernel[i], kernel[j], f32(step), can_rise, f32(gradient[i] - gap - TOLERANCE))
+    return TOLERANCE
+
+
+@inner
+def _upper(bound: float) -> float:
+    """Of a beta, which lies between its bound and 0."""
+    return bound if bound > 0 else 0.0
+
+
+@inner
+def _mark(beta: Floats, bounds: Floats, can_rise: Array, can_fall: Array, t: int) -> None:
+    can_rise[t] = f32(0) if beta[t] < _upper(bounds[t]) else BARRED
+    can_fall[t] = f32(0) if beta[t] > bounds[t] - _upper(bounds[t]) else BARRED
+
+
+@inner
+def _silence_noise(pull: Array, gap: float) -> None:
+    """A rare class without weights can leave no boundary at all.
+
+    What varies then is only the solver's own error, which SVC would not repeat, so it must not rank patients.
+    """
+    lowest = highest = pull[0]
+    for value in pull:
+        lowest, highest = value if value < lowest else lowest, value if value > highest else highest
+    for t in range(len(pull) if highest - lowest < NOISE * gap else 0):
+        pull[t] = 0
 
 
 @compiled
 def middle_bias(beta: Floats, bounds: Floats, gradient: Array) -> float:
     """The middle of the biases that are optimal. With every row at a bound they span a wide range."""
-    highest, lowest = -1e30, 1e30
+    highest, lowest = f32(-1e30), f32(1e30)
     for t in range(len(beta)):
-        slack = ROUNDING * abs(bounds[t])
-        highest = max(highest, gradient[t] if beta[t] < max(bounds[t], 0.0) - slack else -1e30)
-        lowest = min(lowest, gradient[t] if beta[t] > min(bounds[t], 0.0) + slack else 1e30)
-    return (highest + lowest) / 2
+        high, slack = _upper(bounds[t]), ROUNDING * abs(bounds[t])
+        highest = gradient[t] if beta[t] < high - slack and gradient[t] > highest else highest
+        lowest = gradient[t] if beta[t] > bounds[t] - high + slack and gradient[t] < lowest else lowest
+    return (np.float64(highest) + lowest) / 2
 
 
-@compiled_bare
-def _steepest(gradient: Array, can_rise: Array) -> int:
-    """The row that most wants to rise."""
-    top = i32(-(2**31))
+@inner
+def _descend(gradient: Array, rising: Array, falling: Array, step: f32, can_rise: Array, floor: f32) -> int:
+    """Takes a step, and returns the row that then most wants to rise. The row that fell is above `floor`."""
+    best = i32(0)
     for t in range(len(gradient)):
-        top = max(top, _ordered(gradient[t] + can_rise[t]))
-    found = i32(0)
-    for t in range(len(gradient)):
-        found = max(found, i32(t) if _ordered(gradient[t] + can_rise[t]) == top else i32(0))
-    return int(np.int64(found))
+        gradient[t] -= step * (rising[t] - falling[t])
+        best = _greater(best, _numbered(gradient[t] + can_rise[t] - floor, t))
+    return np.int64(best & (MOST_ROWS - 1))
 
 
-@compiled_bare
-def _partner(gradient: Array, kernel: Array, i: int, can_fall: Array) -> tuple:
-    """The row whose fall gains most beside row i's rise, and the widest gap left between gradients."""
-    top, best, widest = gradient[i], i32(0), i32(0)
+@inner
+def _partner(gradient: Array, rising: Array, top: f32, can_fall: Array) -> tuple:
+    """The row whose fall gains most beside another's rise, and the widest gap left between gradients."""
+    best, widest = i32(0), i32(0)
     for t in range(len(gradient)):
         gap = top - gradient[t] + can_fall[t]
         gap = gap if gap > 0 else f32(0)
-        gain = gap * gap / (f32(1.000001) - kernel[i, t])
-        # Positive floats sort as their bits do, and the row's number rides in the lowest bits.
-        best = max(best, i32((f32(gain).view(i32) & i32(-MOST_ROWS)) | i32(t)))
-        widest = max(widest, f32(gap).view(i32))
+        best = _greater(best, _numbered(gap * gap / (f32(1.000001) - rising[t]), t))
+        widest = _greater(widest, f32(gap).view(i32))
     return np.int64(best & (MOST_ROWS - 1)), i32(widest).view(f32)
 
 
-@compiled
-def _ordered(value: f32) -> i32:
-    """An integer that sorts as the float does: a maximum over integers vectorises."""
-    bits = f32(value).view(i32)
-    return i32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+@inner
+def _numbered(value: f32, row: int) -> i32:
+    """Positive floats sort as their bits do, and a maximum over integers vectorises."""
+    return i32((f32(value).view(i32) & i32(-MOST_ROWS)) | i32(row))
 
 
-@compiled
-def _expand(cache: tuple, beta: Floats, start: int, stop: int) -> Array:
-    """The sum of the kernel's rows, weighted by beta, over a range of its columns."""
-    total = np.zeros(stop - start, f32)
+@inner
+def _greater(first: i32, second: i32) -> i32:
+    """The built-in max takes far longer to compile."""
+    return first if first > second else second
+
+
+@inner
+def _expand(cache: tuple, beta: Floats, start: int, total: Array) -> None:
+    """Sums the kernel's rows, weighted by beta, from one of its columns on."""
+    for t in range(len(total)):
+        total[t] = 0
     for row in range(len(cache[1])):
         if beta[row] != 0:
             _fill(cache, row)
-            weight, values = f32(beta[row]), cache[0][row, start:stop]
+            weight, values = f32(beta[row]), cache[0][row, start:]
             for t in range(len(total)):
                 # The betas sum to zero, so taking 1 off changes nothing but the rounding, which it shrinks.
                 total[t] += weight * (values[t] - f32(1))
-    return total
 
 
-@compiled_bare
+@inner
 def _fill(cache: tuple, row: int) -> None:
     kernel, ready, distances, rate = cache
     if not ready[row]:
@@ -205,7 +239,7 @@ def _fill(cache: tuple, row: int) -> None:
             kernel[row, t] = _exp2(rate * distances[row, t])
 
 
-@compiled
+@inner
 def _exp2(power: f32) -> f32:
     """For powers up to 0, to single precision. The system's own exp2 does not vectorise."""
     power = power if power > f32(-60) else f32(-60)

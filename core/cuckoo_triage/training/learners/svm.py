@@ -1,7 +1,5 @@
 """The RBF support vector machine (Cortes and Vapnik, 1995), one class against another."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from msgspec import structs
 
@@ -11,52 +9,45 @@ from cuckoo_triage.model.scoring.scorers import Kernel, class_pairs, narrowest_w
 from cuckoo_triage.search.contract import Budget
 from cuckoo_triage.search.space import Dimension, Settings
 from cuckoo_triage.training.folds import subsample
-from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Setting
-from cuckoo_triage.training.steps.resampling import TrainingSet
+from cuckoo_triage.training.learners.contract import Context, Estimator, Learner, Setting, as_fitted
+from cuckoo_triage.training.steps.resampling import CASE_CONTROLS, TrainingSet
 
 LANDMARKS = 400
+ROWS_AT_ONCE = 512
+JITTER = 1e-12  # of a system's trace, since equal landmarks make it singular
 
 
-@dataclass(frozen=True)
-class Machine:
-    """scikit-learn's estimators, with what their features were made from."""
-
-    gamma: float
-    exact: Estimator | None = None  # an SVC on the precomputed kernel, which BLAS makes much faster than libsvm
-    landmarks: Estimator | None = None  # or a Nystroem map,
-    ridges: tuple[Estimator, ...] = ()  # and a least-squares SVM for each pair of classes
-
-
-def fit(sample: TrainingSet, settings: Settings, context: Context) -> Machine:
-    from sklearn.svm import SVC
-
+def fit(sample: TrainingSet, settings: Settings, context: Context) -> Kernel:
     if context.large:
         return _fit_approximately(sample, settings, context)
-    estimator = SVC(C=settings["C"], kernel="precomputed", decision_function_shape="ovo")
-    estimator.set_params(max_iter=1000 * len(sample.observed))
-    kernel = rbf(sample.features, sample.features, settings["gamma"])
-    return Machine(settings["gamma"], estimator.fit(kernel, sample.observed, sample_weight=sample.weights))
+    from sklearn.svm import SVC
+
+    # BLAS makes the kernel much faster than libsvm does.
+    svc = SVC(C=settings["C"], kernel="precomputed", max_iter=1000 * len(sample.observed))
+    svc.fit(rbf(sample.features, sample.features, settings["gamma"]), sample.observed, sample_weight=sample.weights)
+    return _centred(_export_exact(svc, settings["gamma"], sample), svc, sample)
 
 
-def _fit_approximately(sample: TrainingSet, settings: Settings, context: Context) -> Machine:
-    from sklearn.kernel_approximation import Nystroem
-    from sklearn.linear_model import Ridge
+def _fit_approximately(sample: TrainingSet, settings: Settings, context: Context) -> Kernel:
+    """A least-squares SVM on a Nyström map, for each pair of classes, from each class's sums of products."""
+    landmarks, gamma = sample.features[subsample(sample.observed, LANDMARKS, context.seed)], settings["gamma"]
+    among, (sample, weights) = rbf(landmarks, landmarks, gamma), sample.case_controls(context.seed)
+    centre, penalty = among.mean(axis=0), np.pad(among / (2 * settings["C"]), (0, 1))
+    products = np.zeros((sample.classes, *penalty.shape))
+    for own, rows in ((own, np.flatnonzero(sample.observed == own)) for own in range(sample.classes)):
+        for block in np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE)):
+            terms = np.ones((len(block), len(penalty)))
+            np.subtract(rbf(sample.features[block], landmarks, gamma), centre, out=terms[:, :-1])
+            products[own] += terms.T @ terms
+        products[own] *= weights[rows[0]]
+    solved = np.column_stack([_ridge(products[a], products[b], penalty) for a, b in class_pairs(sample.classes)])
+    return Kernel(landmarks, gamma, solved[:-1], solved[-1] - centre @ solved[:-1], sample.classes)
 
-    chosen = sample.features[subsample(sample.observed, LANDMARKS, context.seed)]
-    landmarks = Nystroem(gamma=settings["gamma"], n_components=len(chosen), random_state=context.seed).fit(chosen)
-    weights, ridges = sample.weights, []
-    for rows, signs in _pair_rows(sample):
-        ridge = Ridge(alpha=1 / (2 * settings["C"]), copy_X=False)
-        ridges.append(ridge.fit(landmarks.transform(sample.features[rows]), signs, sample_weight=weights[rows]))
-    return Machine(settings["gamma"], landmarks=landmarks, ridges=tuple(ridges))
 
-
-def export(machine: Machine, sample: TrainingSet) -> Kernel:
-    if machine.landmarks is None:
-        return _centred(_export_exact(machine.exact, machine.gamma, sample), machine.exact, sample)
-    weights = machine.landmarks.normalization_.T @ np.column_stack([ridge.coef_ for ridge in machine.ridges])
-    biases = np.array([ridge.intercept_ for ridge in machine.ridges])
-    return Kernel(machine.landmarks.components_, machine.gamma, weights, biases, sample.classes)
+def _ridge(first: Floats, second: Floats, penalty: Floats) -> Floats:
+    """The weights and bias that bring the first class to +1 and the second to -1."""
+    system = first + second + penalty
+    return np.linalg.solve(system + JITTER * system[:-1, :-1].trace() * np.eye(len(system)), first[-1] - second[-1])
 
 
 def _export_exact(svc: Estimator, gamma: float, sample: TrainingSet) -> Kernel:
@@ -114,7 +105,7 @@ class FastScorer:
 
 
 def _cost(rows: float, features: float, classes: int) -> tuple[float, float]:
-    return 0.003 + min(rows**2 * (1.5e-8 + 4e-11 * features), 3e-5 * rows), 1e-4 + 2e-9 * rows**2
+    return 0.003 + min(rows**2 * (1.5e-8 + 4e-11 * features), 5e-6 * rows), 1e-4 + 2e-9 * rows**2
 
 
 SVM = Learner(
@@ -127,14 +118,17 @@ SVM = Learner(
     ),
     Budget(15, 20, 5),
     fit,
-    export,
+    as_fitted,
     Kernel,
     _cost,
     FastScorer,
     arbitrary_scale=True,
-    when_large=message(
-        "The cohort is large, so the SVM was fitted by least squares on a kernel approximation "
-        "(Nyström, {landmarks} landmarks).",
-        landmarks=LANDMARKS,
+    when_large=(
+        message(
+            "The cohort is large, so the SVM was fitted by least squares on a kernel approximation "
+            "(Nyström, {landmarks} landmarks).",
+            landmarks=LANDMARKS,
+        ),
+        CASE_CONTROLS,
     ),
 )

@@ -33,7 +33,7 @@ class Prepared:
     def severity(self) -> Floats | None:
         return None if self.own_terms else severity_weights(self.real, self.outcome.urgency)
 
-    @property
+    @cached_property
     def samples(self) -> list[TrainingSet]:
         """The bags as a learner gets them."""
         if not self.own_terms:

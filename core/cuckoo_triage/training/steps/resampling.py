@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,9 +10,17 @@ from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.language import Message, message
 from cuckoo_triage.metrics.levels import Urgency
 from cuckoo_triage.model.scoring.encoder import Encoder
+from cuckoo_triage.training.learners.trees.binning import Binned, bin_features
 
 NEIGHBOURS = 5
 BAGS = 10
+CONTROLS, FEWEST_CONTROLS = 6, 5000  # for each case, and in all
+CASE_CONTROLS = message(
+    "Where one class had over {rows} rows and over {times} times as many as any other, the fit drew the greater of "
+    "those numbers from it, and weighted them to stand for the rest.",
+    rows=FEWEST_CONTROLS,
+    times=CONTROLS,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,19 @@ class TrainingSet:
         if not self.weighted:
             return np.ones(len(self.observed))
         return (len(self.observed) / (self.classes * self.counts))[self.observed]
+
+    def case_controls(self, seed: int) -> tuple["TrainingSet", Floats]:
+        """With fewer of the largest class, and weights that make up for it. More would add time and little else."""
+        *_smaller, second, largest = np.argsort(counts := self.counts, kind="stable")
+        kept = min(max(CONTROLS * counts[second], FEWEST_CONTROLS), counts[largest])
+        dropped = np.random.default_rng(seed).permutation(np.flatnonzero(self.observed == largest))[kept:]
+        rows = np.delete(np.arange(len(self.observed)), dropped)
+        stands_for = np.where(self.observed[rows] == largest, counts[largest] / kept, 1.0)
+        return TrainingSet(self.features[rows], self.observed[rows]), self.weights[rows] * stands_for
+
+    @cached_property
+    def binned(self) -> Binned:
+        return bin_features(self.features)
 
     @property
     def seen(self) -> Floats:

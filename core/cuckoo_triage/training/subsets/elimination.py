@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from cuckoo_triage.arrays import Ints
-from cuckoo_triage.training.learners import forest
 from cuckoo_triage.training.learners.contract import Context
+from cuckoo_triage.training.learners.trees import forest
 from cuckoo_triage.training.steps.preparing import InnerFold, Prepared
 
 RANKING_TREES = 30
@@ -22,7 +22,7 @@ def rank_predictors(prepared: Prepared, context: Context) -> Ints:
     while len(left) > 1:
         part = prepared.keep(left)
         grown = forest.fit(part.bags[0], forest.FOREST.standard, context, RANKING_TREES)
-        importance = np.bincount(part.encoder.sources, grown.feature_importances_)[left]
+        importance = np.bincount(part.encoder.sources, forest.importances(grown, len(part.encoder.sources)))[left]
         ordered = left[np.argsort(-importance, kind="stable")]
         survivors = int(len(left) * SHRINK)
         left, eliminated = ordered[:survivors], np.concatenate([ordered[survivors:], eliminated])

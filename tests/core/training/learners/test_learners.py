@@ -3,16 +3,18 @@
 import numpy as np
 import pytest
 from scipy.special import softmax
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from cuckoo_triage.metrics.auc import macro_auc
-from cuckoo_triage.model.scoring.scorers import LEAST_SHARE, BaseScorer
+from cuckoo_triage.model.scoring.scorers import LEAST_SHARE, BaseScorer, class_pairs
 from cuckoo_triage.training.catalogue import BLEND, LEARNERS, holds_rows, members_of
-from cuckoo_triage.training.learners import forest
-from cuckoo_triage.training.learners.contract import Context, Learner
+from cuckoo_triage.training.learners.contract import Context, Learner, as_fitted
+from cuckoo_triage.training.learners.trees import forest
 from cuckoo_triage.training.recipe import Recipe
+from cuckoo_triage.training.steps import resampling
 from cuckoo_triage.training.steps.encoding import fit_encoder
 from cuckoo_triage.training.steps.resampling import TrainingSet
 from tests.bedside import model_file
@@ -36,32 +38,47 @@ def rows(counts, weighted=False):
 
 
 @pytest.mark.parametrize("counts", COUNTS[:2])
-@pytest.mark.parametrize("name", [name for name in ALL if name != "svm" and not ALL[name].own_terms])
+@pytest.mark.parametrize("name", [name for name in ALL if ALL[name].export not in (as_fitted, forest.export)])
 def test_exported_arrays_give_scikit_learns_probabilities(name, counts):
     learner, (sample, held_out, _) = ALL[name], rows(counts, weighted=name != "knn")
     estimator = learner.fit(sample, learner.standard, Context())
     scores = learner.export(estimator, sample).scores(held_out)
-    ours = np.exp(scores) - LEAST_SHARE if name in ("forest", "extra-trees", "knn") else softmax(scores, axis=1)
+    ours = np.exp(scores) - LEAST_SHARE if name == "knn" else softmax(scores, axis=1)
     assert ours == pytest.approx(estimator.predict_proba(held_out), abs=1e-10)
 
 
 @pytest.mark.parametrize("counts", COUNTS)
 def test_exported_svm_gives_scikit_learns_margins(counts):
     svm, (sample, held_out, _) = ALL["svm"], rows(counts, weighted=True)
-    machine = svm.fit(sample, {"C": 2.0, "gamma": 0.1}, Context())
-    ours = svm.export(machine, sample).margins(held_out).squeeze() * (-1 if len(counts) == 2 else 1)
-    assert ours == pytest.approx(machine.exact.decision_function(rbf_kernel(held_out, sample.features, 0.1)), abs=1e-10)
+    ours = svm.scorer(sample, {"C": 2.0, "gamma": 0.1}, Context()).margins(held_out).squeeze()
     plain = SVC(C=2.0, gamma=0.1, class_weight="balanced", decision_function_shape="ovo")
-    assert ours == pytest.approx(plain.fit(sample.features, sample.observed).decision_function(held_out), abs=5e-3)
+    theirs = plain.fit(sample.features, sample.observed).decision_function(held_out)
+    assert ours * (-1 if len(counts) == 2 else 1) == pytest.approx(theirs, abs=5e-3)
 
 
-def test_exported_kernel_approximation_gives_scikit_learns_margins():
-    svm, (sample, held_out, observed) = ALL["svm"], rows(COUNTS[1], weighted=True)
-    machine = svm.fit(sample, {"C": 2.0, "gamma": 0.1}, Context(large=True))
-    theirs = np.column_stack([ridge.predict(machine.landmarks.transform(held_out)) for ridge in machine.ridges])
-    scorer = svm.export(machine, sample)
-    assert scorer.margins(held_out) == pytest.approx(theirs, abs=1e-9)
-    assert macro_auc(observed, scorer.scores(held_out)) > 0.8
+@pytest.mark.parametrize(("cost", "gamma"), [(2.0, 0.1), (256.0, 2**-13), (2**-5, 2.0)])
+def test_the_kernel_approximation_gives_scikit_learns_margins(cost, gamma):
+    sample, held_out, _ = rows(COUNTS[1], weighted=True)
+    sample = TrainingSet(np.tile(sample.features, (4, 1)), np.tile(sample.observed, 4), True)  # so landmarks repeat
+    scorer = ALL["svm"].scorer(sample, {"C": cost, "gamma": gamma}, Context(large=True))
+    landmarks = Nystroem(gamma=gamma, n_components=len(scorer.vectors)).fit(scorer.vectors)
+    for pair, ours in zip(class_pairs(3), scorer.margins(held_out).T, strict=True):
+        own = np.isin(sample.observed, pair)
+        signs = np.where(sample.observed[own] == pair[0], 1, -1)
+        ridge = Ridge(1 / (2 * cost)).fit(landmarks.transform(sample.features[own]), signs, sample.weights[own])
+        assert ours == pytest.approx(ridge.predict(landmarks.transform(held_out)), abs=1e-4)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("counts", "kept"), [((900, 20), 200), ((50, 900, 3), 300), ((300, 900), 900)])
+def test_fewer_controls_weigh_what_all_did(monkeypatch, counts, kept, weighted):
+    monkeypatch.setattr(resampling, "FEWEST_CONTROLS", 200)
+    observed = np.repeat(np.arange(len(counts)), counts)
+    sample = TrainingSet(observed[:, None].astype(float), observed, weighted)
+    drawn, weights = sample.case_controls(0)
+    assert drawn.counts.tolist() == [kept if count == 900 else count for count in counts]
+    assert np.bincount(drawn.observed, weights) == pytest.approx(np.bincount(observed, sample.weights))
+    assert np.array_equal(drawn.features[:, 0], drawn.observed)
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -1,0 +1,1 @@
+"""Forests and boosting, and the one grower of trees that they share."""

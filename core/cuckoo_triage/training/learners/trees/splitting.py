@@ -1,0 +1,150 @@
+"""The compiled loops that grow one tree on binned features, level by level.
+
+Each row adds its value to one output, and its weight to a last column. A node is worth the sum of its squared outputs
+over its weight and a penalty. With the classes as outputs that is Gini's criterion; with a gradient as the one output
+and its curvature as the weight, it is Newton's.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
+from cuckoo_triage.compiling import compiler
+from cuckoo_triage.training.learners.trees.growing import CUT, DEPTH, FEATURE, LEFT, START, STOP
+
+ROUNDING = 1e-9
+BELOW, BEST = -2, -1  # two spare bins: the sums up to a cut, and up to the best so far
+
+Array = np.ndarray
+u64 = np.uint64  # an unsigned index is not checked for counting from the end
+inner = compiler(inner=True)
+
+
+@compiler()
+def grow(codes: Array, rows: Array, terms: tuple, rule: tuple, seed: int, tree: tuple, work: tuple) -> int:
+    """Fills the tree's arrays and returns its size."""
+    (nodes, totals, gains), (depth, node_size, _penalty, _at_random), spare = tree, rule, work[1][0]
+    nodes[0, STOP], node, count = len(rows), 0, 1
+    _add_up(rows, terms, totals[0])
+    while node < count:
+        start, stop = nodes[node, START], nodes[node, STOP]
+        nodes[node, LEFT], gains[node] = -1, 0
+        if stop - start >= node_size and nodes[node, DEPTH] < depth and not _is_pure(totals[node]):
+            found = _best_split(codes, rows[start:stop], terms, totals[node], rule, seed, work)
+            gains[node], nodes[node, FEATURE], nodes[node, CUT], seed = found
+        if gains[node] > 0:
+            middle = start + _partition(rows[start:stop], codes[nodes[node, FEATURE]], nodes[node, CUT])
+            nodes[count, START], nodes[count, STOP] = start, middle
+            nodes[count + 1, START], nodes[count + 1, STOP] = middle, stop
+            nodes[count, DEPTH] = nodes[count + 1, DEPTH] = nodes[node, DEPTH] + 1
+            for column in range(totals.shape[1]):
+                totals[count, column] = spare[BEST, column]
+                totals[count + 1, column] = totals[node, column] - spare[BEST, column]
+            nodes[node, LEFT], count = count, count + 2
+        node += 1
+    return count
+
+
+@inner
+def _add_up(rows: Array, terms: tuple, total: Array) -> None:
+    (outputs, values, weights), weight = terms, 0.0
+    for output in range(len(total)):
+        total[output] = 0
+    for row in rows:
+        total[outputs[row]] += values[row]
+        weight += weights[row]
+    total[-1] = weight
+
+
+@inner
+def _best_split(codes: Array, rows: Array, terms: tuple, total: Array, rule: tuple, seed: int, work: tuple) -> tuple:
+    """Its gain, which is 0 if there is none; its feature and cut; and the next seed."""
+    (_depth, _node_size, penalty, at_random), (order, bins, occupied) = rule, work
+    best, feature, cut, drawn = 0.0, 0, 0, 0
+    while best == 0 and drawn < len(order):
+        tried = order[drawn : drawn + len(bins)]
+        for place in range(drawn, drawn + len(tried)):
+            seed = _next(seed)
+            other = place + _below(seed, len(order) - place)
+            order[place], order[other] = order[other], order[place]
+        _tally(codes, rows, tried, terms, bins, occupied)
+        for place in range(len(tried)):
+            seed, bits, occupied[place] = _next(seed), occupied[place], 0
+            lowest, highest = trailing_zeros(bits), 63 - leading_zeros(bits)
+            only = lowest + _below(seed, highest - lowest) if at_random else -1
+            gain, its_cut = _best_cut(bins[place], bits, total, penalty, only, best, bins[0])
+            if gain > best:
+                best, feature, cut = gain, np.int64(tried[place]), its_cut
+        drawn += len(tried)
+    return best, feature, cut, seed
+
+
+@inner
+def _next(seed: int) -> int:
+    return seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator
+
+
+@inner
+def _below(seed: int, limit: int) -> int:
+    return (seed >> 40 & 0xFFFFFF) * limit >> 24
+
+
+@inner
+def _is_pure(total: Array) -> bool:
+    """Whether one of several classes has all the weight."""
+    largest = 0.0
+    for output in range(len(total) - 1):
+        largest = total[output] if total[output] > largest else largest
+    return len(total) > 2 and largest > total[-1] * (1 - ROUNDING)
+
+
+@inner
+def _tally(codes: Array, rows: Array, tried: Array, terms: tuple, bins: Array, occupied: Array) -> None:
+    """Adds each row to its bin of each feature, and sets that bin's bit.
+
+    The features are the inner loop, or each row would wait for the last one's addition to the same bin.
+    """
+    (outputs, values, weights), last = terms, u64(bins.shape[2] - 1)
+    for row in rows:
+        output, value, weight = outputs[row], values[row], weights[row]
+        for place in range(len(tried)):
+            code = codes[tried[place], row]
+            bins[place, code, output] += value
+            bins[place, code, last] += weight
+            occupied[place] |= 1 << code
+
+
+@inner
+def _best_cut(
+    bins: Array, occupied: int, total: Array, penalty: float, only: int, to_beat: float, spare: Array
+) -> tuple:
+    """The greatest gain and the bin that ends its left half, of all cuts or of the `only` one. It empties the bins."""
+    below, last, worth, cut = spare[BELOW], len(total) - 1, 0.0, -1
+    for output in range(last):
+        worth += total[output] * total[output] / (total[last] + penalty)
+        below[output] = 0
+    weight = 0.0
+    while occupied:
+        own, code = bins[np.uint64(trailing_zeros(occupied))], trailing_zeros(occupied)
+        occupied &= occupied - 1
+        above, left, right = trailing_zeros(occupied), 0.0, 0.0
+        for output in range(last):
+            part = below[output] = below[output] + own[output]
+            left, right, own[output] = left + part * part, right + (total[output] - part) * (total[output] - part), 0
+        weight, own[last] = weight + own[last], 0
+        gain = left / (weight + penalty) + right / (total[last] - weight + penalty) - worth
+        if gain > to_beat + ROUNDING and occupied and (only < 0 or code <= only < above):
+            to_beat, cut, spare[BEST, last] = gain, (code + above - 1) >> 1 if only < 0 else only, weight
+            for output in range(last):
+                spare[BEST, output] = below[output]
+    return to_beat, cut
+
+
+@inner
+def _partition(rows: Array, codes: Array, cut: int) -> int:
+    """Moves the rows up to the cut to the front, with no branch to mispredict, and returns how many they are."""
+    middle = np.uint64(0)
+    for place in range(len(rows)):
+        row = rows[place]
+        rows[place], rows[middle] = rows[middle], row
+        middle += np.uint64(codes[row] <= cut)
+    return np.int64(middle)

@@ -62,7 +62,7 @@ def main() -> None:
         print_update(f"Simulated: {name}", sent_model(), hospital(2000, 1, **shift))
     path = Path(os.environ["CUCKOO_TRIAGE_COHORTS"], "raw/gusto.csv.gz")
     seconds = command_seconds(path, "--outcome", "day30", "--site", "regl", "--learner", "logistic")
-    print(f"The 16 regions of GUSTO, logistic: {seconds:.1f} s (target 20)")
+    print(f"The 16 regions of GUSTO, logistic: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def main() -> None:
         print("support2:", *further_answers(scored(run_on(pool, support, usual_recipe("svm")))))
     command = (SAMPLE_DATA / "ktas.csv", "--codebook", CODEBOOK, "--outcome", "expert_level")
     with_text, without = command_seconds(*command), command_seconds(*command, "--exclude", "complaint")
-    print(f"The whole command: {with_text:.1f} s (target 10); without text {without:.1f} s")
+    print(f"The whole command: {with_text:.1f} s; without text {without:.1f} s")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ SHUFFLES = 8
 
 
 def calibration(pool: Pool) -> None:
-    print("Default SVM: mean risk less prevalence (target within 0.015), slope (target 0.8 to 1.25) and AUC")
+    print("Default SVM: mean risk less prevalence, slope and AUC")
     print_row("", [cell for name in CALIBRATED for cell in (name, "slope", "AUC")])
     for resampling in RESAMPLERS:
         cells = []

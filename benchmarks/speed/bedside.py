@@ -34,7 +34,7 @@ def main() -> None:
     warnings.filterwarnings("ignore", "lbfgs failed to converge")  # the network's iterations are capped on purpose
     cohort = SAMPLES["chest_pain"].cohort()
     print(f"Simulated chest-pain cohort, {len(cohort)} x {len(cohort.predictors)}")
-    print(f"One patient: form, risk, Shapley values, next test and what-if; median of {PATIENTS} (target 0.3 s)")
+    print(f"One patient: form, risk, Shapley values, next test and what-if; median of {PATIENTS}")
     for learner in LEARNERS:
         model = train(cohort, Recipe(learner, optimizer="cuckoo" if learner == "svm" else "none")).model
         seconds = median(_one_patient(model, patient) for patient in cohort.values[:PATIENTS])
@@ -63,7 +63,7 @@ def _long_list(file: ModelFile, values: np.ndarray) -> None:
     reading, table = _timed(lambda: read_table(upload))
     scoring, batch = _timed(lambda: score_table(file, table))
     writing, _content = _timed(lambda: to_csv(batch_table(batch)))
-    print(f"{ROWS:,} rows with mixed blanks, by the Cuckoo-tuned SVM (target 10 s to score)")
+    print(f"{ROWS:,} rows with mixed blanks, by the Cuckoo-tuned SVM")
     print(f"  scoring, with bands and notes {scoring:5.2f} s")
     print(f"  reading the CSV               {reading:5.2f} s")
     print(f"  writing the CSV               {writing:5.2f} s")

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 import psutil
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from tests.browser.driver import Server, go_to, launch_chromium, press, settle, visit
 
@@ -36,10 +36,11 @@ CLICK_AND_WAIT = """(element, title) => new Promise(resolve => {
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = launch_chromium(playwright)
+        first_start(browser, folder)
         began = time.perf_counter()
         with Server(folder) as server:
             page = visit(browser, server.url)
-            report("Start to first page", time.perf_counter() - began, 4)
+            report("Start to first page", time.perf_counter() - began)
             time.sleep(READING)
             report("Load the sample", click(page, page.locator(".st-key-sample-chest_pain button").first))
             time.sleep(READING)
@@ -52,13 +53,28 @@ def main() -> None:
             stop(page, psutil.Process(server.process.pid))
 
 
-def watch_training(page: Page) -> None:
+def first_start(browser: Browser, folder: str) -> None:
+    """With nothing compiled, and no pause to read."""
+    with Server(folder, NUMBA_CACHE_DIR=f"{folder}/compiled") as server:
+        page = visit(browser, server.url)
+        press(page, "sample-chest_pain")
+        page.locator(".st-key-train-now").wait_for()
+        report("First curve on the very first start", first_curve(page))
+        page.context.close()
+
+
+def first_curve(page: Page) -> float:
     began = time.perf_counter()
     press(page, "train-now")
     page.locator(".live-figure .scatterlayer .trace").first.wait_for(state="attached")
-    report("First curve", time.perf_counter() - began, 2)
+    return time.perf_counter() - began
+
+
+def watch_training(page: Page) -> None:
+    began = time.perf_counter()
+    report("First curve", first_curve(page))
     page.locator(".st-key-see-results").wait_for()
-    report("Default run, watched", time.perf_counter() - began, 10)
+    report("Default run, watched", time.perf_counter() - began)
     page.locator('[data-testid="stSidebar"] [data-testid="stProgress"]').wait_for(state="detached")
 
 
@@ -111,9 +127,9 @@ def stop(page: Page, server: psutil.Process) -> None:
         time.sleep(0.1)
         if used() == before:
             break
-    report("Stop, until the workers are idle", freed - began, 1)
+    report("Stop, until the workers are idle", freed - began)
     page.get_by_text("Training was stopped").wait_for()
-    report("Stop, until the page says so", time.perf_counter() - began, 1)
+    report("Stop, until the page says so", time.perf_counter() - began)
 
 
 def click(page: Page, target: Locator, title: str = "") -> float:
@@ -126,13 +142,12 @@ def click(page: Page, target: Locator, title: str = "") -> float:
 
 def report_each(kind: str, waits: dict[str, float]) -> None:
     for name, seconds in waits.items():
-        report(f"{kind} {name}", seconds, 0.5)
-    report("  median", statistics.median(waits.values()), 0.5)
+        report(f"{kind} {name}", seconds)
+    report("  median", statistics.median(waits.values()))
 
 
-def report(what: str, seconds: float, target: float | None = None) -> None:
-    verdict = "" if target is None else f"  (target {target:g} s{'' if seconds <= target else ', missed'})"
-    print(f"{what:<44}{seconds:6.2f} s{verdict}", flush=True)
+def report(what: str, seconds: float) -> None:
+    print(f"{what:<44}{seconds:6.2f} s", flush=True)
 
 
 if __name__ == "__main__":

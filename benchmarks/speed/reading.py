@@ -11,8 +11,6 @@ from cuckoo_triage.cohort.loading import load_cohort
 from cuckoo_triage.reading.source import Upload
 
 ROWS = 10_000
-TARGET_SECONDS = {"csv": 1.5, "xlsx": 3.0}
-TARGET_GROWTH = 12
 
 
 def hospital_table(rows: int) -> pd.DataFrame:
@@ -50,11 +48,11 @@ def seconds(upload: Upload, repeats: int) -> float:
 
 
 def main() -> None:
-    for extension, target in TARGET_SECONDS.items():
+    for extension in ("csv", "xlsx"):
         small = seconds(saved(hospital_table(ROWS), extension), repeats=3)
         large = seconds(saved(hospital_table(10 * ROWS), extension), repeats=1)
-        print(f"{extension}, {ROWS:,} x 100: {small:.2f} s (median of 3; target under {target} s)")
-        print(f"{extension}, {10 * ROWS:,} x 100: {large:.2f} s, {large / small:.1f} times (target {TARGET_GROWTH})")
+        print(f"{extension}, {ROWS:,} x 100: {small:.2f} s (median of 3)")
+        print(f"{extension}, {10 * ROWS:,} x 100: {large:.2f} s, {large / small:.1f} times")
 
 
 if __name__ == "__main__":

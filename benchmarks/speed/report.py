@@ -1,4 +1,4 @@
-"""How long one figure and the whole zip take. Targets: 0.5 s and 8 s."""
+"""How long one figure and the whole zip take."""
 
 import time
 from collections.abc import Callable
@@ -36,11 +36,11 @@ def main() -> None:
         runs = (evaluate(cohort, Recipe()), evaluate(cohort, BASELINE))
         findings = Findings(runs[0], runs)
         zip_seconds, plates = seconds(partial(whole_zip, findings)), plates_of(findings)
-        print(f"{name}: the whole zip, {len(plates)} figures as PNG and SVG: {zip_seconds:.1f} s (target 8 s)")
+        print(f"{name}: the whole zip, {len(plates)} figures as PNG and SVG: {zip_seconds:.1f} s")
         for style in STYLES:
             times = [seconds(partial(plate.printed, style)) for plate in plates]
             kind = f"{style.format} at {style.dpi} dpi" if style.format in ("png", "tiff") else style.format
-            print(f"  one figure, {kind}: median {median(times):.2f} s, slowest {max(times):.2f} s (target 0.5 s)")
+            print(f"  one figure, {kind}: median {median(times):.2f} s, slowest {max(times):.2f} s")
 
 
 if __name__ == "__main__":

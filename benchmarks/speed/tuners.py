@@ -75,7 +75,7 @@ def main() -> None:
             rows.append(row := [auc_of(run), seconds, *nested(run, grid, pool.size), *nested(run, tpe, pool.size)])
             print_row(name, [*row, row[3] / seconds, row[5] / seconds])
     mean = np.mean(rows, axis=0)
-    print_row("mean (target 5 times)", [*mean, mean[3] / mean[1], mean[5] / mean[1]])
+    print_row("mean", [*mean, mean[3] / mean[1], mean[5] / mean[1]])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import argparse
 import atexit
 import contextlib
 import gc
+import io
 import os
 import sys
 from functools import partial
@@ -24,6 +25,8 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stderr, io.TextIOWrapper):  # redirected, it would use the system's code page
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser().parse_args(argv)
     with speaking(getattr(options, "language", "en")):
         try:

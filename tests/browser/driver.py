@@ -71,6 +71,7 @@ def settle(page):
     """Waits until the page has been drawn, and fails if any part of it raised."""
     page.wait_for_timeout(150)
     page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    page.locator('[data-stale="true"]').first.wait_for(state="detached")
     faults = page.locator('[class*="st-key-fault-"], [data-testid="stException"]')
     assert not faults.count(), faults.first.inner_text()
 

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
 from itertools import count
 from pathlib import Path
 
@@ -149,3 +152,13 @@ def test_only_a_model_file_is_replaced_by_a_model(tmp_path, capsys):
     assert (run(*arguments, data), data.read_text()) == (2, "age\n50\n")
     assert "no model file" in capsys.readouterr().err
     assert [run(*arguments, tmp_path / "own.ctmodel") for _ in range(2)] == [0, 0]
+
+
+def test_output_is_the_same_under_any_code_page_and_files_get_the_usual_permissions(tmp_path):
+    options = [*PIMA, "--learner", "logistic", "--optimizer", "none", "--language", "zh_CN", "--out", tmp_path, *QUICK]
+    plain = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "cuckoo_triage.cli", *map(str, options)]
+    told = subprocess.run(command, env=os.environ | plain, capture_output=True, check=True).stderr
+    assert "目标事件" in told.decode() and "目标事件" in (tmp_path / "summary.json").read_text("utf-8")
+    (tmp_path / "usual").touch()
+    assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1

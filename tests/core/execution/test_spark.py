@@ -41,7 +41,7 @@ def test_separate_executors_give_the_local_result_and_can_be_stopped(monkeypatch
         assert_same(run_on(pool, COHORT, tuned), tuned)
 
         cluster = pool.workers[0].cluster
-        tracker = cluster.connect().statusTracker()
+        tracker = cluster.connect()._jsc.sc().statusTracker()  # Python's own lists no executors before 4.2
         wait_until(lambda: len(tracker.getExecutorInfos()) == 3)  # with the driver
         process, threads = cluster.call(lambda: (os.getpid(), os.environ.get("OMP_NUM_THREADS")))
         assert (process != os.getpid(), threads) == (True, "1")
@@ -54,7 +54,7 @@ def test_separate_executors_give_the_local_result_and_can_be_stopped(monkeypatch
         assert len(calls) > 3, "the final model's trees were not sent apart"
 
         def running():
-            return sum(executor.numRunningTasks for executor in tracker.getExecutorInfos())
+            return sum(executor.numRunningTasks() for executor in tracker.getExecutorInfos())
 
         wait_until(lambda: not running())
         with pytest.raises(Stopped):

@@ -58,6 +58,7 @@ def test_one_tree_is_scikit_learns(classes):
 )
 def test_a_forest_is_about_as_near_to_scikit_learns_as_another_seed_of_that_is(learner, peer, weighted):
     features, observed = simulated(3)
+    features = features.clip(-3, 3).round(1)  # so that each value has a bin
     sample, unseen = TrainingSet(features[:400], observed[:400], weighted), features[400:]
     theirs, again = (
         peer(forest.TREES, min_samples_split=8, random_state=seed)

@@ -15,6 +15,7 @@ from typing import Any, NoReturn, get_args
 from cuckoo_triage.cohort.gaps import Blanks
 from cuckoo_triage.commands.terminal import tell, unlock_for_dashboard
 from cuckoo_triage.errors import Refusal
+from cuckoo_triage.installation import ensure_home
 from cuckoo_triage.language import LANGUAGES, speaking
 from cuckoo_triage.model.file import LONGEST_ABOUT
 from cuckoo_triage.model.triage import RISK_RANGE, TARGET_RANGE, UNDER_TRIAGE_RANGE
@@ -28,6 +29,7 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stderr, io.TextIOWrapper):  # redirected, it would use the system's code page
         sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser().parse_args(argv)
+    ensure_home()
     with speaking(getattr(options, "language", "en")):
         try:
             if options.command is None:

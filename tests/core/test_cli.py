@@ -159,6 +159,6 @@ def test_output_is_the_same_under_any_code_page_and_files_get_the_usual_permissi
     plain = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-m", "cuckoo_triage.cli", *map(str, options)]
     told = subprocess.run(command, env=os.environ | plain, capture_output=True, check=True).stderr
-    assert "目标事件" in told.decode() and "目标事件" in (tmp_path / "summary.json").read_text("utf-8")
+    assert "目标事件" in told.decode() and "目标事件" in summary_in(tmp_path)["notes"][0]
     (tmp_path / "usual").touch()
     assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1

@@ -129,7 +129,9 @@ def test_a_slip_in_the_recipe_a_stop_and_two_jobs(page):
     page.locator(".st-key-see-results").wait_for()
     page.locator('[class*="st-key-stop-sidebar"] button').first.click()
     go_to(page, "Results")
-    expect(page.locator('[class*="st-key-results-run"][data-stale="false"] input')).to_have_value(re.compile("^Run 1: Support"))
+    expect(page.locator('[class*="st-key-results-run"][data-stale="false"] input')).to_have_value(
+        re.compile("^Run 1: Support")
+    )
     assert faults == []
 
 

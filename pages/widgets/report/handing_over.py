@@ -60,6 +60,8 @@ def show_exports(file: ModelFile, language: str) -> None:
             offer(_("Workbook"), partial(made, workbook), "calculator.xlsx", XLSX, "workbook", **look)
             if has_card(file.model, equation):
                 offer(_("Card to print"), partial(made, score_card), "card.html", "text/html", "card", **look)
+        if not (file.about.name and file.about.intended):
+            note(_("First give it a name and say which patients it is for: choose Save, and then the model."))
 
 
 def show_small_model(run: Run) -> None:

@@ -69,7 +69,7 @@ def _show_update(update: Updated, identity: Hashable) -> None:
                 workspace().remember(("update", identity, concern), partial(update_table, update, concern)), "update"
             )
         for side, name, each in zip(
-            st.columns(2), (_("Before"), _("After")), (update.before, update.after), strict=True
+            st.columns(2), (_("Before the update"), _("After the update")), (update.before, update.after), strict=True
         ):
             with side:
                 note(name)

@@ -92,7 +92,10 @@ def test_merging_dropping_and_cutting():
     cohort = build_cohort(table, codebook)
     assert (cohort.outcome.classes, cohort.class_counts.tolist()) == (("urgent", "3", "4"), [120, 60, 60])
     assert cohort.source.in_dropped_classes == 60
-    cut = build_cohort(table, structs.replace(with_outcome(table, codebook, "age"), cut=65))
+    by_age = structs.replace(with_outcome(table, codebook, "age"), cut=65)
+    with pytest.raises(Refusal, match="--event"):  # of a haemoglobin, the low side would be the illness
+        build_cohort(table, by_age)
+    cut = build_cohort(table, structs.replace(by_age, event=">=65"))
     assert (cut.outcome.names, cut.outcome.event) == (("< 65", "≥ 65"), 1)
     assert cut.observed.tolist() == (frame.age >= 65).tolist()
 

@@ -171,7 +171,7 @@ def _too_many_classes(cells: Cells) -> Refusal:
 
 def _event(outcome: Outcome, codebook: Codebook) -> int | None:
     if codebook.event is None:
-        return None if len(outcome.classes) > 2 else 1 if codebook.cut is not None else settled_event(outcome)
+        return None if len(outcome.classes) > 2 else settled_event(outcome)
     if (place := place_of(outcome, codebook.event)) is None:
         raise Refusal(
             message(

@@ -101,7 +101,8 @@ def update_sentence(update: Updated) -> str:
 
 def update_table(update: Updated, concern: int) -> Sheet:
     rows = [
-        (name, figures_of(each, concern)) for name, each in ((_("Before"), update.before), (_("After"), update.after))
+        (name, figures_of(each, concern))
+        for name, each in ((_("Before the update"), update.before), (_("After the update"), update.after))
     ]
     outcome, frame = update.after.outcome, figures_frame(update.after, _("Model"), rows)
     caption = _("After: each patient is judged by an update fitted to the others, in five folds.")

@@ -87,7 +87,7 @@ def test_what_gives_away_the_grades_gives_away_their_cut():
     grade = np.arange(300) % 4
     table = table_of(ward().assign(grade=grade, rupture=grade == 3))
     codebook = default_codebook(table).assigning("outcome", ["grade"])
-    assert giveaways_of(table, structs.replace(codebook, cut=1.0))["rupture"].certain
+    assert giveaways_of(table, structs.replace(codebook, cut=1.0, event=">=1"))["rupture"].certain
 
 
 def test_a_strong_test_is_pointed_at_but_kept():

@@ -1,12 +1,13 @@
 """The small logistic regressions by which risks and scores are judged."""
 
+import warnings
+
 import numpy as np
 
 from cuckoo_triage.arrays import Flags, Floats, Ints
 from cuckoo_triage.metrics.intervals import Estimate, Z
 
 NEAREST_CERTAINTY = 1e-9  # a risk of exactly 0 or 1 has no log odds
-MOST_STEPS, SETTLED = 100, 1e-12
 
 
 def log_odds_of(risks: Floats) -> Floats:
@@ -40,25 +41,14 @@ def overlap(is_event: Flags, log_odds: Floats) -> bool:
 
 
 def regress(design: Floats, is_event: Flags, closeness: float = np.inf) -> Floats:
-    """The coefficients of a logistic regression, by default unpenalised. Newton's steps are halved until they gain."""
-    from scipy.special import expit
+    """The coefficients of a logistic regression, by default unpenalised."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
 
-    def loss(coefficients: Floats) -> float:
-        log_odds = design @ coefficients
-        return np.logaddexp(0, np.where(is_event, -log_odds, log_odds)).sum() + coefficients**2 @ penalty / 2
-
-    coefficients, penalty = np.zeros(design.shape[1]), np.full(design.shape[1], 1 / closeness)
-    least = loss(coefficients)
-    for _step in range(MOST_STEPS):
-        risks = expit(design @ coefficients)
-        slope = design.T @ (is_event - risks) - penalty * coefficients
-        step = np.linalg.lstsq((design.T * (risks * (1 - risks))) @ design + np.diag(penalty), slope)[0]
-        if step @ slope < SETTLED * len(design):
-            return coefficients + step
-        while (tried := loss(coefficients + step)) > least:
-            step /= 2
-        coefficients, least = coefficients + step, tried
-    return coefficients
+    regression = LogisticRegression(C=closeness, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    # It warns when it starts at the optimum, as it does for risks that say nothing.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return regression.fit(design, is_event).coef_[0]
 
 
 def half_width(design: Floats, log_odds: Floats, is_event: Flags, groups: Ints) -> float:

@@ -48,11 +48,13 @@ def _count(owners: Ints, observed: Ints, size: int, classes: int) -> Ints:
 
 
 def _stratified(observed: Ints, count: int, seed: int) -> Ints:
-    """The folds of scikit-learn's shuffled StratifiedKFold, which takes longer to import than a small run to train."""
-    rng, folds, dealt = np.random.RandomState(seed), np.empty(len(observed), np.int64), 0
-    for first in np.sort(np.unique(observed, return_index=True)[1]):
-        rows = np.flatnonzero(observed == observed[first])
-        folds[rows] = rng.permutation(np.sort(np.arange(dealt, dealt := dealt + len(rows)) % count))
+    from sklearn.model_selection import StratifiedKFold
+
+    folds = np.empty(len(observed), np.int64)
+    for fold, (_train, test) in enumerate(
+        StratifiedKFold(count, shuffle=True, random_state=seed).split(observed, observed)
+    ):
+        folds[test] = fold
     return folds
 
 

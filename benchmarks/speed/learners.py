@@ -34,7 +34,7 @@ ESTIMATORS = {
     "logistic": LogisticRegression(max_iter=200),
     "knn": KNeighborsClassifier(),
     "network": MLPClassifier(activation="tanh", solver="lbfgs", max_iter=network.ITERATIONS),
-    "forest": RandomForestClassifier(forest.CANDIDATE_TREES),
+    "forest": RandomForestClassifier(forest.CANDIDATE_TREES, criterion="entropy"),
     "boosting": HistGradientBoostingClassifier(
         learning_rate=boosting.RATE, min_samples_leaf=10, l2_regularization=3, max_features=0.3, max_bins=63
     ),

@@ -42,7 +42,7 @@ def main() -> None:
         cluster = pool.workers[0].cluster  # type: ignore[attr-defined]
         compare_forests(cluster, 200)  # not shown: Java compiles, and executors import, on first use
         print("\nOne forest: seconds (AUC)")
-        print(f"{'Rows':>8}{'One core':>18}{'SparkBackend on Spark':>18}{'MLlib':>18}")
+        print(f"{'Rows':>8}{'One core':>18}{'On Spark':>18}{'MLlib':>18}")
         for size in SIZES:
             print(compare_forests(cluster, size), flush=True)
         compare_runs(pool)
@@ -83,7 +83,9 @@ def mllib(cluster: Cluster, values: Floats, observed: Ints, unseen: Floats) -> t
     training = frame(values, observed).cache()
     training.count()
     share = min(forest.MOST_ROWS / len(values), 1.0)
-    learner = RandomForestClassifier(numTrees=forest.TREES, maxDepth=10, subsamplingRate=share, seed=0)
+    learner = RandomForestClassifier(
+        numTrees=forest.TREES, maxDepth=10, impurity="entropy", subsamplingRate=share, seed=0
+    )
     seconds, model = timed(lambda: learner.fit(training))
     scored = model.transform(frame(unseen, np.zeros(len(unseen), np.int64))).select("probability").collect()
     training.unpersist()

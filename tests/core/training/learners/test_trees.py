@@ -40,13 +40,17 @@ def test_rare_extremes_have_bins_of_their_own():
     assert len(set(bin_features(values[:, None]).codes[0, -4:])) == 4
 
 
+@pytest.mark.parametrize("places", [0, 9])
 @pytest.mark.parametrize("classes", [2, 3])
-def test_one_tree_is_scikit_learns(classes):
+def test_one_tree_is_scikit_learns(classes, places):
     features, observed = simulated(classes)
     sample, weights = TrainingSet((features * 3).round(), observed), np.random.default_rng(0).random(len(observed))
+    weights = (1 + 3 * weights).round(places)
     grower = Grower(sample.binned, observed, 6, Rule(4, 80, 0.0, False))
     tree = grower.grow(np.arange(len(observed)), weights, weights, np.random.default_rng(0))
-    theirs = DecisionTreeClassifier(max_depth=4, min_samples_split=80).fit(sample.features, observed, weights)
+    theirs = DecisionTreeClassifier(criterion="entropy", max_depth=4, min_samples_split=80).fit(
+        sample.features, observed, weights
+    )
     assert forest.export([tree], sample).total(sample.features) == pytest.approx(theirs.predict_proba(sample.features))
     gains = forest.importances([tree], 6)
     assert gains / gains.sum() == pytest.approx(theirs.feature_importances_)
@@ -61,7 +65,7 @@ def test_a_forest_is_about_as_near_to_scikit_learns_as_another_seed_of_that_is(l
     features = features.clip(-3, 3).round(1)  # so that each value has a bin
     sample, unseen = TrainingSet(features[:400], observed[:400], weighted), features[400:]
     theirs, again = (
-        peer(forest.TREES, min_samples_split=8, random_state=seed)
+        peer(forest.TREES, criterion="entropy", min_samples_split=8, random_state=seed)
         .fit(sample.features, sample.observed, sample.weights)
         .predict_proba(unseen)
         for seed in (0, 1)

@@ -9,12 +9,13 @@ from cuckoo_triage.model.scoring.scorers import Trees
 from cuckoo_triage.training.learners.trees.binning import BINS, Binned
 
 FEATURE, CUT, LEFT, START, STOP, DEPTH = range(6)  # of a node. Its right child follows its left; a leaf's LEFT is -1
+TABLED = 8192  # counts whose logarithms are worked out beforehand
 
 
 class Rule(NamedTuple):
     depth: int
     node_size: int  # the fewest rows that may be split
-    penalty: float
+    penalty: float  # for boosting
     at_random: bool  # one random cut in each feature, in place of its best
 
 
@@ -44,13 +45,17 @@ class Grower:
         (width, rows), columns = binned.codes.shape, outputs.max() + 2
         self.codes, self.outputs, self.rule, tried = binned.codes, outputs.astype(np.uint8), rule, min(tried, width)
         self.tree = np.zeros((2 * rows, DEPTH + 1), np.int64), np.empty((2 * rows, columns)), np.empty(2 * rows)
-        self.work = np.arange(width, dtype=np.uint64), np.zeros((tried, BINS + 2, columns)), np.zeros(tried, np.int64)
+        tallies, counts = (
+            (np.zeros((tried, BINS + 2, columns)), np.zeros(tried, np.int64)),
+            np.arange(min(rows, TABLED)),
+        )
+        self.work = np.arange(width, dtype=np.uint64), *tallies, counts * np.log(np.maximum(counts, 1))
 
     def grow(self, rows: Ints, values: Floats, weights: Floats, rng: np.random.Generator) -> Tree:
         """It reorders `rows`, so that each node's are side by side."""
         from cuckoo_triage.training.learners.trees.splitting import grow
 
-        terms, seed = (self.outputs, values, weights), int(rng.integers(2**63))
+        terms, seed = (self.outputs, values, weights), rng.integers(2**64, dtype=np.uint64)
         size = grow(self.codes, rows.view(np.uint64), terms, tuple(self.rule), seed, self.tree, self.work)
         return Tree(*(array[:size].copy() for array in self.tree))
 

@@ -1,9 +1,10 @@
 """The compiled loops that grow one tree on binned features, level by level.
 
-Each row adds its value to one output, and its weight to a last column. A node is worth the sum of its squared outputs
-over its weight and a penalty. With the classes as outputs that is Gini's criterion; with a gradient as the one output
-and its curvature as the weight, it is Newton's.
+Each row adds its value to one output, and its weight to a last column. With the classes as outputs, a split gains what
+it lowers the entropy. With a gradient as the one output and its curvature as the weight, it gains by Newton's step.
 """
+
+import math
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
@@ -58,7 +59,7 @@ def _add_up(rows: Array, terms: tuple, total: Array) -> None:
 @inner
 def _best_split(codes: Array, rows: Array, terms: tuple, total: Array, rule: tuple, seed: int, work: tuple) -> tuple:
     """Its gain, which is 0 if there is none; its feature and cut; and the next seed."""
-    (_depth, _node_size, penalty, at_random), (order, bins, occupied) = rule, work
+    (_depth, _node_size, penalty, at_random), (order, bins, occupied, x_log_x) = rule, work
     best, feature, cut, drawn = 0.0, 0, 0, 0
     while best == 0 and drawn < len(order):
         tried = order[drawn : drawn + len(bins)]
@@ -71,7 +72,7 @@ def _best_split(codes: Array, rows: Array, terms: tuple, total: Array, rule: tup
             seed, bits, occupied[place] = _next(seed), occupied[place], 0
             lowest, highest = trailing_zeros(bits), 63 - leading_zeros(bits)
             only = lowest + _below(seed, highest - lowest) if at_random else -1
-            gain, its_cut = _best_cut(bins[place], bits, total, penalty, only, best, bins[0])
+            gain, its_cut = _best_cut(bins[place], bits, total, (penalty, x_log_x), only, best, bins[0])
             if gain > best:
                 best, feature, cut = gain, np.int64(tried[place]), its_cut
         drawn += len(tried)
@@ -80,12 +81,12 @@ def _best_split(codes: Array, rows: Array, terms: tuple, total: Array, rule: tup
 
 @inner
 def _next(seed: int) -> int:
-    return seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator
+    return seed * u64(6364136223846793005) + u64(1442695040888963407)  # Knuth's generator
 
 
 @inner
 def _below(seed: int, limit: int) -> int:
-    return (seed >> 40 & 0xFFFFFF) * limit >> 24
+    return np.int64(seed >> u64(40)) * limit >> 24
 
 
 @inner
@@ -114,29 +115,48 @@ def _tally(codes: Array, rows: Array, tried: Array, terms: tuple, bins: Array, o
 
 
 @inner
-def _best_cut(
-    bins: Array, occupied: int, total: Array, penalty: float, only: int, to_beat: float, spare: Array
-) -> tuple:
+def _best_cut(bins: Array, occupied: int, total: Array, scale: tuple, only: int, to_beat: float, spare: Array) -> tuple:
     """The greatest gain and the bin that ends its left half, of all cuts or of the `only` one. It empties the bins."""
-    below, last, worth, cut = spare[BELOW], len(total) - 1, 0.0, -1
-    for output in range(last):
-        worth += total[output] * total[output] / (total[last] + penalty)
-        below[output] = 0
-    weight = 0.0
+    below, cut = spare[BELOW], -1
+    for column in range(len(total)):
+        below[column] = 0
+    whole = _worth(below, total, scale)
     while occupied:
-        own, code = bins[np.uint64(trailing_zeros(occupied))], trailing_zeros(occupied)
+        code = trailing_zeros(occupied)
         occupied &= occupied - 1
-        above, left, right = trailing_zeros(occupied), 0.0, 0.0
-        for output in range(last):
-            part = below[output] = below[output] + own[output]
-            left, right, own[output] = left + part * part, right + (total[output] - part) * (total[output] - part), 0
-        weight, own[last] = weight + own[last], 0
-        gain = left / (weight + penalty) + right / (total[last] - weight + penalty) - worth
-        if gain > to_beat + ROUNDING and occupied and (only < 0 or code <= only < above):
-            to_beat, cut, spare[BEST, last] = gain, (code + above - 1) >> 1 if only < 0 else only, weight
-            for output in range(last):
-                spare[BEST, output] = below[output]
+        for column in range(len(total)):
+            below[column] += bins[u64(code), column]
+            bins[u64(code), column] = 0
+        above = trailing_zeros(occupied)
+        if occupied and (only < 0 or code <= only < above):
+            gain = _worth(below, total, scale) - whole
+            if gain > to_beat + ROUNDING:
+                to_beat, cut = gain, (code + above - 1) >> 1 if only < 0 else only
+                for column in range(len(total)):
+                    spare[BEST, column] = below[column]
     return to_beat, cut
+
+
+@inner
+def _worth(left: Array, total: Array, scale: tuple) -> float:
+    """Of a node's two halves."""
+    (penalty, table), last = scale, len(total) - 1
+    if last == 1:
+        right = total[0] - left[0]
+        return left[0] * left[0] / (left[1] + penalty) + right * right / (total[1] - left[1] + penalty)
+    worth = -_x_log_x(left[last], table) - _x_log_x(total[last] - left[last], table)
+    for output in range(last):
+        worth += _x_log_x(left[output], table) + _x_log_x(total[output] - left[output], table)
+    return worth
+
+
+@inner
+def _x_log_x(x: float, table: Array) -> float:
+    """Drawn rows have whole weights, whose logarithms are looked up."""
+    whole = np.int64(x)
+    if whole == x and whole < len(table):
+        return table[u64(whole)]
+    return x * math.log(x) if x > 0 else 0.0
 
 
 @inner

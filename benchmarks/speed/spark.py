@@ -28,8 +28,8 @@ from cuckoo_triage.training.recipe import Recipe
 from cuckoo_triage.training.steps.resampling import TrainingSet
 from tests.cohorts import cohort_of
 
-SIZES = (1_000, 10_000, 50_000)
-PREDICTORS, TESTED = 50, 10_000
+SIZES = ((1_000, 50), (10_000, 50), (50_000, 50), (5_000, 600))  # rows and predictors
+TESTED = 10_000
 RECIPE = Recipe("forest", "none", "none", folds=3, inner_folds=2)
 RUN_SIZES = (1_000, 4_000)
 
@@ -40,20 +40,20 @@ def main() -> None:
         run_on(pool, cohort_of(*simulated(200)), RECIPE)
         print(f"Starting Spark and its Python workers, with a 200-row run: {time.perf_counter() - began:.0f} s")
         cluster = pool.workers[0].cluster  # type: ignore[attr-defined]
-        compare_forests(cluster, 200)  # not shown: Java compiles, and executors import, on first use
+        compare_forests(cluster, 200, 50)  # not shown: Java compiles, and executors import, on first use
         print("\nOne forest: seconds (AUC)")
         print(f"{'Rows':>8}{'One core':>18}{'On Spark':>18}{'MLlib':>18}")
         for size in SIZES:
-            print(compare_forests(cluster, size), flush=True)
+            print(compare_forests(cluster, *size), flush=True)
         compare_runs(pool)
 
 
-def simulated(size: int) -> tuple[Floats, Ints]:
-    return make_classification(size, PREDICTORS, n_informative=12, weights=[0.9], flip_y=0.05, random_state=0)
+def simulated(size: int, predictors: int = 50) -> tuple[Floats, Ints]:
+    return make_classification(size, predictors, n_informative=12, weights=[0.9], flip_y=0.05, random_state=0)
 
 
-def compare_forests(cluster: Cluster, size: int) -> str:
-    values, observed = simulated(size + TESTED)
+def compare_forests(cluster: Cluster, size: int, predictors: int) -> str:
+    values, observed = simulated(size + TESTED, predictors)
     sample, unseen = TrainingSet(values[:size], observed[:size]), values[size:]
 
     def ours() -> tuple[float, Floats]:
@@ -66,7 +66,7 @@ def compare_forests(cluster: Cluster, size: int) -> str:
     results = (alone, spread, mllib(cluster, sample.features, sample.observed, unseen))
     cells = [f"{seconds:.1f} ({roc_auc_score(observed[size:], risks):.3f})" for seconds, risks in results]
     same = "identical" if np.array_equal(alone[1], spread[1]) else "DIFFERENT"
-    return f"{size:>8,}" + "".join(f"{cell:>18}" for cell in cells) + f"   our two are {same}"
+    return f"{size:>8,} x {predictors}" + "".join(f"{cell:>18}" for cell in cells) + f"   our two are {same}"
 
 
 def mllib(cluster: Cluster, values: Floats, observed: Ints, unseen: Floats) -> tuple[float, Floats]:

@@ -1,6 +1,5 @@
 """Running the same tasks on Spark's executors."""
 
-import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,10 +13,9 @@ from cuckoo_triage.execution.workers import GLANCE, InProcess, Worker
 from cuckoo_triage.language import message
 from cuckoo_triage.training.catalogue import tuned_learner
 from cuckoo_triage.training.history import Progress, Watcher
-from cuckoo_triage.training.learners.trees.forest import GROVE, TREES
 
 MOST_TASKS = 64  # at once
-SPREAD_ROWS = 10_000  # a smaller forest is grown sooner than it is sent
+SPREAD_SECONDS = 0.6  # a quicker forest is grown sooner than it is sent
 
 
 def spark_workers(master: str, most: int | None = None) -> list[Worker]:
@@ -56,7 +54,9 @@ class Slot:
 
     def _spreads_trees(self, task: Any) -> bool:
         """A large forest's final model, and its folds too if they alone would leave most cores idle."""
-        large = tuned_learner(task.recipe).parallel_trees and len(task.cohort) >= SPREAD_ROWS
+        learner, cohort = tuned_learner(task.recipe), task.cohort
+        seconds, _candidate = learner.cost(len(cohort), len(cohort.predictors), len(cohort.outcome.classes))
+        large = learner.parallel_trees and seconds >= SPREAD_SECONDS
         return large and (task.number == 0 or self.cluster.slots > 2 * task.recipe.folds)
 
 
@@ -71,15 +71,11 @@ class SparkBackend(ParallelBackendBase):
         self.default_n_jobs = max(cluster.slots, 2)
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
-        return n_jobs or 1
+        return n_jobs or self.default_n_jobs
 
     def configure(self, n_jobs: int = 1, parallel: Any = None, **_options: Any) -> int:
         self.parallel, self._threads = parallel, ThreadPoolExecutor(n_jobs)
         return n_jobs
-
-    def compute_batch_size(self) -> int:
-        """One task a core, since each carries its own copy of the rows."""
-        return math.ceil(TREES / GROVE / self.default_n_jobs)
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
         future = self._threads.submit(self.cluster.call, func, self._wanted)

@@ -48,7 +48,7 @@ def test_separate_executors_give_the_local_result_and_can_be_stopped(monkeypatch
 
         calls, call = [], cluster.call
         monkeypatch.setattr(cluster, "call", lambda *given: calls.append(given) or call(*given))
-        monkeypatch.setattr(spark, "SPREAD_ROWS", 0)
+        monkeypatch.setattr(spark, "SPREAD_SECONDS", 0)
         forest = Recipe("forest", optimizer="none", **SMALL)
         assert_same(run_on(pool, COHORT, forest), forest)
         assert len(calls) > 3, "the final model's trees were not sent apart"

@@ -26,21 +26,26 @@ def fit(
     sample: TrainingSet, settings: Settings, context: Context, trees: int = TREES, extra: bool = False
 ) -> list[Tree]:
     """The groves go through joblib, so that a cluster can share them out."""
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
 
     rows, width = sample.features.shape
     rule = Rule(rows, max(int(settings["node size"]), 2), 0.0, extra)
     grower = partial(Grower, sample.binned, sample.observed, max(int(settings["breadth"] * np.sqrt(width)), 1), rule)
     draws = min(MOST_ROWS, rows) if context.large else 0 if extra else rows
-    grove = delayed(partial(_grove, grower, sample.weights, draws))
-    return [tree for own in Parallel()(grove([context.seed, at]) for at in range(0, trees, GROVE)) for tree in own]
+    seeds = [[context.seed, first] for first in range(0, trees, GROVE)]
+    shares = np.array_split(seeds, min(effective_n_jobs(None), len(seeds)))  # one a core, since each carries the rows
+    grown = Parallel()(delayed(_groves)(grower, sample.weights, draws, share.tolist()) for share in shares)
+    return [tree for own in grown for tree in own]
 
 
-def _grove(make_grower: Callable[[], Grower], weights: Floats, draws: int, seed: list[int]) -> list[Tree]:
+def _groves(make_grower: Callable[[], Grower], weights: Floats, draws: int, seeds: list[list[int]]) -> list[Tree]:
+    return [tree for seed in seeds for tree in _grove(make_grower(), weights, draws, np.random.default_rng(seed))]
+
+
+def _grove(grower: Grower, weights: Floats, draws: int, rng: np.random.Generator) -> list[Tree]:
     """Rows are drawn in proportion to their class's weight, or with no draws are all used at that weight."""
-    grower, rng, trees = make_grower(), np.random.default_rng(seed), []
     counts, shares = (np.append(0, np.bincount(grower.outputs, each).cumsum()) for each in (None, weights))
-    by_class = np.argsort(grower.outputs, kind="stable")
+    by_class, trees = np.argsort(grower.outputs, kind="stable"), []
     for _tree in range(GROVE):
         if draws:
             drawn = by_class.take(np.interp(rng.random(draws) * shares[-1], shares, counts).astype(int), mode="clip")

@@ -50,6 +50,8 @@ def test_merging_cutting_and_leaving_out(open_page, work):
     assert work.cohort is None
     assert "cut it at a threshold" in page.warning[0].value
     widget(page.number_input, "cohort-cut").set_value(2.0).run()
+    assert work.cohort is None and widget(page.radio, "cohort-event").value is None
+    widget(page.radio, "cohort-event").set_value(">=2").run()
     widget(page.multiselect, "cohort-left-out").set_value(["sex", "died"]).run()
     assert work.cohort.outcome.classes == ("<2", ">=2")
     assert [column.name for column in work.cohort.predictors] == ["age", "sbp", "pain"]

@@ -8,10 +8,12 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cuckoo_triage.execution.running import make_pool
 from cuckoo_triage.language import ask_language_of, current_language
 from cuckoo_triage.launch import spark_master
+from cuckoo_triage.reading.source import Upload
 from cuckoo_triage.study.screen import Screen
 from cuckoo_triage.study.workspace import Workspace
 from cuckoo_triage.study.workspaces import Workspaces
@@ -108,6 +110,14 @@ def choice(name: str, titles: Mapping[Any, str], value: object, keep: Callable[[
 
     bound = bind(name, value, keep_if_offered, tuple(titles.items()))
     return {"options": list(titles), "format_func": titles.__getitem__, **bound}
+
+
+def take_upload(key: str) -> Upload | None:
+    """For an uploader's callback. After an interrupted drawing it is called again, with the file already taken."""
+    if not isinstance(file := st.session_state.get(key), UploadedFile):
+        return None
+    drop_uploads()
+    return Upload(file.name, file.getvalue())
 
 
 def drop_uploads() -> None:

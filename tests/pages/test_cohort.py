@@ -1,5 +1,7 @@
 import numpy as np
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 
+from pages.shell import session
 from tests.tables import ward
 
 
@@ -111,3 +113,8 @@ def test_a_predictor_is_worked_out_and_removed(open_page, work):
     np.testing.assert_allclose(work.cohort.values[:, -1], ward().lactate / ward().sbp)
     widget(page.multiselect, "cohort-made").set_value([]).run()
     assert len(work.cohort.predictors) == 5
+
+
+def test_an_upload_that_is_reported_again_after_it_was_taken_is_passed_over(monkeypatch):
+    monkeypatch.setattr(session.st, "session_state", {"upload": DeletedFile("taken")})
+    assert session.take_upload("upload") is None

@@ -14,7 +14,7 @@ from cuckoo_triage.reading.column import KINDS
 from cuckoo_triage.reading.table import Table
 from cuckoo_triage.reporting.text.wording import STAGES
 from cuckoo_triage.study.loaded import Loaded
-from pages.shell.session import drop_uploads
+from pages.shell.session import take_upload
 from pages.widgets.cohort.state import change, is_drawn, loaded, show_mistake
 from pages.widgets.shared.chart import offer
 from pages.widgets.shared.text import note
@@ -122,10 +122,9 @@ def _show_codebook_file(state: Loaded) -> None:
 
     def receive() -> None:
         st.session_state["cohort-codebooks"] = uploads + 1
-        if (file := st.session_state[key]) is not None:
-            content = file.getvalue()
+        if upload := take_upload(key):
+            content = upload.content
             change(lambda table, old: with_codebook_file(table, old, content), "columns", is_codebook(content))
-            drop_uploads()
 
     with st.container(horizontal=True, vertical_alignment="center"):
         filename = f"{PurePath(state.upload.filename).stem}.codebook.csv"

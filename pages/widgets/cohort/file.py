@@ -22,7 +22,7 @@ from cuckoo_triage.study.loaded import Loaded, reviewed
 from cuckoo_triage.study.screen import Slot
 from pages.shell.frame import simulated_badge
 from pages.shell.opening import show_opening
-from pages.shell.session import drop_uploads, workspace
+from pages.shell.session import take_upload, workspace
 from pages.widgets.shared.read_options import show_read_options
 from pages.widgets.shared.text import bold, fail, note, plain, say
 
@@ -69,9 +69,8 @@ def _show_uploader() -> None:
     key = f"cohort-upload-{st.session_state.get('cohort-loads', 0)}"
 
     def receive() -> None:
-        if (file := st.session_state[key]) is not None:
-            _load(Upload(file.name, file.getvalue()))
-            drop_uploads()
+        if upload := take_upload(key):
+            _load(upload)
 
     st.file_uploader(
         _("Your file: Excel, CSV, text, OpenDocument, SPSS, Stata, SAS or Parquet. It is kept in memory only."),
